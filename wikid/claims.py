@@ -1,0 +1,127 @@
+"""The domain: a source is read into units, and units are compiled into claims about subjects.
+
+Text in these types is plain, apart from `code spans` and $maths$.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from wikid.words import digest
+
+UnitKind = Literal["sentence", "code", "math", "table", "list", "figure"]
+ClaimKind = Literal["fact", "opinion", "prediction", "instruction"]
+Category = Literal["person", "organization", "place", "other"]
+RelationKind = Literal["same", "contradicts", "supersedes", "superseded"]
+SourceState = Literal["queued", "indexed", "review", "compiled", "duplicate", "held", "failed"]
+
+ASSISTANT = "Assistant"  # the speaker of a chatbot's words, which are no independent witness
+
+
+class Record(Struct, omit_defaults=True, frozen=True):
+    """Stored as JSON, so a new field needs a default."""
+
+
+class Unit(Record, frozen=True):
+    """A sentence, or a whole exhibit: a code block, equation, table, list or local figure.
+
+    A table's text is a row a line with tabs between cells, the head first. A list's is an item a line, each after
+    its indent and marker. A figure's is its caption.
+    """
+
+    text: str
+    kind: UnitKind = "sentence"
+    heading: str = ""
+    paragraph: int = 0  # units of one paragraph share a number
+    locator: str = ""  # "page=3", "slide=2" or "t=00:01:05"
+    info: str = ""  # the language of code, or the file of a figure
+    speaker: str = ""
+    links: tuple[tuple[str, str], ...] = ()  # (words in the text, the name of what they link to)
+    bold: tuple[str, ...] = ()
+    data: bool = False  # rows of a data file: searchable, never compiled
+
+
+class Document(Record, frozen=True):
+    title: str
+    units: tuple[Unit, ...]
+    url: str = ""
+    author: str = ""
+    published: str = ""
+    created: str = ""
+    focus: str = ""
+    tags: tuple[str, ...] = ()
+    attachments: tuple[str, ...] = ()  # link targets of the local files that it embeds
+    warning: str = ""  # it was read, but the user should know this
+
+    @property
+    def digest(self) -> str:
+        """The source's identity: its readable text, whatever its name, properties and link targets."""
+        return digest(*(f"{unit.heading}\n{unit.text}" for unit in self.units if unit.kind != "figure"), length=16)
+
+
+class Quote(Record, frozen=True):
+    """A unit, cut from the source by code."""
+
+    text: str
+    kind: UnitKind = "sentence"
+    info: str = ""
+
+
+class Subject(Record, frozen=True):
+    name: str
+    type: str = "entity"
+    category: Category = "other"
+    aliases: tuple[str, ...] = ()
+    central: bool = False
+
+
+class Relation(Record, frozen=True):
+    kind: RelationKind
+    other: str  # the other claim's ref
+    pin: str  # both texts as they were judged; a correction to either voids the relation
+
+
+class Claim(Record, frozen=True):
+    id: str
+    text: str  # empty for an exhibit that no sentence introduces
+    quotes: tuple[Quote, ...]
+    subjects: tuple[str, ...] = ()
+    kind: ClaimKind = "fact"
+    speaker: str = ""
+    as_of: str = ""
+    heading: str = ""
+    locator: str = ""
+    paragraph: int = 0
+    chunk: str = ""
+    relations: tuple[Relation, ...] = ()
+
+    @property
+    def statement(self) -> str:
+        return self.text or self.quotes[0].text
+
+    @property
+    def exhibits(self) -> tuple[Quote, ...]:
+        return tuple(quote for quote in self.quotes if quote.kind != "sentence")
+
+    @property
+    def pin(self) -> str:
+        return digest(self.statement, length=4)
+
+
+def ref(source_id: str, claim_id: str) -> str:
+    """A claim's name across the whole wiki. Its id is unique only within its source."""
+    return f"{source_id}/{claim_id}"
+
+
+class SourceStatus(Record, frozen=True):
+    path: str
+    state: SourceState
+    detail: str
+
+
+class Notice(Record, frozen=True):
+    """Something to tell the user, in plain text."""
+
+    title: str
+    body: str
+    problem: bool = False

@@ -1,0 +1,283 @@
+"""Settings: `wikid.toml`, read and checked."""
+
+import difflib
+import os
+import re
+import socket
+import tomllib
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
+
+import msgspec
+from cronsim import CronSim, CronSimError
+from msgspec import Meta, Struct, field
+
+from wikid.decoding import decode
+from wikid.errors import ConfigError
+from wikid.walk import within
+from wikid.words import digest
+
+CONFIG_NAME = "wikid.toml"
+Task = Literal["extract", "relate", "compose", "ask", "review"]
+_Seconds = Annotated[float, Meta(ge=0)]
+_Count = Annotated[int, Meta(ge=0)]
+_Positive = Annotated[int, Meta(ge=1)]
+_CRON_NAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
+_RESERVED_FOLDERS = ("sources", "comparisons", "maps", "answers", "reports", "review")
+
+
+class _Table(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Endpoint(_Table, frozen=True):
+    base_url: str = "https://api.openai.com/v1"
+    name: str = ""
+    api_key_env: str = ""
+    api_key_file: str = ""
+    timeout_seconds: Annotated[float, Meta(gt=0)] = 300
+
+
+class Tasks(_Table, frozen=True):
+    extract: str = ""
+    relate: str = ""
+    compose: str = ""
+    ask: str = ""
+    review: str = ""
+
+
+class ModelSettings(Endpoint, frozen=True):
+    context_tokens: Annotated[int, Meta(ge=2048)] = 16384
+    concurrency: _Positive = 2
+    input_price: Annotated[float, Meta(ge=0)] = 0
+    output_price: Annotated[float, Meta(ge=0)] = 0
+    tasks: Tasks = Tasks()
+
+    def name_for(self, task: Task) -> str:
+        return getattr(self.tasks, task) or self.name
+
+    def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+        if not (self.input_price or self.output_price):
+            return None
+        return (prompt_tokens * self.input_price + completion_tokens * self.output_price) / 1e6
+
+
+class Watch(_Table, frozen=True):
+    settle_seconds: _Seconds = 1
+    delete_grace_seconds: _Seconds = 60
+    poll_seconds: _Seconds = 0
+    rescan_seconds: Annotated[float, Meta(ge=1)] = 600
+
+
+class Lint(_Table, frozen=True):
+    schedule: str = "0 9 * * mon"
+    after_changes: _Count = 50
+    stale_days: _Positive = 90
+    disable: tuple[str, ...] = ()
+    folders: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    keep_reports: _Count = 8
+    review_tokens: _Count = 20_000
+
+    def next_run(self, after: datetime) -> datetime:
+        # APScheduler's own cron parser counts weekdays from Monday and ANDs the two day fields.
+        return next(CronSim(_CRON_NAMES.get(self.schedule, self.schedule), after))
+
+
+class Budget(_Table, frozen=True):
+    daily_tokens: _Count = 2_000_000
+    max_attempts: _Positive = 3
+
+
+class Notify(_Table, frozen=True):
+    enabled: bool = True
+    level: Literal["all", "problems"] = "all"
+
+
+class Git(_Table, frozen=True):
+    commit: bool = False
+
+
+class PageType(_Table, frozen=True):
+    folder: str = ""
+    description: str = ""
+
+
+_BUILT_IN_TYPES = {
+    "entity": PageType("entities", "a named person, organisation, place, product, work or event"),
+    "concept": PageType("concepts", "an idea, method or technical term"),
+}
+
+
+class Settings(_Table, frozen=True):
+    mode: Literal["auto", "review", "read-only"] = "auto"
+    compile: Literal["eager", "lazy"] = "eager"
+    language: str = "en"
+    sources: tuple[str, ...] = ("raw", "Clippings")
+    exclude: tuple[str, ...] = ()
+    writer: str = ""
+    outbox: str = ""
+    model: ModelSettings | None = None
+    embeddings: Endpoint | None = None
+    watch: Watch = Watch()
+    lint: Lint = field(default_factory=Lint)
+    budget: Budget = Budget()
+    notify: Notify = Notify()
+    git: Git = Git()
+    types: dict[str, PageType] = field(default_factory=dict)
+
+    @property
+    def page_types(self) -> dict[str, PageType]:
+        own = {name: PageType(kind.folder or name, kind.description) for name, kind in self.types.items()}
+        return _BUILT_IN_TYPES | own
+
+    @property
+    def why_read_only(self) -> str:
+        """Empty when this machine may write to the vault."""
+        if self.mode == "read-only":
+            return 'the settings say mode = "read-only"'
+        host = socket.gethostname()
+        if self.writer and self.writer.split(".")[0].casefold() != host.split(".")[0].casefold():
+            return f'the settings say writer = "{self.writer}", and this machine is "{host}"'
+        return ""
+
+
+class Site(Struct, frozen=True):
+    """One vault: where it is, where its state is, and its settings."""
+
+    root: Path
+    config_file: Path
+    settings: Settings
+    source_folders: tuple[str, ...]  # relative to the vault, or absolute outside it
+
+    @classmethod
+    def load(cls, root: Path, config_file: Path | None = None) -> "Site":
+        root = root.expanduser().resolve()
+        file = config_file.expanduser().resolve() if config_file else root / CONFIG_NAME
+        if config_file and not file.exists():
+            raise ConfigError(f"There is no settings file at {file}", "Check the path given to --config.")
+        settings = _read(file)
+        folders = tuple(dict.fromkeys(_source_folder(root, name) for name in settings.sources))
+        if settings.outbox and (root / Path(settings.outbox).expanduser()).resolve().is_relative_to(root):
+            raise ConfigError(f"{file}: `outbox` lies inside the vault", "Name a folder outside it.")
+        return cls(root, file, settings, folders)
+
+    @property
+    def state_dir(self) -> Path:
+        from platformdirs import user_state_path
+
+        base = os.environ.get("WIKID_STATE_DIR")
+        return (Path(base).expanduser().absolute() if base else user_state_path("wikid")) / digest(self.root)
+
+    @property
+    def outbox(self) -> Path | None:
+        return self.root / Path(self.settings.outbox).expanduser() if self.settings.outbox else None
+
+    def is_source(self, path: str) -> bool:
+        return within(path, *self.source_folders)
+
+    def name_of(self, file: Path) -> str:
+        """How a file is known in JSON, ledgers and the state: relative to the vault, or absolute outside it."""
+        return (file.relative_to(self.root) if file.is_relative_to(self.root) else file).as_posix()
+
+
+def find_vault(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if (folder / CONFIG_NAME).is_file()), None)
+
+
+def _source_folder(root: Path, name: str) -> str:
+    folder = Path(os.path.normpath(root / Path(name.replace("\\", "/")).expanduser()))
+    if folder.resolve().is_relative_to(root):
+        folder = folder.resolve()
+    if any(own.is_relative_to(folder) or folder.is_relative_to(own) for own in (root / "wiki", root / "ask")):
+        raise ConfigError(
+            f'The source folder "{name}" overlaps wiki/ or ask/, so wikid would compile its own output',
+            "In `sources`, name folders that hold only sources.",
+        )
+    return (folder.relative_to(root) if folder.is_relative_to(root) else folder).as_posix()
+
+
+def _read(file: Path) -> Settings:
+    try:
+        table = tomllib.loads(decode(file.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError):
+        return Settings()
+    except OSError as error:
+        raise ConfigError(f"{file} cannot be read: {error.strerror}", "Check its permissions.") from error
+    except tomllib.TOMLDecodeError as error:
+        remedy = "Correct that line. Text goes in \"straight quotes\", and a Windows path in 'single' ones."
+        raise ConfigError(f"{file} is not valid TOML: {error}", remedy) from error
+    _check_keys(file, table)
+    try:
+        settings = msgspec.convert(table, Settings)
+    except msgspec.ValidationError as error:
+        raise _ill_typed(file, str(error)) from error
+    _check_values(file, settings)
+    return settings
+
+
+def _tables(kind: type[Struct], prefix: str = "") -> dict[str, Any]:
+    """Every dotted key, with its type."""
+    found: dict[str, Any] = {}
+    for entry in msgspec.structs.fields(kind):
+        found[prefix + entry.name] = entry.type
+        for option in (entry.type, *get_args(entry.type)):
+            if isinstance(option, type) and issubclass(option, _Table):
+                found |= _tables(option, f"{prefix}{entry.name}{'.*' if entry.name == 'types' else ''}.")
+    return found
+
+
+def known_keys() -> list[str]:
+    return list(_tables(Settings))
+
+
+def _check_keys(file: Path, table: dict[str, Any], prefix: str = "") -> None:
+    known = known_keys()
+    for name, value in table.items():
+        key = prefix + ("*" if prefix == "types." else name)
+        if key not in known and key != "types.*":
+            misplaced = [other for other in known if other.rsplit(".", 1)[-1] == name]
+            nearest = (misplaced or difflib.get_close_matches(key, known, 1, 0))[0]
+            hint = " Keys with no table go above the first [table]." if prefix and "." not in nearest else ""
+            raise ConfigError(f"{file}: `{key}` is not a setting", f"The nearest known one is `{nearest}`.{hint}")
+        if isinstance(value, dict) and key != "lint.folders":
+            _check_keys(file, value, key + ".")
+
+
+def _ill_typed(file: Path, message: str) -> ConfigError:
+    problem, _, place = message.partition(" - at `$.")
+    key = place.rstrip("`")
+    choices = [choice for choice in get_args(_tables(Settings).get(key)) if isinstance(choice, str)]
+    remedy = f"Choose one of: {', '.join(choices)}." if choices else "Numbers and true/false go without quotes."
+    if "`array`, got" in problem:
+        remedy = 'A list is written ["one", "two"].'
+    return ConfigError(f"{file}: `{key}` has a wrong value: {problem[0].lower()}{problem[1:]}", remedy)
+
+
+def _check_values(file: Path, settings: Settings) -> None:
+    def refuse(key: str, problem: str, remedy: str) -> ConfigError:
+        return ConfigError(f"{file}: `{key}` {problem}", remedy)
+
+    try:
+        settings.lint.next_run(datetime.now())
+    except (CronSimError, StopIteration) as error:
+        example = 'Give minute, hour, day, month and weekday, such as "0 9 * * mon".'
+        raise refuse("lint.schedule", f"is not a cron schedule ({error})", example) from error
+    if not settings.sources:
+        raise refuse("sources", "is empty", 'Name at least one folder, such as ["raw"].')
+    for key, endpoint in (("model", settings.model), ("embeddings", settings.embeddings)):
+        if endpoint is None:
+            continue
+        if not endpoint.name:
+            raise refuse(f"{key}.name", "is missing", f"Name the model, or remove the [{key}] table.")
+        if not re.match(r"https?://[^/\s]", endpoint.base_url) or urlsplit(endpoint.base_url).password:
+            raise refuse(f"{key}.base_url", "is not a plain web address", 'Write it like "http://127.0.0.1:11434/v1".')
+        if not re.fullmatch(r"\w*", endpoint.api_key_env):
+            raise refuse(f"{key}.api_key_env", "is not a variable's name", "Never put the key itself in the vault.")
+    for name, kind in settings.page_types.items():
+        parts = PurePosixPath(kind.folder).parts
+        if not re.fullmatch(r"\w[\w -]*(/\w[\w -]*)*", kind.folder) or parts[0].casefold() in _RESERVED_FOLDERS:
+            raise refuse(f"types.{name}.folder", "cannot hold pages", 'Name a new folder under wiki/, like "people".')
+        if name in ("source", "answer", "comparison", "map"):
+            raise refuse(f"types.{name}", "is a type that wikid keeps for itself", "Choose another name.")

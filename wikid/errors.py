@@ -1,0 +1,49 @@
+"""Errors that name their cause and their remedy."""
+
+
+class WikidError(Exception):
+    """Something that the user can put right."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause.rstrip('.')}. {self.remedy}"
+
+
+class ConfigError(WikidError):
+    """The settings cannot be used."""
+
+
+class VaultError(WikidError):
+    """The vault is missing, unreadable or not ours to write."""
+
+
+class EditConflictError(VaultError):
+    """A person saved a note while an operation was being prepared. Nothing was written."""
+
+
+class SourceError(WikidError):
+    """One source failed. The others go on."""
+
+
+class HeldError(SourceError):
+    """A source waits for a change or for the user: it is empty, an error page, or a scan with no OCR."""
+
+
+class ReplyError(WikidError):
+    """The model answered, but not usably. This counts against the source being compiled."""
+
+
+class TooLongError(ReplyError):
+    """The prompt or the reply did not fit. A smaller input may."""
+
+
+class OutageError(WikidError):
+    """No call can succeed for now: outage, bad key, no credit or no budget. This counts against no source."""
+
+    def __init__(self, cause: str, remedy: str, retry_after: float | None = None) -> None:
+        super().__init__(cause, remedy)
+        self.retry_after = retry_after

@@ -1,0 +1,1 @@
+"""Source files to documents: a file a format."""

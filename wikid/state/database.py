@@ -1,0 +1,108 @@
+"""One SQLite file: opened, migrated, and started afresh if it is damaged."""
+
+import logging
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from filelock import FileLock
+
+from wikid.errors import VaultError
+
+_T = TypeVar("_T")
+_log = logging.getLogger(__name__)
+_SETTINGS_TABLE = "CREATE TABLE IF NOT EXISTS kv (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
+
+
+def is_damage(error: BaseException) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return isinstance(error, sqlite3.DatabaseError) and code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Database:
+    """`migrations` are SQL scripts, applied in order and each at most once. Only ever append to them."""
+
+    def __init__(self, file: Path, migrations: Sequence[str]) -> None:
+        self.file = file
+        self._migrations = migrations
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        try:
+            self._open()
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            self.start_afresh()
+
+    def _open(self) -> None:
+        self._connection = sqlite3.connect(self.file, timeout=600, isolation_level=None, check_same_thread=False)
+        self.run("PRAGMA synchronous = NORMAL")
+        if self.value("PRAGMA user_version") != len(self._migrations):
+            with FileLock(self.file.with_suffix(".migration")):
+                self._migrate()
+
+    def _migrate(self) -> None:
+        version = self.value("PRAGMA user_version")
+        if version > len(self._migrations):
+            raise VaultError(f"{self.file} was written by a newer wikid", "Upgrade wikid, or delete that folder.")
+        self.run("PRAGMA journal_mode = WAL")
+        for number, script in enumerate(self._migrations[version:], version + 1):
+            self._connection.executescript(
+                f"BEGIN; {_SETTINGS_TABLE}; {script}; PRAGMA user_version = {number}; COMMIT"
+            )
+
+    def is_sound(self) -> bool:
+        try:
+            return bool(self.value("PRAGMA quick_check") == "ok")
+        except sqlite3.DatabaseError:
+            return False
+
+    def start_afresh(self) -> None:
+        _log.warning("%s is damaged. It is set aside and will be rebuilt from the vault.", self.file)
+        self.close()
+        self.file.replace(self.file.with_suffix(".damaged"))
+        for suffix in ("-wal", "-shm"):
+            self.file.with_name(self.file.name + suffix).unlink(missing_ok=True)
+        self._open()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def run(self, sql: str, *values: object) -> sqlite3.Cursor:
+        return self._connection.execute(sql, values)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.executemany(sql, rows)
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.run(sql, *values)]
+
+    def value(self, sql: str, *values: object) -> Any:
+        rows = self.run(sql, *values).fetchall()
+        return rows[0][0] if rows else None
+
+    def get(self, key: str, kind: type[_T], default: _T) -> _T:
+        stored = self.value("SELECT value FROM kv WHERE key = ?", key)
+        return default if stored is None else msgspec.json.decode(stored, type=kind)
+
+    def put(self, key: str, value: object) -> None:
+        self.run("INSERT OR REPLACE INTO kv VALUES (?, ?)", key, msgspec.json.encode(value))
+
+    @contextmanager
+    def transaction(self, *, keep: bool = True) -> Iterator[None]:
+        """All or nothing; nests. With `keep=False` it is a rehearsal, rolled back even on success."""
+        nested = self._connection.in_transaction
+        self.run("SAVEPOINT step" if nested else "BEGIN IMMEDIATE")
+        done = False
+        try:
+            yield
+            if keep:
+                self.run("RELEASE step" if nested else "COMMIT")
+                done = True
+        finally:
+            if not done and self._connection.in_transaction:
+                self.run("ROLLBACK TO step" if nested else "ROLLBACK")
+                if nested:
+                    self.run("RELEASE step")

@@ -1,0 +1,50 @@
+"""The tables of `state.db` and `calls.db`. To change one, append a script."""
+
+STATE = [
+    """
+    -- vault.catalog: every visible file, and what was parsed from each note
+    CREATE TABLE notes (path TEXT PRIMARY KEY, size INT, mtime INT, digest TEXT, note BLOB);
+    CREATE TABLE link_names (name TEXT, path TEXT, PRIMARY KEY (path, name)) WITHOUT ROWID;
+    CREATE INDEX link_names_by_name ON link_names (name);
+    CREATE TABLE changed_notes (path TEXT PRIMARY KEY);
+
+    -- readers.shelf: every source file, as it was last read
+    CREATE TABLE shelf (path TEXT PRIMARY KEY, entry BLOB);
+    CREATE TABLE documents (path TEXT PRIMARY KEY, document BLOB);
+
+    -- pages.store: the ledgers of wikid's pages, unfolded
+    CREATE TABLE ledgers (path TEXT PRIMARY KEY, id TEXT, kind TEXT, pending INT, ledger BLOB);
+    CREATE INDEX ledgers_by_id ON ledgers (id);
+    CREATE TABLE listed (path TEXT PRIMARY KEY, type TEXT, title TEXT, summary TEXT);
+    CREATE TABLE names (key TEXT, path TEXT, name TEXT, is_title INT, qualifier TEXT, category TEXT);
+    CREATE INDEX names_by_key ON names (key);
+    CREATE INDEX names_by_path ON names (path);
+    CREATE TABLE sources (id TEXT PRIMARY KEY, page TEXT, origin BLOB);
+    CREATE TABLE claims (ref TEXT UNIQUE, source TEXT, position INT, claim BLOB);
+    CREATE INDEX claims_by_source ON claims (source, position);
+    CREATE VIRTUAL TABLE claim_words USING fts5 (words);
+    CREATE TABLE subjects (source TEXT, name TEXT, subject BLOB, page TEXT, PRIMARY KEY (source, name));
+    CREATE INDEX subjects_by_page ON subjects (page);
+    CREATE TABLE subject_keys (key TEXT, source TEXT, name TEXT, PRIMARY KEY (source, name, key)) WITHOUT ROWID;
+    CREATE INDEX subject_keys_by_key ON subject_keys (key);
+    CREATE TABLE mentions (source TEXT, name TEXT, ref TEXT, PRIMARY KEY (source, name, ref)) WITHOUT ROWID;
+    CREATE INDEX mentions_by_ref ON mentions (ref);
+    CREATE TABLE relations (ref TEXT, kind TEXT, other TEXT, pin TEXT, PRIMARY KEY (ref, other)) WITHOUT ROWID;
+    CREATE INDEX relations_by_other ON relations (other);
+    CREATE TABLE dirty (path TEXT PRIMARY KEY);
+    CREATE TABLE vanished (id TEXT PRIMARY KEY, path TEXT, ledger BLOB);
+
+    -- ingest.queue: tries and requests, for one version of a file
+    CREATE TABLE queue (path TEXT PRIMARY KEY, ticket BLOB);
+
+    -- vault.writer: what each operation replaced, for undo
+    CREATE TABLE operations (number INTEGER PRIMARY KEY, id TEXT UNIQUE, batch TEXT, record BLOB);
+    """
+]
+
+CALLS = [
+    """
+    CREATE TABLE replies (key TEXT PRIMARY KEY, reply TEXT, at REAL);
+    CREATE TABLE spend (day TEXT PRIMARY KEY, calls INT, prompt_tokens INT, completion_tokens INT);
+    """
+]

@@ -1,0 +1,164 @@
+"""Every visible file of the vault, kept in step with the disk."""
+
+import logging
+from collections.abc import Iterator
+from functools import cached_property
+
+import msgspec
+
+from wikid.config import Site
+from wikid.errors import VaultError
+from wikid.state.database import Database
+from wikid.vault.layout import file_stem
+from wikid.vault.notes import Note, parse_note
+from wikid.vault.resolver import Resolver, link_name
+from wikid.walk import Listing, walk
+from wikid.words import digest
+
+_MAX_NOTE_BYTES = 64 << 20
+_log = logging.getLogger(__name__)
+_decode = msgspec.msgpack.Decoder(Note).decode
+
+Signature = tuple[int, int]  # size, and modification time in nanoseconds
+
+
+def to_text(content: bytes) -> str:
+    """Lossless, whatever the bytes: `to_bytes` gives them back."""
+    return content.decode("utf-8", "surrogateescape")
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def legible(text: str) -> str:
+    """Safe to store or send, at the same offsets: bytes that were not UTF-8 become `?`."""
+    return text.encode("utf-8", "replace").decode()
+
+
+class Catalog:
+    def __init__(self, site: Site, db: Database) -> None:
+        self.site = site
+        self.db = db
+        # What the operation in hand will write (None: delete). Until it lands, the catalog reads from here.
+        self.overlay: dict[str, str | None] = {}
+
+    def refresh(self) -> None:
+        """Parse what changed on disk, and note each change in `changed_notes`."""
+        with self.db.transaction():
+            listing = self._list()
+            known = {path: (size, mtime) for path, size, mtime in self.db.run("SELECT path, size, mtime FROM notes")}
+            for path, stat in listing.files.items():
+                signature = (stat.st_size, stat.st_mtime_ns)
+                if known.pop(path, None) != signature:
+                    self._load(path, signature)
+            for path in known:
+                if not listing.hides(path):
+                    self.remove(path)
+        self.forget_paths()
+
+    def _list(self) -> Listing:
+        try:
+            return walk(self.site.root)
+        except PermissionError as error:
+            raise VaultError(
+                f"wikid is not allowed to read the vault at {self.site.root}",
+                "Check its permissions. On macOS, give Python Full Disk Access under Privacy & Security.",
+            ) from error
+        except OSError as error:
+            raise VaultError(
+                f"The vault at {self.site.root} cannot be opened: {error.strerror}",
+                "Check the path, or reconnect the drive that holds it.",
+            ) from error
+
+    def _load(self, path: str, signature: Signature) -> None:
+        try:
+            is_note = path.endswith(".md") and signature[0] <= _MAX_NOTE_BYTES
+            self.put(path, self.read(path) if is_note else None, signature)
+        except OSError as error:
+            # What was known of it stands, and the next refresh tries again.
+            if self.db.run("INSERT OR IGNORE INTO notes VALUES (?, -1, -1, '', NULL)", path).rowcount:
+                _log.warning("%s cannot be read for now: %s", path, error.strerror)
+
+    def put(self, path: str, text: str | None, signature: Signature = (-1, -1)) -> None:
+        content = "" if text is None else digest(text)
+        known = self.digest(path)
+        if known == content:
+            self.stamp(path, signature)
+            return
+        note = None if text is None else parse_note(path, legible(text))
+        blob = note and msgspec.msgpack.encode(note)
+        self.db.run("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?)", path, *signature, content, blob)
+        names = {link_name(link.target) for link in note.links} if note else set()
+        old = set(self.db.column("SELECT name FROM link_names WHERE path = ?", path)) if known else set()
+        self.db.run_many("DELETE FROM link_names WHERE name = ? AND path = ?", ((name, path) for name in old - names))
+        self.db.run_many("INSERT INTO link_names VALUES (?, ?)", ((name, path) for name in names - old))
+        self.db.run("INSERT OR IGNORE INTO changed_notes VALUES (?)", path)
+        if "resolver" in self.__dict__:
+            self.resolver.add(path)
+
+    def stamp(self, path: str, signature: Signature) -> None:
+        self.db.run("UPDATE notes SET size = ?, mtime = ? WHERE path = ?", *signature, path)
+
+    def remove(self, path: str) -> None:
+        self.db.run("DELETE FROM notes WHERE path = ?", path)
+        self.db.run("DELETE FROM link_names WHERE path = ?", path)
+        self.db.run("INSERT OR IGNORE INTO changed_notes VALUES (?)", path)
+        if "resolver" in self.__dict__:
+            self.resolver.discard(path)
+
+    def forget_paths(self) -> None:
+        self.__dict__.pop("resolver", None)
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self.paths())
+
+    def __contains__(self, path: str) -> bool:
+        return self.digest(path) is not None
+
+    def digest(self, path: str) -> str | None:
+        """Of a note's text. Empty for an attachment, None for no file."""
+        found: str | None = self.db.value("SELECT digest FROM notes WHERE path = ?", path)
+        return found
+
+    def modified(self, path: str) -> float:
+        return float(self.db.value("SELECT mtime FROM notes WHERE path = ?", path) or 0) / 1e9
+
+    def paths(self, folder: str = "") -> list[str]:
+        low, high = (folder + "/", folder + "0") if folder else ("", "\U0010ffff")
+        return self.db.column("SELECT path FROM notes WHERE path > ? AND path < ? ORDER BY path", low, high)
+
+    def digests(self) -> dict[str, str]:
+        """Of every note, for callers that keep their own cache."""
+        return dict(self.db.run("SELECT path, digest FROM notes WHERE note IS NOT NULL"))
+
+    def note(self, path: str) -> Note | None:
+        blob = self.db.value("SELECT note FROM notes WHERE path = ?", path)
+        return _decode(blob) if blob else None
+
+    def notes(self) -> Iterator[Note]:
+        for (blob,) in self.db.run("SELECT note FROM notes WHERE note IS NOT NULL ORDER BY path"):
+            yield _decode(blob)
+
+    def may_link_to(self, path: str) -> list[str]:
+        """The notes with a link of this file's name, whichever file it resolves to. The file need not exist."""
+        return self.db.column("SELECT path FROM link_names WHERE name = ? ORDER BY path", link_name(path))
+
+    def read(self, path: str) -> str | None:
+        """A note's exact text, or None if there is no such file."""
+        if path in self.overlay:
+            return self.overlay[path]
+        try:
+            return to_text((self.site.root / path).read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def free_path(self, folder: str, title: str, qualifier: str) -> str:
+        """A path for a new note whose name no file in the vault has, so that it captures no link."""
+        stem = file_stem(title)
+        name, number = stem, 1
+        while self.resolver.named(name):
+            name = f"{stem} ({qualifier}{f' {number}' if number > 1 else ''})"
+            number += 1
+        return f"{folder}/{name}.md"

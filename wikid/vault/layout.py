@@ -1,0 +1,49 @@
+"""Where things go in a vault, and what they may be called."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from wikid.walk import within
+from wikid.words import digest
+
+WIKI = "wiki"
+ASK = "ask"
+OUTPUTS = "outputs"
+SOURCES = "wiki/sources"
+ANSWERS = "wiki/answers"
+COMPARISONS = "wiki/comparisons"
+MAPS = "wiki/maps"
+REPORTS = "wiki/reports"
+REVIEW = "wiki/review"
+INDEXES = "wiki/indexes"
+SCHEMA_NAMES = ("CLAUDE.md", "AGENTS.md")
+
+_HOUSEKEEPING = re.compile(r"wiki/(index|overview|log|status|decisions)( \(wikid\))?\.md", re.IGNORECASE)
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_MAX_NAME_BYTES = 150
+
+
+def is_housekeeping(path: str) -> bool:
+    """A note about the wiki, such as the index, log, maps and reports, and no part of its knowledge."""
+    return bool(_HOUSEKEEPING.fullmatch(path)) or path in SCHEMA_NAMES or within(path, MAPS, REPORTS, REVIEW, INDEXES)
+
+
+def is_page(path: str) -> bool:
+    return path.startswith("wiki/") and path.endswith(".md") and not is_housekeeping(path)
+
+
+def schema_file(root: Path) -> Path:
+    return next((root / name for name in SCHEMA_NAMES if (root / name).exists()), root / SCHEMA_NAMES[0])
+
+
+def file_stem(title: str) -> str:
+    """A readable name that is legal on every system and safe inside a link."""
+    name = unicodedata.normalize("NFC", title)
+    name = re.sub(r"(?<=\b[A-Z])#", " Sharp", name).replace(": ", " - ")
+    name = re.sub(r'[*"\\/<>:|?#^\[\]`$\x00-\x1f\x7f\u200b\u202a-\u202e\u2060-\u2069\ufeff]', " ", name)
+    name = " ".join(re.sub("%+", "%", name).split()).encode()[:_MAX_NAME_BYTES].decode(errors="ignore").strip(" .~")
+    name = re.sub(r"\.md$", " md", name, flags=re.IGNORECASE)
+    if _WINDOWS_DEVICE.match(name):
+        name = "_" + name
+    return name or digest(title, length=8)
