@@ -1,0 +1,69 @@
+"""`calls.db`: finished replies, spend, and what was learnt about each model."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from wikid.config import Site
+from wikid.errors import VaultError
+from wikid.state.database import Database, is_damage
+from wikid.state.schema import CALLS
+
+_T = TypeVar("_T")
+KEPT_REPLIES = 5000
+
+
+class Calls:
+    """Safe to share between threads. The file is opened on first use."""
+
+    def __init__(self, site: Site) -> None:
+        self._file: Path = site.state_dir / "calls.db"
+        self._lock = threading.Lock()
+        self._db: Database | None = None
+
+    def use(self, action: Callable[[Database], _T]) -> _T:
+        with self._lock:
+            try:
+                self._db = self._db or Database(self._file, CALLS)
+                try:
+                    return action(self._db)
+                except sqlite3.DatabaseError as error:
+                    if not (is_damage(error) or "no such" in str(error)):
+                        raise
+                    self._db.start_afresh()
+                    return action(self._db)
+            except (sqlite3.OperationalError, OSError) as error:
+                # Calls that cannot be counted would escape the budget, so this does stop them.
+                raise VaultError(f"{self._file} cannot be written: {error}", "Free some disk space.") from error
+
+    def reply(self, key: str) -> str | None:
+        found: str | None = self.use(lambda db: db.value("SELECT reply FROM replies WHERE key = ?", key))
+        return found
+
+    def keep_reply(self, key: str, reply: str) -> None:
+        def keep(db: Database) -> None:
+            with db.transaction():
+                db.run("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", key, reply, time.time())
+                db.run("DELETE FROM replies WHERE rowid <= last_insert_rowid() - ?", KEPT_REPLIES)
+
+        self.use(keep)
+
+    def recall(self, key: str, default: _T) -> _T:
+        with suppress(msgspec.DecodeError):
+            return self.use(lambda db: db.get(key, type(default), default))
+        return default
+
+    def remember(self, key: str, value: object) -> None:
+        self.use(lambda db: db.put(key, value))
+
+    def close(self) -> None:
+        with self._lock:
+            if self._db:
+                self._db.close()
+            self._db = None

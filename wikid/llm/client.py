@@ -1,0 +1,194 @@
+"""Ask the configured model for a typed reply."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, get_args
+from weakref import WeakValueDictionary
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from wikid.config import Site, Task
+from wikid.errors import ConfigError, ReplyError, TooLongError
+from wikid.llm.calls import Calls
+from wikid.llm.completion import Completion
+from wikid.llm.dialect import Dialect
+from wikid.llm.meter import Meter
+from wikid.llm.refusals import OverflowedError, RejectedError
+from wikid.llm.replies import parse, without_reasoning
+from wikid.llm.server import Server
+from wikid.llm.shapes import outline, strict_schema
+from wikid.llm.window import Window
+from wikid.words import count_tokens, digest
+
+_Reply = TypeVar("_Reply", bound=Struct)
+_MIN_REPLY_TOKENS = 256
+_MAX_REPLY_TOKENS = 8192
+
+
+class _Question(Struct, frozen=True):
+    model: str
+    task: Task
+    system: str
+    prompt: str
+    schema: dict[str, Any]
+
+    @property
+    def text(self) -> str:
+        return f"{self.system}\n{self.prompt}"
+
+
+class _CutOffError(TooLongError):
+    def __init__(self) -> None:
+        super().__init__("The model's reply was cut off at its token limit", "Raise `context_tokens`, if it has room.")
+
+
+class Model:
+    """Safe to share between threads. Nothing is imported or requested until a call is needed."""
+
+    def __init__(self, site: Site) -> None:
+        if site.settings.model is None:
+            raise ConfigError("No model is configured", f"Add a [model] table to {site.config_file}.")
+        self._settings = settings = site.settings.model
+        self._server = Server(site, settings)
+        self._calls = Calls(site)
+        self._meter = Meter(site)
+        names = {settings.name_for(task) for task in get_args(Task)}
+        self._windows = {name: Window(settings, name, self._server, self._calls) for name in names}
+        self._slots = threading.Semaphore(settings.concurrency)
+        self._lock = threading.Lock()
+        self._under_way: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+
+    @property
+    def context_tokens(self) -> int:
+        """The setting, or less if the server is known to have less."""
+        return min(window.tokens for window in self._windows.values())
+
+    def json_mode(self, task: Task) -> str:
+        return self._calls.recall(self._dialect_key(self._settings.name_for(task)), Dialect()).mode
+
+    def ask(self, task: Task, system: str, prompt: str, reply_type: type[_Reply], *, reuse: bool = True) -> _Reply:
+        """With `reuse=False` the model is asked even if this question was answered, or cut off, before.
+
+        Raises TooLongError if a smaller prompt may do, ReplyError for any other bad reply, and OutageError if no
+        call can succeed for now.
+        """
+        schema = strict_schema(msgspec.inspect.type_info(reply_type))
+        system = f"{system}\n\nReply with one JSON object of this shape, and nothing else:\n{outline(schema)}"
+        question = _Question(self._settings.name_for(task), task, system, prompt, schema)
+        key = digest(self._settings.base_url, question, length=32)
+        with self._alone(key):
+            known = self._calls.reply(key) if reuse else None
+            if known == self._cut_off_mark(question):
+                raise _CutOffError
+            if known and known.startswith("{"):
+                try:
+                    return msgspec.json.decode(known, type=reply_type)
+                except msgspec.DecodeError:
+                    pass  # a damaged row: ask again
+            with self._slots:
+                try:
+                    reply = self._negotiate(question, reply_type)
+                except _CutOffError:
+                    self._calls.keep_reply(key, self._cut_off_mark(question))
+                    raise
+                self._calls.keep_reply(key, msgspec.json.encode(reply).decode())
+            return reply
+
+    def close(self) -> None:
+        self._server.close()
+        self._calls.close()
+        self._meter.close()
+
+    @contextmanager
+    def _alone(self, key: str) -> Iterator[None]:
+        """A second thread with the same question waits for the first one's reply."""
+        with self._lock:
+            turn = self._under_way.setdefault(key, threading.Lock())
+        with turn:
+            yield
+
+    def _cut_off_mark(self, question: _Question) -> str:
+        return f"cut off at {self._windows[question.model].tokens}"
+
+    def _dialect_key(self, model: str) -> str:
+        return f"dialect {self._settings.base_url} {model}"
+
+    def _negotiate(self, question: _Question, reply_type: type[_Reply]) -> _Reply:
+        """Try ways of asking until one gives a good reply, and remember that one."""
+        key = self._dialect_key(question.model)
+        dialect = known = self._calls.recall(key, Dialect())
+        junk: ReplyError | None = None
+        while True:
+            try:
+                completion = self._call(question, dialect)
+            except RejectedError as rejection:
+                if (another := dialect.after_rejection(rejection.complaint)) is None:
+                    raise (junk or rejection) from None
+                dialect = another
+                continue
+            if _only_reasoned(completion) and not dialect.reasoning_off:
+                dialect = replace(dialect, reasoning_off=True)
+                continue
+            _check_finished(completion)
+            try:
+                # LM Studio puts the JSON of some models in the reasoning field.
+                misplaced = not completion.content.strip() and completion.reasoning.lstrip().startswith("{")
+                reply = parse(completion.reasoning if misplaced else completion.content, reply_type)
+            except ReplyError as error:
+                junk = junk or error
+                if (another := dialect.after_junk()) is None:
+                    if known.guessed:
+                        self._calls.remember(key, Dialect(refused=known.refused))
+                    raise junk from None
+                dialect = another
+                continue
+            if (dialect := replace(dialect, proven=True)) != known:
+                self._calls.remember(key, dialect)
+            return reply
+
+    def _call(self, question: _Question, dialect: Dialect) -> Completion:
+        self._meter.check_budget()
+        window = self._windows[question.model]
+        window.look(answered=False)
+        estimate = count_tokens(question.text)
+        # The estimate errs high, so a prompt that seems only just too long is left for the server to judge.
+        if estimate * 0.85 + _MIN_REPLY_TOKENS > window.tokens:
+            raise OverflowedError(window.tokens)
+        limit = max(_MIN_REPLY_TOKENS, min(window.tokens - estimate, _MAX_REPLY_TOKENS))
+        request = dialect.request(question.task, question.system, question.prompt, question.schema, limit)
+        completion = Completion()
+        try:
+            self._server.complete({"model": question.model} | request, completion)
+        except OverflowedError as overflow:
+            if overflow.window:
+                window.learn(overflow.window)
+            raise
+        finally:
+            if completion.size or completion.finish_reason:
+                written = completion.completion_tokens or count_tokens(completion.reasoning + completion.content)
+                self._meter.add(completion.prompt_tokens or estimate, written)
+        window.look(answered=True)
+        if real := window.trimmed_to(question.text, completion.prompt_tokens):
+            window.learn(real)
+            raise OverflowedError(real)
+        return completion
+
+
+def _only_reasoned(completion: Completion) -> bool:
+    answer = without_reasoning(completion.content)
+    return completion.finish_reason == "length" and completion.size > 0 and not (answer or "").strip()
+
+
+def _check_finished(completion: Completion) -> None:
+    if _only_reasoned(completion):
+        raise ReplyError(
+            "The model spent its whole reply on reasoning, even when asked not to reason",
+            "Turn reasoning off in the server, raise `context_tokens`, or choose a model that does not reason.",
+        )
+    if completion.finish_reason == "length":
+        raise _CutOffError
+    if completion.finish_reason == "content_filter":
+        raise ReplyError("The model declined to work on this text", "Use another model for it, or `wikid forget` it.")
