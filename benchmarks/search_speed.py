@@ -1,0 +1,88 @@
+"""How long a search takes in a large vault.
+
+    python benchmarks/search_speed.py VAULT
+
+VAULT is copied first. Queries are runs of 2 to 8 words drawn from its notes, and every fifth also names a note.
+"""
+
+import argparse
+import os
+import random
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from wikid.config import Site
+from wikid.readers.shelf import Shelf
+from wikid.search import Index
+from wikid.state import schema
+from wikid.state.database import Database
+from wikid.vault.catalog import Catalog
+
+
+def draw_queries(notes: list[Path], count: int) -> list[str]:
+    rng = random.Random(1)
+    queries = []
+    for number, note in enumerate(rng.choices(notes, k=count)):
+        words = note.read_text(encoding="utf-8").split()
+        start = rng.randrange(len(words) or 1)
+        queries.append(" ".join(words[start : start + rng.randint(2, 8)] + [note.stem] * (number % 5 == 0)))
+    return queries
+
+
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def measure(label: str, action: Callable[[str], object], queries: Iterable[str]) -> None:
+    wall, cpu = [], []
+    for query in queries:
+        started = time.perf_counter(), cpu_seconds()
+        action(query)
+        wall.append((time.perf_counter() - started[0]) * 1000)
+        cpu.append((cpu_seconds() - started[1]) * 1000)
+    figures = (sorted(times)[int(len(times) * share)] for times in (wall, cpu) for share in (0.5, 0.95))
+    print(f"{label:34}", *(f"{figure:9.1f}" for figure in figures), flush=True)
+
+
+def open_index(vault: Path, settings: str) -> Index:
+    (vault / "wikid.toml").write_text(settings)
+    site = Site.load(vault)
+    db = Database(site.state_dir / "state.db", schema.STATE)
+    return Index(site, Catalog(site, db), Shelf(site, db))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("vault", type=Path)
+    original = parser.parse_args().vault
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["WIKID_STATE_DIR"] = f"{scratch}/state"
+        vault = Path(shutil.copytree(original, f"{scratch}/vault"))
+        notes = sorted(vault.rglob("*.md"))
+        queries = draw_queries(notes, 200)
+        print(f"{len(notes):,} notes, load {os.getloadavg()[0]:.1f}; times in ms")
+        print(f"{'':34}  wall p50  wall p95   CPU p50   CPU p95")
+        index = open_index(vault, "")
+        measure("first search, which indexes", index.search, queries[:1])
+        measure("in process", index.search, queries)
+
+        def edit_and_search(query: str) -> None:
+            with notes[0].open("a", encoding="utf-8") as file:
+                file.write(f"\n{query}\n")
+            index.search(query)
+
+        measure("in process, just after an edit", edit_and_search, queries[:20])
+        measure("in process, without inotify", open_index(vault, "[watch]\npoll_seconds = 5\n").search, queries[:20])
+        command = [sys.executable, "-m", "wikid", "search", "--vault", str(vault), "--"]
+        measure("whole command", lambda q: subprocess.run([*command, q], check=True, capture_output=True), queries[:10])
+
+
+if __name__ == "__main__":
+    main()

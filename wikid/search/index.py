@@ -1,0 +1,225 @@
+"""The search index of one vault, kept in step with the disk."""
+
+import logging
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Literal, get_args
+
+from msgspec import Struct
+
+from wikid.config import Site
+from wikid.errors import WikidError
+from wikid.readers.shelf import Entry, Shelf
+from wikid.search import graph, keywords, passages, ranking, tables
+from wikid.search.keywords import Query
+from wikid.search.lookout import Lookout
+from wikid.search.passages import Passage
+from wikid.state.database import Database, is_damage
+from wikid.vault import layout
+from wikid.vault.catalog import Catalog, legible
+from wikid.vault.notes import parse_note
+from wikid.walk import is_sync_conflict, within
+from wikid.words import digest
+
+if TYPE_CHECKING:
+    from wikid.search.vectors import Vectors
+
+Scope = Literal["all", "sources", "wiki"]
+_FILES_A_TRANSACTION = 1000
+_EMBED_SECONDS = 10  # the most that one search spends on a backlog of embeddings
+_log = logging.getLogger(__name__)
+
+
+class Hit(Struct, frozen=True):
+    path: str
+    text: str  # the file's best passage
+    score: float
+
+
+class Match(Struct, frozen=True):
+    """A file that was found, with its passages, best first."""
+
+    path: str
+    score: float
+    passages: list[tuple[Passage, float]]  # each with the share of the question that it holds
+
+
+class Index:
+    def __init__(self, site: Site, catalog: Catalog, shelf: Shelf) -> None:
+        self._site = site
+        self._catalog = catalog
+        self._shelf = shelf
+        self._db = Database(site.state_dir / "search.db", tables.MIGRATIONS)
+        watch = site.settings.watch
+        folders = [site.root, *(site.root / folder for folder in site.source_folders)]
+        self._lookout = Lookout(folders, 0 if watch.poll_seconds else watch.rescan_seconds)
+
+    def close(self) -> None:
+        if self.__dict__.get("_vectors") and self._vectors:
+            self._vectors.close()
+        self._lookout.close()
+        self._db.close()
+
+    def refresh(self) -> None:
+        """Index what changed on disk, and embed all that is not embedded yet."""
+        try:
+            self._follow_disk()
+        except sqlite3.DatabaseError as error:
+            self._repair(error)
+        if self._vectors:
+            self._vectors.catch_up()
+
+    def search(self, query: str, limit: int = 10, scope: Scope = "all") -> list[Hit]:
+        """One hit a file, best first, from the vault as it is now."""
+        return [
+            Hit(match.path, match.passages[0][0].text if match.passages else "", round(match.score, 4))
+            for match in self.find(query, limit, scope)
+        ]
+
+    def find(self, query: str, limit: int = 10, scope: Scope = "all", *, sections: int = 1) -> list[Match]:
+        """As `search`, with the passages of each file's best `sections`."""
+        if scope not in get_args(Scope):
+            raise WikidError(f'"{scope}" is not a scope', f"Choose one of: {', '.join(get_args(Scope))}.")
+        if limit < 1:
+            raise WikidError(f"A search cannot be limited to {limit} hits", "Ask for one or more.")
+        try:
+            return self._find(legible(query), limit, scope, sections)
+        except sqlite3.DatabaseError as error:
+            self._repair(error)
+            return self._find(legible(query), limit, scope, sections)
+
+    def query(self, text: str) -> Query:
+        """To weigh other texts against a question, as passages are weighed."""
+        return Query(self._db, legible(text))
+
+    def is_inside(self, path: str) -> bool:
+        """Whether a file really lies in the vault or a source folder, wherever symbolic links lead."""
+        real = (self._site.root / path).resolve()
+        return any(real.is_relative_to(folder) for folder in self._real_folders)
+
+    @cached_property
+    def _real_folders(self) -> list[Path]:
+        return [(self._site.root / folder).resolve() for folder in ("", *self._site.source_folders)]
+
+    @cached_property
+    def _vectors(self) -> "Vectors | None":
+        if self._site.settings.embeddings is None:
+            return None
+        from wikid.search.vectors import Vectors
+
+        return Vectors(self._site, self._db, self._site.settings.embeddings.name)
+
+    def _repair(self, error: sqlite3.DatabaseError) -> None:
+        if not is_damage(error) or self._db.is_sound():
+            raise error
+        self._db.start_afresh()
+        self._lookout.distrust()
+        self._follow_disk()
+
+    def _find(self, text: str, limit: int, scope: Scope, sections: int) -> list[Match]:
+        self._follow_disk()
+        similar: dict[int, tuple[float, int]] = {}
+        if self._vectors and text.strip():
+            self._vectors.catch_up(_EMBED_SECONDS)
+            similar = self._vectors.similar(text, scope)
+        with self._snapshot():
+            query = Query(self._db, text)
+            scores = {section: score for section, (score, _) in similar.items()}
+            matches = []
+            for file, best, score in ranking.rank(self._db, text, query, scores, scope, limit):
+                chosen = [best] if best else []
+                if len(chosen) < sections:
+                    chosen = list(dict.fromkeys(chosen + query.sections_of(file, sections)))
+                weighed = [pair for section in chosen for pair in self._weigh(query, section, similar.get(section))]
+                if path := self._db.value("SELECT path FROM files WHERE id = ?", file):
+                    matches.append(Match(path, score, sorted(weighed, key=lambda pair: -pair[1])))
+            return matches
+
+    def _weigh(self, query: Query, section: int, near: tuple[float, int] | None) -> Iterator[tuple[Passage, float]]:
+        for position, passage in enumerate(tables.passages(self._db, section)):
+            share = 0.8 * query.coverage(passage.text) + 0.2 * query.coverage(f"{passage.heading} {passage.text}")
+            yield passage, max(share, near[0] / 2) if near and near[1] == position else share
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[None]:
+        """Another process may index while this one reads."""
+        self._db.run("BEGIN")
+        try:
+            yield
+        finally:
+            self._db.run("END")
+
+    def _follow_disk(self) -> None:
+        if self._lookout.is_quiet():
+            return
+        try:
+            self._index_changes()
+        except BaseException:
+            self._lookout.distrust()
+            raise
+
+    def _index_changes(self) -> None:
+        self._catalog.refresh()
+        sources = self._shelf.refresh().entries
+        if any(entry.problem == "unreadable" for entry in sources.values()):
+            self._lookout.distrust()
+        wanted = {path: f"{entry.digest} {entry.title}" for path, entry in sources.items() if entry.digest}
+        folders = tuple(folder + "/" for folder in self._site.source_folders)
+        wanted |= {path: version for path, version in self._catalog.digests().items() if not path.startswith(folders)}
+        known = dict(self._db.run("SELECT path, version FROM files"))
+        changed = [path for path, version in wanted.items() if known.get(path) != version and _is_knowledge(path)]
+        due = [*(known.keys() - wanted.keys()), *sorted(changed)]
+        for start in range(0, len(due), _FILES_A_TRANSACTION):
+            if len(due) > _FILES_A_TRANSACTION:
+                _log.info("Indexing for search: %d of %d files", start, len(due))
+            with self._db.transaction():
+                for path in due[start : start + _FILES_A_TRANSACTION]:
+                    tables.remove_file(self._db, path)
+                    if path not in wanted or not self.is_inside(path):
+                        continue
+                    if path in sources:
+                        self._add_source(sources[path], wanted[path])
+                    else:
+                        self._add_note(path)
+
+    def _add_source(self, entry: Entry, version: str) -> None:
+        if document := self._shelf.document(entry.path):
+            names = [document.title, PurePosixPath(entry.path).stem]
+            targets = (name for unit in document.units for _, name in unit.links)
+            self._add(entry.path, version, "sources", names, targets, passages.of_document(document))
+
+    def _add_note(self, path: str) -> None:
+        try:
+            text = self._catalog.read(path)
+        except OSError as error:
+            _log.warning("%s cannot be searched for now: %s", path, error.strerror)
+            self._lookout.distrust()
+            return
+        if text is None:
+            return
+        version, text = digest(text), legible(text)
+        note = (self._catalog.digest(path) == version and self._catalog.note(path)) or parse_note(path, text)
+        area: tables.Area = "wiki" if within(path, layout.WIKI) else "notes"
+        targets = {link.target for link in note.links if not link.embed}
+        self._add(path, version, area, [note.title, note.stem, *note.aliases], targets, passages.of_note(note, text))
+
+    def _add(
+        self,
+        path: str,
+        version: str,
+        area: tables.Area,
+        names: list[str],
+        targets: Iterable[str],
+        content: Iterable[Passage],
+    ) -> None:
+        sections = passages.sections(content)
+        file = tables.add_file(self._db, path, version, area, sections)
+        keywords.add(self._db, file, names, sections)
+        graph.add(self._db, file, names, targets)
+
+
+def _is_knowledge(path: str) -> bool:
+    return not layout.is_housekeeping(path) and not is_sync_conflict(path)

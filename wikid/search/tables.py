@@ -1,0 +1,73 @@
+"""The tables of `search.db`, and a file's rows in them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+import msgspec
+
+from wikid.search.passages import Passage
+from wikid.state.database import Database
+
+Area = Literal["sources", "wiki", "notes"]
+
+# A section's id is its file's id and then its number, so that ranking needs no join.
+SECTION_BITS = 20
+
+MIGRATIONS = [
+    """
+    CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE, version TEXT, area TEXT);
+    CREATE INDEX files_by_area ON files (area);
+    CREATE TABLE sections (id INTEGER PRIMARY KEY, passages BLOB);
+    CREATE VIRTUAL TABLE words USING fts5 (title, body, tokenize = 'porter unicode61 remove_diacritics 2');
+    CREATE TABLE names (key TEXT, file INT, PRIMARY KEY (key, file)) WITHOUT ROWID;
+    CREATE INDEX names_by_file ON names (file);
+    CREATE TABLE links (file INT, key TEXT, PRIMARY KEY (file, key)) WITHOUT ROWID;
+    CREATE TABLE unembedded (section INTEGER PRIMARY KEY);
+    CREATE TABLE signs (section INT, position INT, key TEXT, bits BLOB, PRIMARY KEY (section, position)) WITHOUT ROWID;
+    CREATE TABLE vectors (key TEXT PRIMARY KEY, vector BLOB);
+    """
+]
+
+_decode = msgspec.msgpack.Decoder(list[Passage]).decode
+
+
+def file_of(section: int) -> int:
+    return section >> SECTION_BITS
+
+
+def section_range(file: int) -> tuple[int, int]:
+    return file << SECTION_BITS, ((file + 1) << SECTION_BITS) - 1
+
+
+def in_scope(file_sql: str, scope: str) -> str:
+    """An SQL condition on a file's id."""
+    areas = {"sources": "'sources'", "wiki": "'wiki'"}
+    return "1" if scope == "all" else f"{file_sql} IN (SELECT id FROM files WHERE area = {areas[scope]})"
+
+
+def as_json(values: Iterable[object]) -> str:
+    """For `json_each`, which has no limit on the number of values."""
+    return msgspec.json.encode(list(values)).decode()
+
+
+def passages(db: Database, section: int) -> list[Passage]:
+    blob = db.value("SELECT passages FROM sections WHERE id = ?", section)
+    return _decode(blob) if blob else []
+
+
+def add_file(db: Database, path: str, version: str, area: Area, sections: Sequence[list[Passage]]) -> int:
+    file = db.run("INSERT INTO files VALUES (NULL, ?, ?, ?)", path, version, area).lastrowid or 0
+    rows = list(enumerate(map(msgspec.msgpack.encode, sections), section_range(file)[0]))
+    db.run_many("INSERT INTO sections VALUES (?, ?)", rows)
+    db.run_many("INSERT INTO unembedded VALUES (?)", (row[:1] for row in rows))
+    return file
+
+
+def remove_file(db: Database, path: str) -> None:
+    file = db.value("SELECT id FROM files WHERE path = ?", path)
+    if file is None:
+        return
+    for table, column in (("sections", "id"), ("words", "rowid"), ("unembedded", "section"), ("signs", "section")):
+        db.run(f"DELETE FROM {table} WHERE {column} BETWEEN ? AND ?", *section_range(file))
+    for table, column in (("names", "file"), ("links", "file"), ("files", "id")):
+        db.run(f"DELETE FROM {table} WHERE {column} = ?", file)
