@@ -10,23 +10,35 @@ from wikid import header
 
 _FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?=[^`]*$)|~{3,})")
 _LIST_ITEM = re.compile(r"[ \t>]*([-*+]|\d+[.)])[ \t]")
+_HTML_BLOCK = re.compile(
+    r" {0,3}(?:<(pre|script|style)|</?(?:blockquote|center|details|div|dl|figure|h[1-6]|iframe|[ou]l|p|summary|table))"
+    r"(?:[\s>]|/>|$)",
+    re.IGNORECASE,
+)
+_WIKILINK = r"\[\[((?:[^\[\]\n]++|\[(?!\[)|\](?!\])){1,200}+)\]\]"
+_IN_PARAGRAPH = r"(?:(?!\n[ \t>]*(?:\r?\n|[-*+] |#{1,6} |\d+\. |\|)).)"
+# Every branch starts with a plain character, which lets the engine skip the text between.
 _INERT = re.compile(
     r"\\[^\w\s|]"
-    r"|(?<!`)(`+)(?!`)(?:(?!\n[ \t>]*\n).){1,2000}?(?<!`)\1(?!`)"
+    rf"|`(?<!``)(`*)(?!`){_IN_PARAGRAPH}{{1,2000}}?(?<!`)`\1(?!`)"
     r"|\$\$(?:(?!\$\$).){1,5000}\$\$"
-    r"|\$(?![\s$])(?:[^$\\\n]|\\.){1,500}(?<!\s)\$(?!\d)"
-    r"|<!--.*?(?:-->|\Z)",
+    r"|\$(?![\s$])(?:[^$`\\\n]|\\.){1,500}(?<!\s)\$(?!\d)"
+    r"|<(?<![^\n]<)!--.*?(?:-->|\Z)"
+    rf"|<!--{_IN_PARAGRAPH}{{0,5000}}?-->"
+    r"|\[\[[^\[\]\n`]{1,1000}+\]\]",  # matched only so that a `$` in a name opens no maths
     re.DOTALL,
 )
 _LINK = re.compile(
-    r"(!?)\[\[((?:(?!\[\[|\]\])[^\n]){1,1000})\]\]"
-    r"|(!?)\[((?:[^\[\]\n]|\[[^\[\]\n]{0,200}\]){0,500})\]"
-    r"""\([ \t]*(<[^<>\n]*>|(?:[^\s()]|\([^\s()]*\)){1,2000})(?:[ \t]+(?:"[^"\n]*"|'[^'\n]*'))?[ \t]*\)"""
+    _WIKILINK + r"|\[((?:[^\[\]\n]++|\n(?![ \t>]*\r?\n)|\[(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+\]){0,200}+)\]"
+    r"""\([ \t]*(<[^<>\n]*>|(?:[^\s()]++|\([^\s()]*+\)){1,50}+)(?:[ \t]+(?:"[^"\n]*"|'[^'\n]*'))?[ \t]*\)"""
 )
 _EXTERNAL = re.compile(r"[a-zA-Z][\w+.-]*:|//")
-_HEADING = re.compile(r"^[ >]{0,3}#{1,6}[ \t]+(\S.*)$|^(?![-*+>|#\s])(.+)\n(?:=+|-{2,})[ \t]*\r?$", re.MULTILINE)
+_HEADING = re.compile(
+    r"\n(?:\ufeff?[ >]{0,3}(?:[-*+] )?#{1,6}[ \t]+(\S.*)|(?![-*+] |[>|#\s\0])(.++)(?=\n(?:=+|-{2,})[ \t]*\r?$))",
+    re.MULTILINE,
+)
 _BLOCK_ID = re.compile(r"\^(?<![^\s\]]\^)([A-Za-z0-9-]+)[ \t]*\r?$", re.MULTILINE)
-_NOT_NEWLINE = re.compile(r"[^\n]")
+_BLOCK_SIGNS = ("```", "~~~", "\n    ", "\n\t", "\n<")
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
@@ -42,33 +54,44 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
 
 
 def mask(body: str) -> str:
-    """The text with code, maths, comments and escapes overwritten by NULs. Offsets and line ends are kept."""
-    if any(sign in body for sign in ("```", "~~~", "\n    ", "\n\t")) or body.startswith(("    ", "\t")):
-        body = "\n".join(_mask_code_lines(body))
+    """The text with code, maths, HTML blocks, comments and escapes overwritten by NULs. Offsets and lines are kept."""
+    if any(sign in body for sign in _BLOCK_SIGNS) or body.startswith(("    ", "\t", "<")):
+        body = "\n".join(_mask_blocks(body))
     if any(sign in body for sign in "`$\\<"):
-        body = _INERT.sub(lambda match: _blank(match[0]), body)
+        body = _INERT.sub(lambda match: match[0] if match[0][0] == "[" else blank(match[0]), body)
     return body
 
 
-def _blank(text: str) -> str:
-    return _NOT_NEWLINE.sub("\0", text) if "\n" in text else "\0" * len(text)
+def blank(text: str) -> str:
+    return "\n".join(["\0" * len(line) for line in text.split("\n")]) if "\n" in text else "\0" * len(text)
 
 
-def _mask_code_lines(body: str) -> Iterator[str]:
-    fence, quoted, in_list, may_indent = "", False, False, True
+def _indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip(" \t>"))].expandtabs(4))
+
+
+def _mask_blocks(body: str) -> Iterator[str]:
+    fence, depth, quoted, in_list, may_indent = "", 0, False, False, True
+    html_end = None  # the closing tag of an open HTML block, or "" if a blank line ends it
     for line in body.split("\n"):
         if fence and quoted and not line.lstrip().startswith(">"):
             fence = ""
         if fence:
             bare = line.strip(" \t\r>" if quoted else " \t\r")
-            if bare.startswith(fence) and not bare.strip(fence[0]):
+            if bare.startswith(fence) and not bare.strip(fence[0]) and _indent(line) < depth + 4:
                 fence, may_indent = "", True
-            yield _blank(line)
+            yield blank(line)
         elif not line.strip():
-            may_indent = True
+            may_indent, html_end = True, html_end or None
             yield line
+        elif html_end is not None or (html := _HTML_BLOCK.match(line)):
+            if html_end is None and html:
+                html_end = f"</{html[1].lower()}>" if html[1] else ""
+            if html_end and html_end in line.lower():
+                html_end = None
+            yield blank(line)
         elif may_indent and not in_list and line.startswith(("    ", "\t")):
-            yield _blank(line)
+            yield blank(line)
         else:
             if _LIST_ITEM.match(line) or line.startswith("[^"):
                 in_list = True
@@ -76,14 +99,14 @@ def _mask_code_lines(body: str) -> Iterator[str]:
                 in_list = False
             may_indent = line[0] == "#"
             if opening := _FENCE.match(line):
-                fence, quoted = opening[2], ">" in opening[1]
-            yield _blank(line) if opening else line
+                fence, depth, quoted = opening[2], len(opening[1].expandtabs(4)), ">" in opening[1]
+            yield blank(line) if opening else line
 
 
 def masked(text: str) -> str:
     """`mask` for a whole note: its properties are overwritten too."""
     body = header.split(text).body
-    return _blank(text[: len(text) - len(body)]) + mask(body)
+    return blank(text[: len(text) - len(body)]) + mask(body)
 
 
 def scan(text: str, visible: str | None = None) -> list[Link]:
@@ -97,39 +120,48 @@ def scan(text: str, visible: str | None = None) -> list[Link]:
         if quote in "\"'" and text[match.end()] == quote:
             found.append(match)
     in_properties = len(found)
-    found += _LINK.finditer(masked(text) if visible is None else visible)
+    visible = masked(text) if visible is None else visible
+    for match in _LINK.finditer(visible):
+        found.append(match)
+        if match[2] and "[" in match[2]:  # a linked image
+            found += _LINK.finditer(visible, *match.span(2))
     links, line, position = [], 1, 0
     for number, match in enumerate(found):
-        line += text.count("\n", position, match.start())
-        position = match.start()
+        start = match.start()
+        line += text.count("\n", position, start)
+        position = start
         if link := _link(text, match, line, number < in_properties):
             links.append(link)
     return links
 
 
 def _link(text: str, match: re.Match[str], line: int, in_properties: bool) -> Link | None:
-    markdown = match[2] is None
+    start, end = match.span()
+    markdown = match[1] is None
     if markdown:
-        label, address = text[slice(*match.span(4))], text[slice(*match.span(5))].strip("<>")
+        label, address = text[slice(*match.span(2))], text[slice(*match.span(3))].strip("<>")
         if _EXTERNAL.match(address):
             return None
-        address = unquote(re.sub(r"\\([^\w\s])", r"\1", address))
+        address = re.sub(r"\\([^\w\s]|_)", r"\1", address)
     else:
-        inside = text[slice(*match.span(2))]
-        if in_properties and text[match.start() - 1] == "'":
-            inside = inside.replace("''", "'")
+        inside = text[start + 2 : end - 2]
+        if in_properties:
+            inside = inside.replace("''", "'") if text[start - 1] == "'" else inside.replace('\\"', '"')
         address, _, label = inside.partition("|")
         address = address.removesuffix("\\")
     target, _, subpath = address.partition("#")
-    if not (target.strip() or subpath):
+    if markdown:
+        target, subpath = unquote(target), unquote(subpath)
+    target = target.strip()
+    if not (target or subpath):
         return None
-    embed = bool(match[1] or match[3])
-    return Link(target.strip(), subpath.strip(), label, line, *match.span(), embed, markdown, in_properties)
+    embed = match.string[start - 1 : start] == "!"
+    return Link(target, subpath.strip(), label, line, start - embed, end, embed, markdown, in_properties)
 
 
 def headings(text: str, visible: str) -> list[str]:
-    found = (text[slice(*match.span(match.lastindex or 0))] for match in _HEADING.finditer(visible))
-    return [re.sub(r"\s#+$", "", heading.strip()) for heading in found]
+    spans = (match.span(match.lastindex or 0) for match in _HEADING.finditer("\n" + visible))
+    return [re.sub(r"\s+#+$", "", text[start - 1 : end - 1].strip()) for start, end in spans]
 
 
 def block_ids(visible: str) -> list[str]:
@@ -138,7 +170,10 @@ def block_ids(visible: str) -> list[str]:
 
 def labels_only(text: str) -> str:
     """The text with each internal link replaced by what a reader sees of it."""
-    for link in reversed(scan(text)):
-        shown = "" if link.embed else link.label or link.target.rsplit("/", 1)[-1] or link.subpath
-        text = text[: link.start] + shown + text[link.end :]
-    return text
+    parts, position = [], 0
+    for link in scan(text) if "[" in text else ():
+        if link.start >= position:
+            shown = "" if link.embed else link.label or link.target.rsplit("/", 1)[-1] or link.subpath
+            parts += [text[position : link.start], labels_only(shown) if link.markdown else shown]
+            position = link.end
+    return "".join(parts) + text[position:]

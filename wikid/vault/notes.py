@@ -10,6 +10,7 @@ from wikid.vault.links import Link
 from wikid.words import shorten
 
 MARKER = "<!-- wikid:"
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FIRST_PARAGRAPH = re.compile(r"^(?![#>|!<\s\0-]|\* |\d+\. ).{20,}", re.MULTILINE)
 
 
@@ -20,7 +21,7 @@ class Note(Struct, frozen=True, array_like=True, gc=False):
     links: list[Link]
     headings: list[str]
     blocks: list[str]
-    length: int  # characters of the body, comments and code aside
+    length: int  # characters of the body, comments aside
     summary: str
     generated: bool  # it holds a marker of wikid's
 
@@ -38,7 +39,8 @@ class Note(Struct, frozen=True, array_like=True, gc=False):
 
 
 def parse_note(path: str, text: str) -> Note:
-    properties, problem = header.parse(header.split(text).header)
+    parts = header.split(text)
+    properties, problem = header.parse(parts.header)
     visible = links.masked(text)
     summary = header.string(properties.get("summary")) or header.string(properties.get("description"))
     if not summary and (first := _FIRST_PARAGRAPH.search(visible)):
@@ -50,7 +52,7 @@ def parse_note(path: str, text: str) -> Note:
         links.scan(text, visible),
         links.headings(text, visible),
         links.block_ids(visible),
-        len(visible.strip("\0 \r\n")) - visible.strip("\0 \r\n").count("\0"),
+        len(_COMMENT.sub("", parts.body).strip()),
         shorten(summary, 140),
         MARKER in text,
     )

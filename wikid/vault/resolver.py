@@ -1,6 +1,7 @@
 """Which file a link means, by Obsidian's rules."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 
 from wikid.words import fold
@@ -9,6 +10,14 @@ from wikid.words import fold
 def link_name(path: str) -> str:
     """What a file and every link to it have in common: the folded last part, without `.md`."""
     return fold(path.rsplit("/", 1)[-1]).removesuffix(".md")
+
+
+def heading_key(heading: str) -> str:
+    """What a heading and a link to it have in common.
+
+    Obsidian drops special characters without saying which, so all are dropped. A hyphen is kept: slugs do not resolve.
+    """
+    return " ".join(re.sub(r"[^\w-]|_", " ", fold(heading)).split())
 
 
 class Resolver:
@@ -40,6 +49,8 @@ class Resolver:
             return []
         if len(namesakes) == 1 and "/" not in target and namesakes[0].endswith(".md"):
             return namesakes[:]
+        if (full := target + ".md") in namesakes:
+            return [full]
         wanted = fold(target)
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(fold(origin)), wanted))
         places = [beside] if wanted.startswith(("./", "../")) else [wanted.lstrip("/"), beside]

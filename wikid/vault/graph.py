@@ -1,0 +1,78 @@
+"""The link graph: which note leads to which, and the groups that they form."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from wikid.vault.links import Link
+from wikid.vault.notes import Note
+from wikid.vault.resolver import Resolver
+
+if TYPE_CHECKING:
+    import networkx
+
+
+class LinkGraph:
+    """Links from the notes in `navigation` are resolved like any other, but give their targets no backlink."""
+
+    def __init__(self, notes: Iterable[Note], resolver: Resolver, navigation: Collection[str] = ()) -> None:
+        self.outgoing: dict[str, Counter[str]] = {}
+        self.incoming: defaultdict[str, list[str]] = defaultdict(list)
+        self.unresolved: list[tuple[str, Link]] = []
+        self.ambiguous: list[tuple[str, Link, list[str]]] = []
+        self.anchored: list[tuple[str, Link, str]] = []  # links to a heading or block, and the file that they reach
+        for note in notes:
+            self._add(note, resolver)
+            if note.path not in navigation:
+                for target in self.outgoing[note.path]:
+                    self.incoming[target].append(note.path)
+
+    def _add(self, note: Note, resolver: Resolver) -> None:
+        path, targets = note.path, []
+        for link in note.links:
+            found = resolver.candidates(link.target, path)
+            if not found:
+                self.unresolved.append((path, link))
+                continue
+            if len(found) > 1:
+                self.ambiguous.append((path, link, found))
+            if link.subpath:
+                self.anchored.append((path, link, found[0]))
+            if found[0] != path:
+                targets.append(found[0])
+        self.outgoing[path] = Counter(targets)
+
+    def backlinks(self, path: str) -> int:
+        return len(self.incoming.get(path, ()))
+
+    def neighbours(self, path: str) -> set[str]:
+        return {*self.outgoing.get(path, ()), *self.incoming.get(path, ())}
+
+    def components(self, paths: Collection[str]) -> list[list[str]]:
+        """The groups of these notes that no link joins, largest first."""
+        import networkx
+
+        return _ordered(networkx.connected_components(self._among(paths)))
+
+    def clusters(self, paths: Collection[str]) -> list[list[str]]:
+        """The groups of these notes that link mostly to each other, largest first. Equal graphs give equal groups."""
+        import networkx
+
+        # Numbers, because the order of a set of strings changes from process to process.
+        graph = networkx.convert_node_labels_to_integers(self._among(paths))
+        names = sorted(paths)
+        groups = networkx.community.louvain_communities(graph, threshold=1e-3, seed=0)
+        return _ordered([names[number] for number in group] for group in groups)
+
+    def _among(self, paths: Collection[str]) -> "networkx.Graph[str]":
+        import networkx
+
+        inside, ordered = set(paths), sorted(paths)
+        graph: networkx.Graph[str] = networkx.Graph()
+        graph.add_nodes_from(ordered)
+        graph.add_edges_from((path, other) for path in ordered for other in self.outgoing[path] if other in inside)
+        return graph
+
+
+def _ordered(groups: Iterable[Iterable[str]]) -> list[list[str]]:
+    return sorted((sorted(group) for group in groups), key=lambda group: (-len(group), group))
