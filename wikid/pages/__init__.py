@@ -1,0 +1,1 @@
+"""Page formats: rendered from claims, and parsed back."""

@@ -1,0 +1,18 @@
+"""What a renderer may look at."""
+
+from dataclasses import dataclass
+
+from wikid.labels import Labels
+from wikid.pages.store import Store
+from wikid.vault import markup
+from wikid.vault.catalog import Catalog
+
+
+@dataclass
+class Context:
+    catalog: Catalog
+    store: Store
+    labels: Labels
+
+    def page_link(self, path: str) -> str:
+        return markup.link(path, path.rsplit("/", 1)[-1].removesuffix(".md"))

@@ -1,0 +1,53 @@
+"""The notes about the wiki: where they live, and how they are written."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from wikid.pages.ledger import NoteLedger
+from wikid.pages.properties import Value
+from wikid.pages.sheet import Block, Sheet
+from wikid.pages.store import Store
+from wikid.vault.catalog import Catalog
+from wikid.vault.writer import Operation
+from wikid.words import digest, fold
+
+
+def own_path(catalog: Catalog, name: str) -> str:
+    """`wiki/<name>.md`, unless a person or another tool already keeps a note there."""
+    path, beside = f"wiki/{name}.md", f"wiki/{name} (wikid).md"
+    if beside in catalog:
+        return beside
+    taken = next((other for other in catalog.resolver.named(path) if fold(other) == fold(path)), None)
+    note = catalog.note(taken) if taken else None
+    return beside if note and not note.generated else taken or path
+
+
+def publish(
+    store: Store,
+    op: Operation,
+    path: str,
+    blocks: Sequence[Block],
+    properties: Mapping[str, Value] | None = None,
+    *,
+    content: object = None,
+    respect_removals: bool = False,
+) -> bool:
+    """Write the note if its blocks are not those it was last written from, and say whether they were not.
+
+    Time stamps go in `properties`, and what the next run needs in `content`: neither is a reason to write.
+    """
+    basis = digest(*(block.text for block in blocks))
+    known = store.ledger(path)
+    if known and known.basis == basis:
+        return False
+    ledger = NoteLedger(basis=basis, content=msgspec.Raw(msgspec.json.encode(content)))
+    op.write(path, Sheet(op.read(path), known).rewrite(ledger, blocks, properties, respect_removals=respect_removals))
+    return True
+
+
+def withdraw(store: Store, op: Operation, path: str) -> None:
+    """Delete a note of wikid's. If a person wrote in it, their text stays."""
+    sheet = Sheet(op.read(path), store.ledger(path))
+    if sheet.ledger:
+        op.write(path, sheet.without_region() if sheet.has_own_text else None)

@@ -1,0 +1,80 @@
+"""`wiki/index.md`: every page with one line, or past a few hundred pages a contents page over smaller indexes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from wikid.labels import catalogue
+from wikid.pages.context import Context
+from wikid.pages.housekeeping import own_path, publish, withdraw
+from wikid.pages.sheet import Block, heading
+from wikid.pages.store import Listed
+from wikid.vault import layout, markup
+from wikid.vault.writer import Operation
+from wikid.words import digest, fold, shorten
+
+_ONE_NOTE = 300  # pages
+_ONE_TYPE = 1000
+_PART = 400  # on average
+_LAST = ("answer", "comparison", "source", "other")
+
+
+def update(context: Context, op: Operation) -> None:
+    groups = _by_type(context)
+    blocks = [Block("intro", _intro(context))]
+    written = set()
+    is_small = sum(map(len, groups.values())) <= _ONE_NOTE
+    for kind, pages in groups.items():
+        title = context.labels(f"type_{kind}") if f"type_{kind}" in catalogue() else markup.text(kind.capitalize())
+        blocks.append(heading(title))
+        if is_small:
+            blocks += _lines(pages)
+            continue
+        parts = _parts(pages)
+        for number, part in enumerate(parts, 1):
+            path = f"{layout.INDEXES}/{layout.file_stem(f'Index of {kind} pages {number}')}.md"
+            written.add(path)
+            # Rendering 10,000 lines to learn that none changed would cost more than the ingest did.
+            if (known := digest(part)) != context.store.db.get(path, str, "") or path not in context.catalog:
+                publish(context.store, op, path, list(_lines(part)), respect_removals=True)
+                context.store.db.put(path, known)
+            span = f"{shorten(part[0].title, 24)} … {shorten(part[-1].title, 24)}" if len(parts) > 1 else title
+            blocks.append(Block(path, f"- {markup.link(path, span)} — {context.labels('index_pages', n=len(part))}"))
+    publish(context.store, op, own_path(context.catalog, "index"), blocks, respect_removals=True)
+    for path in set(context.catalog.paths(layout.INDEXES)) - written:
+        withdraw(context.store, op, path)
+
+
+def _intro(context: Context) -> str:
+    notes = (
+        (own_path(context.catalog, name), context.labels(f"note_{name}")) for name in ("overview", "status", "log")
+    )
+    return " · ".join(markup.link(path, label) for path, label in notes if path in context.catalog)
+
+
+def _by_type(context: Context) -> dict[str, list[Listed]]:
+    types = context.catalog.site.settings.page_types
+    by_folder = {kind.folder: name for name, kind in types.items()}
+    groups = defaultdict(list)
+    for page in context.store.listed():
+        kind = (
+            page.type if page.type in types or page.type in _LAST else by_folder.get(page.path.split("/")[1], "other")
+        )
+        groups[kind].append(page)
+    order = [*types, *_LAST]
+    return {kind: sorted(groups[kind], key=lambda page: fold(page.title)) for kind in order if kind in groups}
+
+
+def _parts(pages: list[Listed]) -> list[list[Listed]]:
+    """Cuts depend on the pages beside them, so a new page changes one part."""
+    parts: list[list[Listed]] = [[]]
+    for page in pages:
+        if len(pages) > _ONE_TYPE and len(parts[-1]) > _PART // 4 and int(digest(page.path), 16) % _PART == 0:
+            parts.append([])
+        parts[-1].append(page)
+    return parts
+
+
+def _lines(pages: list[Listed]) -> Iterator[Block]:
+    for page in pages:
+        summary = f" — {markup.text(page.summary)}" if page.summary else ""
+        yield Block(page.path, f"- {markup.link(page.path, page.title)}{summary}")

@@ -1,0 +1,40 @@
+"""`wiki/log.md`: one entry an operation, only ever appended to."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+
+from wikid.pages.context import Context
+from wikid.pages.housekeeping import own_path
+from wikid.vault import layout, markup
+from wikid.vault.writer import Operation
+
+_ENTRY = re.compile(r"^## \[(\d{4}-\d\d-\d\d)\] (\w+) \| (.*)$", re.MULTILINE)
+_MAX_NAMED = 40
+
+
+def append(context: Context, op: Operation, remarks: Iterable[str] = ()) -> None:
+    """Pages are named and not linked: an entry is never rewritten, so a link would outlive its page."""
+    labels = context.labels
+    touched: dict[str, list[str]] = {"log_created": [], "log_updated": [], "log_removed": []}
+    for change in op.changes():
+        if not layout.is_housekeeping(change.path):
+            verb = "log_created" if change.before is None else "log_removed" if change.after is None else "log_updated"
+            touched[verb].append(markup.text(change.path.rsplit("/", 1)[-1].removesuffix(".md")))
+    lines = [f"## [{date.today().isoformat()}] {op.kind} | {markup.text(op.title)}", *(f"- {each}" for each in remarks)]
+    for verb, names in touched.items():
+        if names:
+            more = f" (+{len(names) - _MAX_NAMED})" if len(names) > _MAX_NAMED else ""
+            lines.append(f"- {labels(verb)} {' · '.join(names[:_MAX_NAMED])}{more}")
+    path = own_path(context.catalog, "log")
+    op.write(path, (op.read(path) or blank(context)) + "\n" + "\n".join(lines) + "\n")
+
+
+def blank(context: Context) -> str:
+    return f"<!-- wikid:log -->\n{context.labels('log_intro')}\n"
+
+
+def latest(context: Context, count: int) -> list[tuple[str, str, str]]:
+    """(date, kind, title as Markdown), newest first."""
+    text = context.catalog.read(own_path(context.catalog, "log")) or ""
+    return _ENTRY.findall(text[-50_000:])[::-1][:count]

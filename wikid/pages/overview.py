@@ -1,0 +1,43 @@
+"""`wiki/overview.md`: one screen of main themes, open disputes and latest changes."""
+
+from collections.abc import Iterator
+
+from wikid.pages import citations, log
+from wikid.pages.context import Context
+from wikid.pages.housekeeping import own_path, publish
+from wikid.pages.sheet import Block, heading
+from wikid.vault import layout, markup
+from wikid.vault.writer import Operation
+from wikid.words import shorten
+
+_THEMES, _OTHERS = 8, 5
+_BEST_FED = """
+    SELECT path, title, summary FROM listed JOIN (
+        SELECT page, COUNT(DISTINCT source) AS sources, COUNT(*) AS claims
+        FROM subjects JOIN mentions USING (source, name) GROUP BY page
+    ) ON page = path ORDER BY sources * claims DESC, path LIMIT ?
+"""
+
+
+def update(context: Context, op: Operation) -> None:
+    publish(context.store, op, own_path(context.catalog, "overview"), list(_blocks(context)))
+
+
+def _blocks(context: Context) -> Iterator[Block]:
+    labels, db = context.labels, context.store.db
+    counts = {name: db.value(f"SELECT COUNT(*) FROM {name}") for name in ("listed", "sources", "claims")}
+    yield Block("size", labels("overview_size", **counts) if counts["listed"] else labels("overview_empty"))
+    if themes := db.run(_BEST_FED, _THEMES).fetchall():
+        yield heading(labels("overview_themes"))
+        yield from (Block(path, f"- {markup.link(path, title)} — {markup.text(line)}") for path, title, line in themes)
+    if maps := [path for path in context.catalog.paths(layout.MAPS) if path.endswith(".md")]:
+        yield heading(labels("overview_maps"))
+        yield Block("maps", " · ".join(map(context.page_link, maps)))
+    if disputes := context.store.disputes():
+        yield heading(labels("overview_disputes") + f" ({len(disputes)})")
+    for one, _, other in disputes[:_OTHERS]:
+        sides = (citations.cited_sentence(markup.text(shorten(c.claim.text, 140)), [c]) for c in (one, other))
+        yield Block(one.ref + other.ref, "- " + " ↔ ".join(sides))
+    if entries := log.latest(context, _OTHERS):
+        yield heading(labels("overview_latest"))
+        yield from (Block(f"latest:{n}", f"- {day} · {kind} · {title}") for n, (day, kind, title) in enumerate(entries))

@@ -1,0 +1,97 @@
+"""Markdown cut into the paragraphs and items that a person can take over one by one."""
+
+import re
+
+from wikid.vault import links
+from wikid.vault.resolver import link_name
+from wikid.words import digest, fold
+
+CLAIM_ANCHOR = re.compile(r"[ \t]\^(c-[0-9a-f]{6})\b")
+_FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$))")
+_ITEM = re.compile(r"(> ?)?[-*+] ")
+_HEADING = re.compile(r"#{1,6} ")
+_EXHIBIT = re.compile(r"```|\$\$|\||!\[")
+_TEXT_DIGITS, _LABEL_DIGITS = 8, 3
+
+
+def is_heading(piece: str) -> bool:
+    return _HEADING.match(piece) is not None
+
+
+def split(markdown: str, *, group_claims: bool = True) -> list[str]:
+    """An item keeps its indented lines. A claim's item also keeps the exhibits that follow it."""
+    pieces: list[list[str]] = []
+    blanks: list[str] = []
+    fence = ""
+    for line in markdown.split("\n"):
+        if fence:
+            pieces[-1].append(line)
+            if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+                fence = ""
+            continue
+        if not line.strip():
+            blanks.append(line)
+            continue
+        if pieces and _continues(pieces[-1][0], line, bool(blanks), group_claims):
+            pieces[-1] += [*blanks, line]
+        else:
+            pieces.append([line])
+        blanks = []
+        if opening := _FENCE.match(line):
+            fence = opening[1]
+    return ["\n".join(piece).rstrip("\n") for piece in pieces]
+
+
+def _continues(first: str, line: str, after_blank: bool, group_claims: bool) -> bool:
+    if _ITEM.match(line) or is_heading(line) or is_heading(first):
+        return False
+    if not after_blank:
+        return True
+    if not _ITEM.match(first):
+        return False
+    return line[0] in " \t" or bool(group_claims and CLAIM_ANCHOR.search(first) and _EXHIBIT.match(line))
+
+
+def join(pieces: list[str]) -> str:
+    parts = []
+    for previous, piece in zip(["", *pieces], pieces, strict=False):
+        if item := _ITEM.match(piece):
+            last_line = previous.rsplit("\n", 1)[-1]
+            in_list = bool(_ITEM.match(previous)) and bool(_ITEM.match(last_line) or last_line[0] in " \t")
+            tight = previous.startswith(">") if item[1] else in_list and not previous.startswith(">")
+        else:
+            tight = False
+        parts += ["\n" if tight else "\n\n", piece]
+    return "".join(parts[1:])
+
+
+class Shape:
+    """A piece apart from what Obsidian changes by itself: link targets, table padding, and the tick in a box."""
+
+    def __init__(self, piece: str) -> None:
+        found = links.scan(piece) if "[" in piece else []
+        self._labels = [link.label for link in found]
+        # On a rename, Obsidian also rewrites or drops a label that only repeated the file's name.
+        self._follows_name = [fold(link.label) in ("", link_name(link.target)) for link in found]
+        for link in reversed(found):
+            piece = f"{piece[: link.start]}⟦{link.subpath}⟧{piece[link.end :]}"
+        piece = re.sub(r"^(> ?)?[-*+] (\[.\] )?", r"\1- ", piece)
+        if "```" not in piece:
+            piece = re.sub(r"\s+|(?<=-)-+", "", piece)
+        self.text = digest(piece, length=_TEXT_DIGITS)
+
+    @property
+    def fingerprint(self) -> str:
+        return self.text + "".join(digest(label, length=_LABEL_DIGITS) for label in self._labels)
+
+    def matches(self, fingerprint: str) -> bool:
+        own = self.fingerprint
+        places = range(_TEXT_DIGITS, len(own), _LABEL_DIGITS)
+        return text_part(fingerprint) == self.text and all(
+            free or own[at : at + _LABEL_DIGITS] == fingerprint[at : at + _LABEL_DIGITS]
+            for at, free in zip(places, self._follows_name, strict=True)
+        )
+
+
+def text_part(fingerprint: str) -> str:
+    return fingerprint[:_TEXT_DIGITS]

@@ -1,0 +1,107 @@
+"""Splice wikid's properties into a header, and leave every other byte of it alone."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+
+from wikid import header
+from wikid.words import digest, fold
+
+Value = str | int | Sequence[str]
+Given = dict[str, tuple[str, ...]]
+
+_KEY = re.compile(r"""["']?([^\s#:"'-][^:"']*)["']?\s*:""")
+_PLAIN = re.compile(r"(?!(?i:yes|no|on|off|true|false|null|y|n)$)[^\W\d][\w .()/+-]*(?<! )|\d{4}-\d\d-\d\d")
+_LINK = re.compile(r"\[\[([^|#\]]*).*\]\]")
+_DATES = ("created", "updated")
+
+
+def _scalar(value: str | int) -> str:
+    return str(value) if isinstance(value, int) or _PLAIN.fullmatch(value) else json.dumps(value, ensure_ascii=False)
+
+
+def _lines(key: str, value: Value) -> str:
+    if isinstance(value, str | int):
+        return f"{key}: {_scalar(value)}\n"
+    return f"{key}:\n" + "".join(f"  - {_scalar(item)}\n" for item in value)
+
+
+def _entries(text: str) -> list[tuple[str, str]]:
+    """(key, its lines), in order. Comments and blank lines have no key."""
+    entries: list[tuple[str, str]] = []
+    for line in text.splitlines(keepends=True):
+        if entries and entries[-1][0] and line[0] in " \t-":
+            entries[-1] = (entries[-1][0], entries[-1][1] + line)
+        else:
+            entries.append((key[1].strip() if (key := _KEY.match(line)) else "", line))
+    return entries
+
+
+def _identity(item: str) -> str:
+    """Obsidian shortens and rewrites link targets, so a link is known by its file name."""
+    link = _LINK.fullmatch(item)
+    return digest(fold(link[1].rsplit("/", 1)[-1] if link else item.lstrip("#")), length=6)
+
+
+def _given(value: Value) -> tuple[str, ...]:
+    return tuple(_identity(str(item)) for item in ([value] if isinstance(value, str | int) else value) if item != "")
+
+
+def _merge_list(current: list[str], wanted: Sequence[str], given: tuple[str, ...]) -> list[str]:
+    """The person's items stay, and so do their removals."""
+    present, ours = set(map(_identity, current)), set(_given(wanted))
+    theirs = [item for item in current if _identity(item) not in {*given, *ours}]
+    kept = [item for item in wanted if _identity(item) in present or _identity(item) not in given]
+    return current if sorted(current) == sorted(kept + theirs) else kept + theirs
+
+
+def splice(text: str, wanted: Mapping[str, Value], given: Given) -> tuple[str, Given]:
+    """The new header, and what wikid has now given. A value that a person changed is theirs from then on."""
+    current, problem = header.parse(text)
+    entries = _entries(text)
+    if problem or set(current) != {key for key, _ in entries if key}:
+        return text, given
+    now_given = dict(given)
+    for key, value in wanted.items():
+        have = header.strings(current.get(key))
+        new: Value
+        if not isinstance(value, str | int):
+            new = _merge_list(have, value, given.get(key, ()))
+        elif key == "created" and have:
+            continue
+        elif key == "updated" or not have or _given(have) in (given.get(key), _given(value)) or _is_link(value, have):
+            new = value
+        else:
+            continue
+        if key not in _DATES:
+            now_given[key] = _given(value)
+        if have == header.strings(str(new) if isinstance(new, str | int) else list(new)):
+            continue
+        position = next((n for n, (name, _) in enumerate(entries) if name == key), None)
+        old = "" if position is None else entries[position][1]
+        comments = "".join(f"{remark}\n" for remark in re.findall(r"""(?<=\s)#\s[^"'\n]*$""", old, re.MULTILINE))
+        lines = comments + (_lines(key, new) if _given(new) else "")
+        if position is None:
+            entries.append((key, lines))
+        else:
+            entries[position] = (key, lines)
+    return "".join(lines for _, lines in entries), {key: value for key, value in now_given.items() if value}
+
+
+def _is_link(value: str | int, have: list[str]) -> bool:
+    """A link that Obsidian redirected is still wikid's."""
+    return bool(_LINK.fullmatch(str(value)) and _LINK.fullmatch(have[0]))
+
+
+def has_own(text: str, given: Given) -> bool:
+    """Whether a person added or changed anything."""
+    current, problem = header.parse(text)
+    if problem or re.search(r"^\s*#", text, re.MULTILINE):
+        return True
+    return any(
+        isinstance(value, dict) or _identity(item) not in given.get(key, ())
+        for key, value in current.items()
+        if key not in _DATES
+        for item in header.strings(value) or ([""] if isinstance(value, dict) else [])
+        if not (key in given and _LINK.fullmatch(item))
+    )
