@@ -1,6 +1,5 @@
 """Which API key, if any, an endpoint may be sent."""
 
-import json
 import os
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -8,9 +7,6 @@ from urllib.parse import urlsplit
 from wikid.config import Endpoint, Site
 from wikid.decoding import decode
 from wikid.errors import OutageError
-
-# A service does not inherit the shell's variables. Its unit names a private file that holds them instead.
-SAVED_KEYS = "WIKID_SAVED_KEYS"
 
 
 def key_variable(endpoint: Endpoint) -> str:
@@ -26,13 +22,6 @@ def key_file(site: Site, endpoint: Endpoint) -> Path:
     return site.config_file.parent / Path(endpoint.api_key_file).expanduser()
 
 
-def saved_keys(file: Path) -> dict[str, str]:
-    try:
-        return dict(json.loads(file.read_bytes()))
-    except (OSError, ValueError):
-        return {}
-
-
 def api_key(site: Site, endpoint: Endpoint) -> str:
     """Empty for an endpoint that needs none."""
     if endpoint.api_key_file:
@@ -44,8 +33,7 @@ def api_key(site: Site, endpoint: Endpoint) -> str:
             raise OutageError(f"The key file {origin} cannot be read: {error.strerror}", remedy) from error
     elif origin := key_variable(endpoint):
         remedy = "Set that variable and start wikid again; for a service, run `wikid service install` again."
-        saved = saved_keys(Path(os.environ[SAVED_KEYS])) if SAVED_KEYS in os.environ else {}
-        key = (os.environ.get(origin) or saved.get(origin, "")).strip()
+        key = os.environ.get(origin, "").strip()
     else:
         return ""
     if not (key and key.isascii() and key.isprintable()):

@@ -1,0 +1,164 @@
+"""Try each thing that the daemon depends on, and say how to mend what fails."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import get_args
+
+from msgspec import Struct
+
+from wikid.config import Site, Task
+from wikid.daemon.access import PRIVACY_REMEDY, check_folder, is_running
+from wikid.daemon.environment import key_variables, read_secrets, secrets_file
+from wikid.daemon.logbook import log_file
+from wikid.daemon.managers import manager_for
+from wikid.daemon.notify import ways
+from wikid.daemon.watcher import watched_folders
+from wikid.errors import WikidError
+from wikid.llm.client import Model
+from wikid.llm.embeddings import Embedder
+from wikid.llm.keys import key_file
+
+_WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
+_PRIVATE_ON_MACOS = ("Documents", "Desktop", "Downloads", "Library/Mobile Documents", "Library/CloudStorage")
+_MIN_FREE_BYTES = 100 * 2**20
+
+
+class Check(Struct, frozen=True):
+    name: str
+    ok: bool
+    detail: str  # for a failure, the cause and the remedy
+
+
+class _Echo(Struct):
+    word: str
+
+
+def examine(site: Site) -> list[Check]:
+    """Makes one small call to each configured model, and shows one notification. Writes nothing in the vault."""
+    checks: dict[str, Callable[[Site], str]] = {"settings": _settings, "vault": _vault, "state": _state}
+    checks |= {"watching": _watching, "model": _no_model}
+    if model := site.settings.model:
+        del checks["model"]
+        tasks = {model.name_for(task): task for task in get_args(Task)}
+        for name, task in tasks.items():
+            checks["model" if len(tasks) == 1 else f"model {name}"] = partial(_model, task=task)
+    if site.settings.embeddings:
+        checks["embeddings"] = _embeddings
+    checks |= {"notifications": _notifications, "daemon": _daemon}
+    return [_try(name, check, site) for name, check in checks.items()]
+
+
+def _try(name: str, check: Callable[[Site], str], site: Site) -> Check:
+    try:
+        return Check(name, True, check(site))
+    except WikidError as error:
+        return Check(name, False, str(error))
+    except OSError as error:
+        return Check(name, False, f"{error}. Check its permissions and its drive.")
+
+
+def _settings(site: Site) -> str:
+    for endpoint in (site.settings.model, site.settings.embeddings):
+        if endpoint and endpoint.api_key_file and key_file(site, endpoint).resolve().is_relative_to(site.root):
+            raise WikidError("`api_key_file` is inside the vault, where it may be synced or shared", "Move it out.")
+    if site.settings.git.commit and not shutil.which("git"):
+        raise WikidError("`commit` under [git] is on, but git is not installed", "Install git, or turn it off.")
+    found = f"{site.config_file} is valid." if site.config_file.exists() else "No settings file, so defaults apply."
+    why = site.settings.why_read_only
+    return f"{found} The vault is read-only: {why}." if why else found
+
+
+def _vault(site: Site) -> str:
+    check_folder(site.root)
+    for name in site.source_folders:
+        # One inside the vault need not exist yet: the Web Clipper makes its own with the first clip.
+        if Path(name).is_absolute() or os.path.lexists(site.root / name):
+            check_folder(site.root / name)
+    if not site.settings.why_read_only:
+        wiki = site.root / "wiki"
+        _check_writable(wiki if wiki.exists() else site.root)
+    found = f"{site.root} and its source folders can be read."
+    if sys.platform == "darwin" and any(site.root.is_relative_to(Path.home() / name) for name in _PRIVATE_ON_MACOS):
+        return f"{found} A service may not be allowed to. {PRIVACY_REMEDY}"
+    return found
+
+
+def _state(site: Site) -> str:
+    if site.state_dir.resolve().is_relative_to(site.root):
+        raise WikidError("The state folder is inside the vault, where syncing corrupts it", "Change WIKID_STATE_DIR.")
+    _check_writable(next(folder for folder in (site.state_dir, *site.state_dir.parents) if folder.exists()))
+    return f"Caches, spend and the log are in {site.state_dir}."
+
+
+def _check_writable(folder: Path) -> None:
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise WikidError(f"{folder} cannot be written", "Check that it is a folder, and its permissions.")
+    if (free := shutil.disk_usage(folder).free) < _MIN_FREE_BYTES:
+        raise WikidError(f"The disk of {folder} has only {free // 2**20} MiB free", "Free some space.")
+
+
+def _watching(site: Site) -> str:
+    if seconds := site.settings.watch.poll_seconds:
+        return f"Polling every {seconds:g} seconds."
+    if not _WATCH_LIMIT.exists():
+        return "The system reports changes."
+    needed = sum(1 for folder in watched_folders(site) for _ in os.walk(folder))
+    limit = int(_WATCH_LIMIT.read_bytes())
+    # Obsidian watches the same folders, out of the same allowance.
+    if needed * 2 > limit:
+        raise WikidError(
+            f"{needed:,} folders must be watched, and all your programs together may watch {limit:,}",
+            f"Run `sudo sysctl fs.inotify.max_user_watches={needed * 8}`, or set `poll_seconds` under [watch].",
+        )
+    return f"{needed:,} of {limit:,} inotify watches are needed."
+
+
+def _no_model(site: Site) -> str:
+    return "None is configured, so the extractive compiler is used and no text leaves this machine."
+
+
+def _model(site: Site, task: Task) -> str:
+    settings = site.settings.model
+    assert settings
+    with closing(Model(site)) as model:
+        model.ask(task, "Copy the word that you are given.", "The word is: lantern", _Echo, reuse=False)
+        found = f"{settings.name_for(task)} replies in JSON (format: {model.json_mode(task)})."
+        if (window := model.context_tokens) < settings.context_tokens:
+            found += f" Its context window is {window:,} tokens, fewer than `context_tokens`; prompts are cut to fit."
+            return f"{found} To raise it: OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp."
+        return f"{found} Prompts are sized for {window:,} tokens, and the server reports no smaller window."
+
+
+def _embeddings(site: Site) -> str:
+    with closing(Embedder(site)) as embedder:
+        return f"Vectors have {len(embedder.embed(['lantern'])[0]):,} dimensions."
+
+
+def _notifications(site: Site) -> str:
+    if not site.settings.notify.enabled:
+        return "Turned off."
+    try:
+        ways()[0]("wikid", "Notifications work.")
+    except Exception as error:  # plyer's back ends raise anything
+        said = error.stderr.decode(errors="replace") if isinstance(error, subprocess.CalledProcessError) else error
+        needs = "notify-send (libnotify) and a desktop session" if sys.platform == "linux" else "permission"
+        remedy = f"They need {needs}. To do without, set `enabled = false` under [notify]."
+        raise WikidError(f"No notification could be shown: {str(said).strip()}", remedy) from error
+    return "A test notification was sent."
+
+
+def _daemon(site: Site) -> str:
+    installed = sys.platform != "win32" and manager_for(site).file.exists()
+    if installed and (missing := set(key_variables(site)) - set(read_secrets(secrets_file(site)))):
+        raise WikidError(f"The service has no {min(missing)}", "Set it, and run `wikid service install` again.")
+    if is_running(site):
+        return f"Running{' as a service' if installed else ''}. Its log is {log_file(site)}."
+    if installed:
+        raise WikidError("The service is installed, but not running", "See `wikid service status`.")
+    return "Not running. Start it with `wikid run`, or for every login with `wikid service install`."

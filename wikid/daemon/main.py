@@ -1,0 +1,173 @@
+"""The daemon's loop. It decides when a pass runs, and never loads the code that a pass needs."""
+
+import logging
+import signal
+import threading
+import time
+from contextlib import ExitStack, suppress
+from math import inf
+from queue import Empty, SimpleQueue
+
+from wikid.claims import Notice
+from wikid.config import Site
+from wikid.daemon.access import check_folder, claim_vault, lock_file
+from wikid.daemon.environment import load_secrets
+from wikid.daemon.foreman import Foreman
+from wikid.daemon.logbook import log_file, open_log
+from wikid.daemon.messages import Cue, Exited, Failed, Finished, Message
+from wikid.daemon.notify import send
+from wikid.daemon.pace import Pace
+from wikid.daemon.settings import LiveSettings
+from wikid.daemon.timers import Timers
+from wikid.daemon.watcher import Watcher
+from wikid.errors import ConfigError, VaultError
+
+_log = logging.getLogger(__name__)
+
+
+def serve(site: Site) -> int:
+    """Run until SIGTERM or SIGINT. Raises VaultError if the vault already has a daemon."""
+    inbox: SimpleQueue[Message] = SimpleQueue()
+    with ExitStack() as stack:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            stack.callback(signal.signal, number, signal.signal(number, lambda *_: inbox.put(Cue.STOP)))
+        load_secrets()
+        daemon = _Daemon(site, inbox)
+        stack.callback(daemon.stop)
+        daemon.run()
+    return 0
+
+
+class _Daemon:
+    def __init__(self, site: Site, inbox: SimpleQueue[Message]) -> None:
+        self._lock = claim_vault(site)
+        open_log(site)
+        self._inbox = inbox
+        self._settings = LiveSettings(site)
+        self._pace = Pace()
+        self._foreman = Foreman(inbox.put)
+        self._watcher = Watcher(inbox.put)
+        self._timers = Timers(inbox.put)
+        self._vault_was_there = site.root.exists()
+        self._told: dict[str, Notice] = {}
+
+    @property
+    def _site(self) -> Site:
+        return self._settings.site
+
+    def run(self) -> None:
+        self._timers.follow(self._site.settings)
+        self._rewatch()
+        _log.info("Watching %s for sources in %s.", self._site.root, ", ".join(self._site.source_folders))
+        while (message := self._next_message()) is not Cue.STOP:
+            if message is not None:
+                self._handle(message)
+            if self._settings.reload_at <= time.monotonic():
+                self._reload()
+            if self._pass_at() <= time.monotonic():
+                self._begin_pass()
+
+    def stop(self) -> None:
+        self._foreman.dismiss()
+        self._timers.stop()
+        self._watcher.stop()
+        _log.info("Stopped.")
+        self._lock.release()
+
+    def _pass_at(self) -> float:
+        return inf if self._foreman.busy or self._settings.reload_at < inf else self._pace.pass_at
+
+    def _next_message(self) -> Message | None:
+        deadline = min(self._pass_at(), self._settings.reload_at)
+        with suppress(Empty):
+            return self._inbox.get(timeout=None if deadline == inf else max(0, deadline - time.monotonic()))
+        return None
+
+    def _handle(self, message: Message) -> None:
+        match message:
+            case Cue.CHANGED:
+                self._pace.changed()
+            case Cue.SETTINGS_CHANGED:
+                self._settings.touched()
+            case Cue.EVENTS_LOST:
+                self._rewatch()  # the lost events may have told of new folders
+            case Cue.DUE:
+                self._pace.due()
+            case Cue.TICK:
+                self._check_surroundings()
+            case logging.LogRecord():
+                logging.getLogger().handle(message)
+            case Notice():
+                self._tell(message)
+            case Finished(again_at):
+                self._foreman.end_pass()
+                self._pace.succeeded()
+                self._timers.wake_at(again_at)
+                if self._told.pop("pass", None):
+                    _log.info("Working again.")
+            case Failed(notice):
+                self._foreman.end_pass()
+                self._retry(notice)
+            case Exited(pid, status) if self._foreman.employs(pid):
+                was_busy = self._foreman.busy
+                self._foreman.dismiss()
+                if was_busy:
+                    _log.error("The worker ended with status %d.", status)
+                    body = f"Nothing was lost, and it will try again. Details are in {log_file(self._site)}."
+                    self._retry(Notice("wikid's worker crashed", body, problem=True))
+
+    def _begin_pass(self) -> None:
+        self._pace.began()
+        try:
+            # A pass would take a vanished vault for a new one if the state folder had gone with it.
+            if self._vault_was_there:
+                check_folder(self._site.root)
+            self._foreman.begin_pass(self._site)
+        except (VaultError, OSError) as error:
+            self._retry(Notice("wikid has paused", str(error), problem=True))
+
+    def _retry(self, notice: Notice) -> None:
+        self._tell_once("pass", notice)
+        self._timers.wake_at(time.time() + self._pace.failed())
+
+    def _check_surroundings(self) -> None:
+        """Notice what gives no event."""
+        self._foreman.dismiss_if_idle()
+        self._settings.check()
+        if self._watcher.is_stale(self._site):
+            self._rewatch()
+        if not lock_file(self._site).exists():  # the state folder was deleted
+            self._foreman.dismiss()
+            self._lock.release()
+            self._lock = claim_vault(self._site)
+            open_log(self._site)
+            self._pace.due()
+
+    def _rewatch(self) -> None:
+        self._vault_was_there |= self._site.root.exists()
+        self._watcher.watch(self._site)
+        self._pace.due()
+
+    def _reload(self) -> None:
+        try:
+            changed = self._settings.reload()
+        except ConfigError as error:
+            self._tell_once("settings", Notice("wikid kept its old settings", str(error), problem=True))
+            return
+        self._told.pop("settings", None)
+        if changed:
+            _log.info("The new settings apply.")
+            # A backlog may take hours, and must not go on under the old mode, model or budget.
+            self._foreman.dismiss()
+            self._pace.succeeded()
+            self._timers.follow(self._site.settings)
+            self._rewatch()
+
+    def _tell_once(self, topic: str, notice: Notice) -> None:
+        if self._told.get(topic) != notice:
+            self._told[topic] = notice
+            self._tell(notice)
+
+    def _tell(self, notice: Notice) -> None:
+        # A desktop that does not answer must not hold up the loop.
+        threading.Thread(target=send, args=(self._site, notice), daemon=True).start()

@@ -1,0 +1,35 @@
+"""What the daemon's loop is told. Watcher, timers, worker and signals only ever post these."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from logging import LogRecord
+
+from msgspec import Struct
+
+from wikid.claims import Notice
+
+
+class Cue(Enum):
+    CHANGED = auto()  # a file that matters to a pass
+    SETTINGS_CHANGED = auto()
+    EVENTS_LOST = auto()
+    DUE = auto()  # a timer wants a pass
+    TICK = auto()
+    STOP = auto()
+
+
+class Finished(Struct):
+    again_at: float | None
+
+
+class Failed(Struct):
+    notice: Notice
+
+
+class Exited(Struct):
+    pid: int
+    status: int
+
+
+Message = Cue | Finished | Failed | Exited | Notice | LogRecord
+Post = Callable[[Message], None]

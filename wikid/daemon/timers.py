@@ -1,0 +1,58 @@
+"""The clock: rescans, the lint schedule, and the time at which the last pass asked to run again."""
+
+from datetime import UTC, datetime
+
+from apscheduler.executors.debug import DebugExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.base import BaseTrigger
+from apscheduler.triggers.date import DateTrigger
+from apscheduler.triggers.interval import IntervalTrigger
+
+from wikid.config import Lint, Settings
+from wikid.daemon.messages import Cue, Post
+
+_TICK_SECONDS = 2
+
+
+class _Every(IntervalTrigger):  # type: ignore[misc]
+    def get_next_fire_time(self, previous: datetime | None, now: datetime) -> datetime:
+        # From now, or after a week's suspend the scheduler would first list every missed tick.
+        return now + self.interval  # type: ignore[no-any-return]
+
+
+class _LintTrigger(BaseTrigger):  # type: ignore[misc]
+    def __init__(self, lint: Lint) -> None:
+        self._lint = lint
+
+    def get_next_fire_time(self, previous: datetime | None, now: datetime) -> datetime:
+        local = now.astimezone().replace(tzinfo=None)
+        # In the hour that repeats when the clocks go back, the first reading of a time may be past already.
+        times = [self._lint.next_run(local).replace(fold=fold).astimezone(UTC) for fold in (0, 1)]
+        return next((time for time in times if time > now), times[-1])
+
+
+class Timers:
+    def __init__(self, post: Post) -> None:
+        self._post = post
+        self._scheduler = BackgroundScheduler(
+            timezone=UTC,
+            executors={"default": DebugExecutor()},  # jobs only post a message, so they need no thread pool
+            job_defaults={"misfire_grace_time": None, "coalesce": True},
+        )
+        self._scheduler.start()
+        # The scheduler's sleep stands still during suspend. The tick wakes it to see what is overdue.
+        self._set("tick", _Every(seconds=_TICK_SECONDS, timezone=UTC), Cue.TICK)
+
+    def follow(self, settings: Settings) -> None:
+        self._set("rescan", _Every(seconds=settings.watch.rescan_seconds, timezone=UTC))
+        self._set("lint", _LintTrigger(settings.lint))
+
+    def wake_at(self, when: float | None) -> None:
+        if when is not None:
+            self._set("again", DateTrigger(datetime.fromtimestamp(when, UTC), timezone=UTC))
+
+    def stop(self) -> None:
+        self._scheduler.shutdown(wait=False)
+
+    def _set(self, name: str, trigger: BaseTrigger, cue: Cue = Cue.DUE) -> None:
+        self._scheduler.add_job(lambda: self._post(cue), trigger, id=name, replace_existing=True)
