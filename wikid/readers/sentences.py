@@ -1,0 +1,53 @@
+"""A paragraph cut into sentences, in any language, with every character kept."""
+
+import re
+from collections.abc import Iterator
+
+from sentencex import segment
+
+_UNSPLITTABLE = re.compile(
+    r"`[^`]+`|\$[^$\s][^$]{0,500}(?<!\s)\$(?!\d)|\b(?i:eqs?|figs?|std|sec|ch|vol|pp?|art|approx|ca?)\. (?=\(?\d)"
+    r"|(?:^|(?<=[.:] ))\d{1,2}\. (?=[A-Z])"
+)
+_AFTER_CJK_STOP = re.compile(r"(?<=[。！？])(?![」』”）)。！？])")
+_AFTER_PLAIN_STOP = re.compile(r"(?<=[a-z]{4}[.!?] )(?=[A-Z])")
+_LONG = 400  # characters. sentencex never cuts inside quotation marks or brackets, however far they reach
+_LONGEST = 1200  # text with no punctuation is cut at a space
+_WINDOW = 20_000
+
+
+def sentences(text: str) -> list[str]:
+    shielded = _UNSPLITTABLE.sub(lambda match: re.sub(r"\S", "X", match[0]), text)
+    found, position = [], 0
+    for end in (*_ends(shielded), len(text)):
+        while end - position > _LONGEST:
+            space = text.rfind(" ", position + 1, position + _LONGEST // 2)
+            cut = space if space > 0 else position + _LONGEST // 2
+            found.append(text[position:cut].strip())
+            position = cut
+        found.append(text[position:end].strip())
+        position = end
+    return [sentence for sentence in found if sentence]
+
+
+def _ends(text: str) -> Iterator[int]:
+    """Works through a window at a time, so that a book with no paragraph breaks costs no more than one with them."""
+    position = 0
+    while position < len(text):
+        limit = position + _WINDOW
+        pieces = list(_pieces(text[position:limit]))
+        if limit < len(text) and len(pieces) > 1:
+            pieces.pop()  # the window may have cut it short
+        start = position
+        for piece in pieces:
+            if (found := text.find(piece, position, limit)) >= 0:
+                position = found + len(piece)
+                yield position
+        if position == start or limit >= len(text):
+            position = limit
+
+
+def _pieces(text: str) -> Iterator[str]:
+    for whole in segment("en", text):
+        for part in _AFTER_CJK_STOP.split(whole):
+            yield from _AFTER_PLAIN_STOP.split(part) if len(part) > _LONG else (part,)
