@@ -321,6 +321,19 @@ def test_a_local_server_is_asked_for_its_window(ask, server, vault, path, page):
     assert context_tokens(vault) == 16384
 
 
+def test_a_reply_limit_that_overflows_is_lowered(ask, server):
+    too_much = Reply("The maximum context length is 4096 tokens; max_tokens is too large.", status=400)
+    server.intercept = lambda request: too_much if request.body["max_tokens"] > 3000 else None
+    assert ask("one") == ask("two") == EXPECTED
+
+
+def test_a_model_with_a_lower_limit_of_its_own_is_sent_none(ask, server):
+    too_much = Reply("max_tokens is too large: this model supports at most 4096", status=400)
+    server.intercept = lambda request: too_much if any("max_" in name for name in request.body) else None
+    assert ask() == EXPECTED
+    assert mode_of(server.requests[-1]) == "json_schema"
+
+
 def test_ollama_is_asked_again_once_the_model_is_loaded(ask, server, vault):
     def load(request):
         server.pages["/api/ps"] = {"models": [{"name": "scripted", "context_length": 9000}]}

@@ -34,7 +34,8 @@ class Calls:
                 try:
                     return action(self._db)
                 except sqlite3.DatabaseError as error:
-                    if not (is_damage(error) or "no such" in str(error)):
+                    # Damage may also show as a missing table, or as text that is not UTF-8.
+                    if not (is_damage(error) or str(error).startswith(("no such", "Could not decode"))):
                         raise
                     self._db.start_afresh()
                     return action(self._db)

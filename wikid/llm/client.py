@@ -24,7 +24,6 @@ from wikid.llm.window import Window
 from wikid.words import count_tokens, digest
 
 _Reply = TypeVar("_Reply", bound=Struct)
-_MIN_REPLY_TOKENS = 256
 _MAX_REPLY_TOKENS = 8192
 
 
@@ -54,7 +53,7 @@ class Model:
         self._settings = settings = site.settings.model
         self._server = Server(site, settings)
         self._calls = Calls(site)
-        self._meter = Meter(site)
+        self._meter = Meter(site, self._calls)
         names = {settings.name_for(task) for task in get_args(Task)}
         self._windows = {name: Window(settings, name, self._server, self._calls) for name in names}
         self._slots = threading.Semaphore(settings.concurrency)
@@ -100,7 +99,6 @@ class Model:
     def close(self) -> None:
         self._server.close()
         self._calls.close()
-        self._meter.close()
 
     @contextmanager
     def _alone(self, key: str) -> Iterator[None]:
@@ -153,27 +151,33 @@ class Model:
         self._meter.check_budget()
         window = self._windows[question.model]
         window.look(answered=False)
-        estimate = count_tokens(question.text)
-        # The estimate errs high, so a prompt that seems only just too long is left for the server to judge.
-        if estimate * 0.85 + _MIN_REPLY_TOKENS > window.tokens:
-            raise OverflowedError(window.tokens)
-        limit = max(_MIN_REPLY_TOKENS, min(window.tokens - estimate, _MAX_REPLY_TOKENS))
-        request = dialect.request(question.task, question.system, question.prompt, question.schema, limit)
-        completion = Completion()
+        room = window.room_after(question.text)
         try:
-            self._server.complete({"model": question.model} | request, completion)
+            completion = self._send(question, dialect, room)
         except OverflowedError as overflow:
-            if overflow.window:
-                window.learn(overflow.window)
-            raise
-        finally:
-            if completion.size or completion.finish_reason:
-                written = completion.completion_tokens or count_tokens(completion.reasoning + completion.content)
-                self._meter.add(completion.prompt_tokens or estimate, written)
+            if not overflow.window:
+                raise
+            window.learn(overflow.window)
+            # Some servers count the reply's limit against the window, so the prompt itself may fit.
+            completion = self._send(question, dialect, window.room_after(question.text) // 2)
         window.look(answered=True)
         if real := window.trimmed_to(question.text, completion.prompt_tokens):
             window.learn(real)
             raise OverflowedError(real)
+        return completion
+
+    def _send(self, question: _Question, dialect: Dialect, room: int) -> Completion:
+        limit = min(room, _MAX_REPLY_TOKENS)
+        request = dialect.request(question.task, question.system, question.prompt, question.schema, limit)
+        completion = Completion()
+        try:
+            self._server.complete({"model": question.model} | request, completion)
+        finally:
+            if completion.size or completion.finish_reason:
+                self._meter.add(
+                    completion.prompt_tokens or count_tokens(question.text),
+                    completion.completion_tokens or count_tokens(completion.reasoning + completion.content),
+                )
         return completion
 
 

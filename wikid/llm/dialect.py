@@ -8,16 +8,17 @@ from msgspec.structs import replace
 
 JsonMode = Literal["json_schema", "json_object", "text"]
 _NEXT_MODE: dict[JsonMode, JsonMode] = {"json_schema": "json_object", "json_object": "text"}
-_OPTIONAL = (
-    "max_tokens",
-    "max_completion_tokens",
-    "temperature",
-    "stream_options",
-    "stream",
-    "reasoning_effort",
-    "chat_template_kwargs",
-    "system",
-)
+# What a request can do without, and how a complaint names it.
+_OPTIONAL = {
+    "max_tokens": "max_tokens",
+    "max_completion_tokens": "max_(completion_)?tokens",
+    "temperature": "temperature",
+    "stream_options": "stream_options",
+    "stream": "stream(ing)?",
+    "reasoning_effort": "reasoning.effort",
+    "chat_template_kwargs": "chat_template_kwargs",
+    "system": "system.? (role|message|prompt)s?|role.*system",
+}
 
 
 class Dialect(Struct, frozen=True):
@@ -51,8 +52,8 @@ class Dialect(Struct, frozen=True):
 
     def after_rejection(self, complaint: str) -> "Dialect | None":
         """What to try next, if anything."""
-        for name in _OPTIONAL:
-            if name not in self.refused and re.search(rf"\b{name}\b", complaint, re.IGNORECASE):
+        for name, pattern in _OPTIONAL.items():
+            if name not in self.refused and re.search(rf"\b({pattern})\b", complaint, re.IGNORECASE):
                 return replace(self, refused=(*self.refused, name))
         if self.proven and not re.search("format|json|schema", complaint, re.IGNORECASE):
             return None

@@ -25,9 +25,9 @@ class Usage(Struct, frozen=True):
 
 
 class Meter:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, calls: Calls | None = None) -> None:
         self._budget = site.settings.budget.daily_tokens
-        self._calls = Calls(site)
+        self._calls = calls or Calls(site)
 
     def total(self) -> Usage:
         return self._spent("*")

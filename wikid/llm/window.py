@@ -5,11 +5,13 @@ import logging
 from wikid.config import ModelSettings
 from wikid.errors import OutageError
 from wikid.llm.calls import Calls
+from wikid.llm.refusals import OverflowedError
 from wikid.llm.server import Server
 from wikid.words import count_tokens, has_cjk
 
 _log = logging.getLogger(__name__)
 _SMALLEST = 2048
+_MIN_REPLY_TOKENS = 256
 _SLACK = 4  # a trimmed prompt is counted within a few tokens of the window
 
 
@@ -27,6 +29,14 @@ class Window:
     @property
     def tokens(self) -> int:
         return min(self._calls.recall(self._key, self._setting), self._setting)
+
+    def room_after(self, prompt: str) -> int:
+        """Tokens left for the reply. Raises OverflowedError if they are too few."""
+        window, estimate = self.tokens, count_tokens(prompt)
+        # The estimate errs high, so a prompt that seems only just too long is left for the server to judge.
+        if estimate * 0.85 + _MIN_REPLY_TOKENS > window:
+            raise OverflowedError(window)
+        return max(_MIN_REPLY_TOKENS, window - estimate)
 
     def look(self, *, answered: bool) -> None:
         """Ask the server before the first call, and again after it: Ollama only knows once the model is loaded."""
@@ -48,8 +58,8 @@ class Window:
 
     def trimmed_to(self, sent: str, counted: int) -> int:
         """The window, if the server's count shows that it dropped part of the prompt without saying so; else 0."""
-        if self._stated and abs(counted - self._stated) <= _SLACK:
-            return self._stated
+        if abs(counted - (known := self._stated or self.tokens)) <= _SLACK:
+            return known
         # A low count alone proves little: tokenizers differ, and some servers leave cached tokens out.
         nearest = round(counted / 512) * 512
         fewest = count_tokens(" ".join(sent.split())) * (0.45 if has_cjk(sent) else 0.7)
