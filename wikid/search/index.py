@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct
@@ -95,15 +95,6 @@ class Index:
         """To weigh other texts against a question, as passages are weighed."""
         return Query(self._db, legible(text))
 
-    def is_inside(self, path: str) -> bool:
-        """Whether a file really lies in the vault or a source folder, wherever symbolic links lead."""
-        real = (self._site.root / path).resolve()
-        return any(real.is_relative_to(folder) for folder in self._real_folders)
-
-    @cached_property
-    def _real_folders(self) -> list[Path]:
-        return [(self._site.root / folder).resolve() for folder in ("", *self._site.source_folders)]
-
     @cached_property
     def _vectors(self) -> "Vectors | None":
         if self._site.settings.embeddings is None:
@@ -178,7 +169,7 @@ class Index:
             with self._db.transaction():
                 for path in due[start : start + _FILES_A_TRANSACTION]:
                     tables.remove_file(self._db, path)
-                    if path not in wanted or not self.is_inside(path):
+                    if path not in wanted or not is_inside(self._site, path):
                         continue
                     if path in sources:
                         self._add_source(sources[path], wanted[path])
@@ -219,6 +210,14 @@ class Index:
         file = tables.add_file(self._db, path, version, area, sections)
         keywords.add(self._db, file, names, sections)
         graph.add(self._db, file, names, targets)
+
+
+def is_inside(site: Site, path: str) -> bool:
+    """Whether a file really lies in the vault or a source folder, wherever symbolic links lead."""
+    real = (site.root / path).resolve()
+    return real.is_relative_to(site.root) or any(
+        real.is_relative_to((site.root / f).resolve()) for f in site.source_folders
+    )
 
 
 def _is_knowledge(path: str) -> bool:

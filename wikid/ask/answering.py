@@ -1,0 +1,105 @@
+"""One question: plan, gather, compose, file."""
+
+import logging
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from wikid.ask import compose, filing, plan
+from wikid.ask.gather import Library, gather
+from wikid.errors import EditConflictError, VaultError, WikidError
+from wikid.pages.answer import title_of
+from wikid.pages.answer_content import Content
+from wikid.pages.answer_text import Terminal
+from wikid.pages.workspace import Workspace
+from wikid.vault.catalog import legible
+from wikid.words import digest
+
+Format = Literal["note", "table", "marp"]
+MAX_QUESTION = 2000  # characters
+_TRIES = 3
+_LEADS = 3
+_log = logging.getLogger(__name__)
+
+
+class Citation(Struct, frozen=True):
+    label: str  # as in the answer's text, and in its page
+    source: str  # the raw file
+    quote: str
+    claim: str  # a link target for the claim, or empty for a passage
+
+
+class Answer(Struct, frozen=True):
+    text: str  # for a terminal, with its citations
+    citations: list[Citation]  # empty if the vault does not know
+    path: str | None  # None if it was not filed
+
+
+def ask(
+    libraries: Sequence[Library], question: str, *, save: bool = True, wide: bool = False, format: Format = "note"
+) -> Answer:
+    """The first library gives the model and the language, and is where the answer is filed."""
+    question = " ".join(legible(question).split())
+    if not any(map(str.isalnum, question)) or len(question) > MAX_QUESTION:
+        raise WikidError("The question is empty or too long", f"Ask in at most {MAX_QUESTION:,} characters.")
+    if format not in get_args(Format):
+        raise WikidError(f'"{format}" is not a format', f"Choose one of: {', '.join(get_args(Format))}.")
+    workspace = libraries[0][0]
+    content, notes = draft(libraries, Content(question, format), wide=wide)
+    path = None
+    try:
+        path = _save(workspace, content, notes) if save else None
+    except VaultError as error:
+        _log.warning("The answer was not filed. %s", error)
+    text = Terminal(workspace, content).text()
+    if notes and not content.statements:
+        leads = ("".join(filter(str.isprintable, note)) for note in notes[:_LEADS])
+        text += f"\n\n{workspace.labels('ask_related')}:\n" + "\n".join(f"- {lead}" for lead in leads)
+    labels = content.source_labels()
+    citations = [
+        Citation(
+            labels[each.source],
+            each.source,
+            " ".join(quote.text for quote in each.quotes),
+            each.claim and f"{each.page}#^{each.ref.partition('/')[2]}",
+        )
+        for each in content.evidence
+    ]
+    return Answer(text, citations, path)
+
+
+def draft(
+    libraries: Sequence[Library], blank: Content, *, earlier: str = "", wide: bool = False
+) -> tuple[Content, list[str]]:
+    """The answer, and the notes that match the question. Holds no lock and writes nothing to the vault."""
+    workspace = libraries[0][0]
+    model = workspace.model
+    searches = plan.searches(model, blank.question, earlier, wide or blank.format != "note")
+    found = gather(libraries, searches)
+    if model:
+        content = compose.compose(model, workspace.labels.language, blank, earlier, found.findings, len(searches))
+    else:
+        content = compose.quote(blank, found.findings, len(searches))
+    said = (each.text or each.evidence[0].wording for each in content.statements)
+    return replace(content, edition=digest(*said, length=6)), found.notes
+
+
+def _save(workspace: Workspace, content: Content, notes: list[str], tries: int = _TRIES) -> str | None:
+    site = workspace.site
+    if site.settings.why_read_only:
+        if site.outbox is None or not content.statements:
+            return None
+        file = filing.outbox_file(site.outbox, content.question, content.format)
+        filing.to_outbox(workspace, file, content)
+        return file.resolve().as_posix()
+    if not filing.is_worth_filing(workspace, content):
+        return None
+    try:
+        with workspace.change("query", title_of(content.question)) as op:
+            return filing.file(workspace, op, content, notes)
+    except EditConflictError:
+        if tries == 1:
+            raise
+        return _save(workspace, content, notes, tries - 1)

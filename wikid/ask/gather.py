@@ -1,0 +1,190 @@
+"""Find the claims and passages that bear on a question, in one vault or several."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from wikid.claims import Quote
+from wikid.pages import answer, citations
+from wikid.pages.answer_content import Evidence
+from wikid.pages.ledger import Origin, SourceLedger
+from wikid.pages.store import Cited
+from wikid.pages.workspace import Workspace
+from wikid.readers.sentences import sentences
+from wikid.search import Index, Match, Passage
+from wikid.vault import layout
+from wikid.words import STOPWORDS, tokens
+
+Library = tuple[Workspace, Index]
+_FILES = 8
+_PASSAGES_A_FILE = 4
+_CLAIMS_A_PAGE = 8
+_CLAIMS = 20
+_BASE = 0.2  # what evidence scores for its file alone: the second hop of a question may share no word with it
+_CROWDING = 0.85  # each further piece from one source counts for less
+
+
+@dataclass
+class Finding:
+    evidence: Evidence
+    context: str  # its source's title and its heading
+    date: str
+    fit: float = 0  # the share of the question that it holds
+    score: float = 0
+    rivals: list["Finding"] = field(default_factory=list)  # claims that contradict it
+    successors: list["Finding"] = field(default_factory=list)
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """The same for copies of a source."""
+        return self.evidence.digest, self.evidence.wording
+
+
+@dataclass
+class Gathered:
+    findings: list[Finding] = field(default_factory=list)  # best first
+    notes: list[str] = field(default_factory=list)  # of the first vault, that match but are no evidence
+
+
+def gather(libraries: Sequence[Library], searches: Sequence[str]) -> Gathered:
+    best: dict[tuple[str, str], Finding] = {}
+    notes: dict[str, None] = {}
+    for number, (workspace, index) in enumerate(libraries):
+        finder = _Finder(workspace, index, is_home=number == 0)
+        for search in searches:
+            for finding in finder.find(search):
+                known = best.setdefault(finding.key, finding)
+                known.score, known.fit = max(known.score, finding.score), max(known.fit, finding.fit)
+        notes |= finder.notes if number == 0 else {}
+    taken: dict[str, int] = {}
+    for finding in sorted(best.values(), key=lambda each: -each.score):
+        earlier = taken[finding.evidence.digest] = taken.get(finding.evidence.digest, -1) + 1
+        finding.score *= _CROWDING**earlier
+    return Gathered(sorted(best.values(), key=lambda each: -each.score), list(notes))
+
+
+class _Finder:
+    def __init__(self, workspace: Workspace, index: Index, is_home: bool) -> None:
+        workspace.refresh()
+        self._site, self._store, self._index = workspace.site, workspace.store, index
+        self._is_home = is_home
+        self._document = cache(workspace.shelf.document)
+        self._digest = cache(lambda path: document.digest if (document := self._document(path)) else "")
+        self._standing = answer.Standing(workspace)
+        self._sources = [each for each in self._store.sources() if each.origin.digest]
+        self.notes: dict[str, None] = {}
+
+    def find(self, search: str) -> Iterator[Finding]:
+        sources = self._index.find(search, _FILES, "sources", sections=3)
+        pages = [match for match in self._index.find(search, _FILES) if not self._site.is_source(match.path)]
+        query = self._index.query(search)
+
+        def weighed(findings: Iterator[Finding], weight: float, limit: int, floor: float = 0) -> list[Finding]:
+            kept = [finding for finding in findings if self._is_usable(finding.evidence)]
+            for finding in kept:
+                own = query.coverage(finding.evidence.wording)
+                finding.fit = max(query.coverage(f"{finding.context} {finding.evidence.wording}"), floor)
+                finding.score = weight * (_BASE + (own + finding.fit) / 2)
+            return sorted(kept, key=lambda each: -each.score)[:limit]
+
+        found: list[Finding] = []
+        for match in sources:
+            for passage, share in match.passages[:_PASSAGES_A_FILE]:
+                # Embeddings may have chosen a passage that shares no word with the question.
+                floor = share if share > query.coverage(f"{passage.heading} {passage.text}") + 1e-6 else 0
+                found += weighed(self._in_passage(match.path, passage), match.score / sources[0].score, _CLAIMS, floor)
+        for match in pages:
+            found += weighed(self._behind_page(match), match.score / pages[0].score, _CLAIMS_A_PAGE)
+        # Claims are in the wiki's language, which their source may not be.
+        words = " ".join(word for word in tokens(search) if word not in STOPWORDS)
+        found += weighed(map(self._of_claim, self._store.claims_with(words, _CLAIMS)), 0.7, _CLAIMS)
+        for finding in found:
+            self._tie(finding)
+            for each in (finding, *finding.rivals, *finding.successors):
+                each.evidence = self._as_seen_from_home(each.evidence)
+            yield finding
+
+    def _in_passage(self, path: str, passage: Passage) -> Iterator[Finding]:
+        """Its claims, and the sentences that yielded none. So a claim that a person corrected or struck stays so."""
+        document = self._document(path)
+        if document is None or passage.kind == "figure":
+            return
+        compiled: list[str] = []
+        for source in self._sources:
+            if source.origin.path == path or source.origin.digest == self._digest(path):
+                for cited in self._store.claims_from(source.id):
+                    if any(_overlaps(quote.text, passage.text) for quote in cited.claim.quotes):
+                        yield self._of_claim(cited)
+                if isinstance(ledger := self._store.ledger(source.page), SourceLedger):
+                    compiled += (quote.text for claim in ledger.claims for quote in claim.quotes)
+        pieces = sentences(passage.text) if passage.kind == "sentence" else [passage.text]
+        origin = Origin(path, self._digest(path), document.title, document.url, document.author, document.published)
+        for is_compiled, run in groupby(pieces, lambda piece: any(_overlaps(quote, piece) for quote in compiled)):
+            if not is_compiled:
+                quotes = tuple(Quote(piece, passage.kind) for piece in run)
+                evidence = Evidence(
+                    path,
+                    origin.digest,
+                    citations.label(origin),
+                    quotes,
+                    locator=passage.locator,
+                    speaker=passage.speaker,
+                )
+                yield Finding(evidence, f"{document.title} · {passage.heading}".rstrip(" ·"), document.published[:10])
+
+    def _behind_page(self, match: Match) -> Iterator[Finding]:
+        """A page is never evidence, but it leads to some."""
+        if content := answer.content_of(self._store.ledger(match.path)):
+            for evidence in filter(None, map(self._standing, content.evidence)):
+                if cited := self._store.claim(evidence.ref):
+                    yield self._of_claim(cited)
+                else:
+                    for quote in evidence.quotes:
+                        passage = Passage(quote.text, "", evidence.locator, quote.kind, evidence.speaker)
+                        yield from self._in_passage(evidence.source, passage)
+        elif not match.path.startswith((f"{layout.ASK}/", f"{layout.OUTPUTS}/", f"{layout.SOURCES}/")):
+            self.notes[match.path] = None
+            yield from map(self._of_claim, self._store.claims_about(match.path))
+
+    def _of_claim(self, cited: Cited) -> Finding:
+        claim, origin = cited.claim, cited.source.origin
+        evidence = Evidence(
+            origin.path,
+            origin.digest,
+            citations.label(origin),
+            claim.quotes,
+            claim.text,
+            cited.pinned,
+            cited.source.page,
+            claim.locator,
+            claim.speaker,
+        )
+        return Finding(evidence, f"{origin.title} · {claim.heading}".rstrip(" ·"), citations.date_of(cited))
+
+    def _is_usable(self, evidence: Evidence) -> bool:
+        """A source may have changed or gone since it was compiled, if no daemon runs."""
+        document = self._document(evidence.source)
+        if document is None or not evidence.wording or self._standing.is_forgotten(evidence):
+            return False
+        return self._digest(evidence.source) == evidence.digest or answer.holds(document, evidence)
+
+    def _tie(self, finding: Finding) -> None:
+        cited = self._store.claim(finding.evidence.ref)
+        for _, kind, other in self._store.ties([cited] if cited else []):
+            if kind in ("contradicts", "superseded") and self._is_usable((tied := self._of_claim(other)).evidence):
+                (finding.rivals if kind == "contradicts" else finding.successors).append(tied)
+        if finding.successors:
+            finding.evidence = replace(finding.evidence, superseded=True)
+
+    def _as_seen_from_home(self, evidence: Evidence) -> Evidence:
+        """No link reaches another vault, so its claims are cited as passages."""
+        if self._is_home:
+            return evidence
+        return replace(evidence, source=(self._site.root / evidence.source).as_posix(), claim="", page="")
+
+
+def _overlaps(quote: str, text: str) -> bool:
+    return quote in text or text in quote

@@ -1,0 +1,127 @@
+"""The part of a pass that belongs to answers: questions in `ask/`, and filed answers whose passages changed."""
+
+import logging
+import os
+import time
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from wikid.ask import filing, thread
+from wikid.ask.answering import MAX_QUESTION, draft
+from wikid.claims import Notice
+from wikid.errors import EditConflictError, OutageError, VaultError
+from wikid.pages import answer
+from wikid.pages.answer_content import Content
+from wikid.pages.answer_text import Markdown
+from wikid.pages.workspace import Workspace
+from wikid.search import Index
+from wikid.vault import layout
+from wikid.vault.catalog import to_text
+from wikid.walk import is_sync_conflict, is_temporary, walk
+
+_MAX_NOTE_BYTES = 1 << 20
+_FAILURES = "ask failures"
+_log = logging.getLogger(__name__)
+
+
+def answer_notes(workspace: Workspace, index: Index) -> tuple[list[Notice], float | None]:
+    """What to tell the user, and the time to look again if a question is still being typed."""
+    site = workspace.site
+    if not site.settings.why_read_only:
+        _review_passages(workspace)
+    elif site.outbox is None:
+        return [], None
+    notices: list[Notice] = []
+    waits: list[float] = []
+    failed: dict[str, str] = {}
+    told = workspace.db.get(_FAILURES, dict[str, str], {})
+    for path, stat in _notes(workspace).items():
+        try:
+            while due := _due(workspace, path):
+                text, turn = due
+                settled = min(stat.st_mtime, stat.st_ctime) + site.settings.watch.settle_seconds
+                if not turn.is_ticked and time.time() < settled:
+                    waits.append(settled)
+                    break
+                _answer(workspace, index, path, text, turn)
+                notices.append(Notice(workspace.labels("ask_ready"), answer.title_of(turn.question)))
+        except EditConflictError:
+            waits.append(time.time() + site.settings.watch.settle_seconds)
+        except (OutageError, VaultError, OSError) as error:
+            # The question stays open for the next pass. The user hears of each cause once.
+            failed[path] = str(error)
+            _log.warning("%s is not answered yet. %s", path, error)
+            if told.get(path) != str(error):
+                notices.append(Notice(workspace.labels("ask_failed"), f"{path}: {error}", problem=True))
+    if failed != told:
+        workspace.db.put(_FAILURES, failed)
+    return notices, min(waits, default=None)
+
+
+def _notes(workspace: Workspace) -> dict[str, os.stat_result]:
+    folder = workspace.site.root / layout.ASK
+    if folder.is_symlink() or not folder.is_dir():
+        return {}
+    try:
+        listing = walk(folder, f"{layout.ASK}/")
+    except OSError as error:
+        _log.warning("%s cannot be read: %s", folder, error.strerror)
+        return {}
+    return {
+        path: stat
+        for path, stat in sorted(listing.files.items())
+        if path.endswith(".md") and stat.st_size <= _MAX_NOTE_BYTES and path not in listing.links
+        if not is_sync_conflict(path) and not is_temporary(PurePosixPath(path).name)
+    }
+
+
+def _due(workspace: Workspace, path: str) -> tuple[str, thread.Turn] | None:
+    site = workspace.site
+    with suppress(FileNotFoundError):
+        text = to_text((site.root / path).read_bytes())
+        turn = thread.open_turn(text, PurePosixPath(path).stem)
+        is_read_only = bool(site.settings.why_read_only)
+        if turn and not (is_read_only and site.outbox and filing.outbox_file(site.outbox, turn.question).exists()):
+            return text, turn
+    return None
+
+
+def _answer(workspace: Workspace, index: Index, path: str, text: str, turn: thread.Turn) -> None:
+    site = workspace.site
+    content, notes = draft([(workspace, index)], Content(turn.question[-MAX_QUESTION:]), earlier=turn.earlier)
+    if site.settings.why_read_only and site.outbox:
+        filing.to_outbox(workspace, filing.outbox_file(site.outbox, turn.question), content)
+        return
+    with workspace.change("query", answer.title_of(content.question)) as op:
+        if op.read(path) != text:
+            raise EditConflictError(f"{path} changed while it was being answered", "It is answered once it settles.")
+        markdown = Markdown(workspace, content, level=3).text()
+        # A follow-up means little without the conversation, so it gets no page.
+        if not turn.earlier and filing.is_worth_filing(workspace, content):
+            link = workspace.page_link(filing.file(workspace, op, content, notes))
+            markdown += f"\n\n{workspace.labels('ask_filed', link=link)}"
+        text = thread.answered(text, turn, markdown)
+        if (still := thread.open_turn(text, PurePosixPath(path).stem)) and still.start == turn.start:
+            raise VaultError("An answer would not be recognised in this note", "Ask the question in a new note.")
+        op.write(path, text, outside_wiki=True)
+
+
+def _review_passages(workspace: Workspace) -> None:
+    """A source that was never compiled has no page, so no operation reaches the answers that quote it."""
+    store = workspace.store
+    filed = {path: answer.content_of(store.ledger(path)) for path in store.paths("answer")}
+    quoted = {path: [each for each in content.evidence if not each.claim] for path, content in filed.items() if content}
+    if not any(quoted.values()):
+        return
+    workspace.shelf.refresh()
+    standing = answer.Standing(workspace)
+    stale = [
+        path
+        for path, passages in quoted.items()
+        if any(standing(each) != each for each in passages)
+        if (ledger := store.ledger(path)) and store.page_with_id(ledger.id) == path
+    ]
+    if stale:
+        with suppress(EditConflictError), workspace.change("query") as op:
+            for path in stale:
+                answer.render(workspace, op, path)
