@@ -2,14 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from wikid.vault.links import Link
 from wikid.vault.notes import Note
 from wikid.vault.resolver import Resolver
-
-if TYPE_CHECKING:
-    import networkx
 
 
 class LinkGraph:
@@ -50,28 +46,31 @@ class LinkGraph:
 
     def components(self, paths: Collection[str]) -> list[list[str]]:
         """The groups of these notes that no link joins, largest first."""
-        import networkx
-
-        return _ordered(networkx.connected_components(self._among(paths)))
+        # Every lint needs this, and a networkx graph of 10,000 pages takes ten times as long to build as to search.
+        unseen, groups = set(paths), []
+        while unseen:
+            group = [unseen.pop()]
+            for path in group:
+                reached = self.neighbours(path) & unseen
+                unseen -= reached
+                group += reached
+            groups.append(group)
+        return _ordered(groups)
 
     def clusters(self, paths: Collection[str]) -> list[list[str]]:
         """The groups of these notes that link mostly to each other, largest first. Equal graphs give equal groups."""
         import networkx
 
         # Numbers, because the order of a set of strings changes from process to process.
-        graph = networkx.convert_node_labels_to_integers(self._among(paths))
         names = sorted(paths)
-        groups = networkx.community.louvain_communities(graph, threshold=1e-3, seed=0)
+        numbers = {path: number for number, path in enumerate(names)}
+        graph: networkx.Graph[int] = networkx.Graph()
+        graph.add_nodes_from(numbers.values())
+        graph.add_edges_from(
+            (numbers[path], numbers[other]) for path in names for other in self.outgoing[path] if other in numbers
+        )
+        groups = networkx.community.louvain_communities(graph, threshold=1e-2, seed=0)
         return _ordered([names[number] for number in group] for group in groups)
-
-    def _among(self, paths: Collection[str]) -> "networkx.Graph[str]":
-        import networkx
-
-        inside, ordered = set(paths), sorted(paths)
-        graph: networkx.Graph[str] = networkx.Graph()
-        graph.add_nodes_from(ordered)
-        graph.add_edges_from((path, other) for path in ordered for other in self.outgoing[path] if other in inside)
-        return graph
 
 
 def _ordered(groups: Iterable[Iterable[str]]) -> list[list[str]]:

@@ -3,10 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from wikid.words import fold
 
 
+@lru_cache(maxsize=1 << 15)
 def link_name(path: str) -> str:
     """What a file and every link to it have in common: the folded last part, without `.md`."""
     return fold(path.rsplit("/", 1)[-1]).removesuffix(".md")

@@ -1,0 +1,54 @@
+"""Which findings are most worth the reader's time."""
+
+from collections import Counter
+from math import log2
+
+from wikid.lint.findings import Finding
+from wikid.lint.survey import Survey
+
+_WEIGHTS = {
+    "contradiction": 10,
+    "sync-conflict": 10,
+    "unsupported": 8,
+    "duplicate-page": 7,
+    "not-ingested": 6,
+    "broken-link": 5,
+    "frontmatter": 4,
+    "orphan": 4,
+    "stale": 3,
+    "stub": 3,
+    "broken-anchor": 3,
+    "ambiguous-link": 3,
+    "wanted-page": 3,
+    "island": 3,
+    "index-drift": 2,
+    "missing-backlink": 1.5,
+}
+_TOP = 5
+
+
+def value(survey: Survey, finding: Finding) -> float:
+    """What is at stake, times how many readers will meet it: the links that lead to its page."""
+    if finding.rule == "stale" and not finding.other:
+        return 0  # age alone
+    reach = survey.graph.backlinks(finding.path)
+    if finding.rule == "wanted-page":
+        reach = 0
+    elif finding.rule in ("duplicate-page", "contradiction"):
+        reach += survey.graph.backlinks(finding.other)
+    elif finding.rule == "index-drift":
+        reach = survey.graph.backlinks(finding.other)
+    return _WEIGHTS.get(finding.rule, 1) * (1 + log2(finding.size + reach) / 2)
+
+
+def most_valuable(survey: Survey, findings: list[Finding]) -> list[Finding]:
+    """Each that is chosen counts against others of its rule and page, so that one fault does not fill the list."""
+    values = {finding: worth for finding in findings if (worth := value(survey, finding))}
+    chosen: list[Finding] = []
+    taken: Counter[str] = Counter()
+    while values and len(chosen) < _TOP:
+        best = max(values, key=lambda each: values[each] / 3 ** (taken[each.rule] + taken[each.path]))
+        chosen.append(best)
+        taken.update((best.rule, best.path))
+        del values[best]
+    return chosen

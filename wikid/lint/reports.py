@@ -1,0 +1,58 @@
+"""Where reports are kept: the current one, a dated copy for each day that it changed, or the outbox."""
+
+import re
+from pathlib import Path
+
+import msgspec
+
+from wikid.errors import VaultError
+from wikid.lint.findings import Finding
+from wikid.lint.memory import NAME, REPORT, Memory
+from wikid.lint.report import Report
+from wikid.lint.survey import Survey
+from wikid.pages.housekeeping import publish, withdraw
+from wikid.pages.ledger import NoteLedger
+from wikid.pages.sheet import Sheet
+from wikid.pages.workspace import Workspace
+from wikid.state.files import write_atomically
+from wikid.vault import layout
+from wikid.vault.catalog import to_bytes, to_text
+from wikid.vault.writer import Operation
+from wikid.words import digest
+
+_DATED = re.compile(rf"{layout.REPORTS}/Lint \d{{4}}-\d\d-\d\d\.md")
+
+
+def file(workspace: Workspace, op: Operation, survey: Survey, findings: list[Finding], memory: Memory) -> str:
+    sheet = Sheet(op.read(REPORT), workspace.store.ledger(REPORT))
+    keep = workspace.site.settings.lint.keep_reports
+    if text := _renewed(sheet, Report(survey, findings, memory, live=True), memory):
+        op.write(REPORT, text)
+        if keep and survey.pages:
+            blocks = list(Report(survey, findings, memory, live=False).blocks())
+            publish(workspace.store, op, f"{layout.REPORTS}/Lint {survey.today}.md", blocks, {"type": "report"})
+    dated = sorted(filter(_DATED.fullmatch, workspace.catalog.paths(layout.REPORTS)), reverse=True)
+    for path in dated[keep:]:
+        withdraw(workspace.store, op, path)
+    return REPORT
+
+
+def send(survey: Survey, findings: list[Finding], memory: Memory, outbox: Path) -> str:
+    target = outbox / NAME
+    try:
+        sheet = Sheet(to_text(target.read_bytes()) if target.exists() else None)
+        if text := _renewed(sheet, Report(survey, findings, memory, live=False), memory):
+            write_atomically(target, to_bytes(text))
+    except OSError as error:
+        raise VaultError(f"The report cannot be written to {target}: {error.strerror}", "Check `outbox`.") from error
+    return survey.site.name_of(target.resolve())
+
+
+def _renewed(sheet: Sheet, report: Report, memory: Memory) -> str | None:
+    """None if only the date would change. Unlike other notes about the wiki, what it remembers counts too."""
+    blocks, content = list(report.blocks()), msgspec.json.encode(memory)
+    basis = digest(content, *(block.text for block in blocks))
+    if sheet.ledger and sheet.is_intact and sheet.ledger.basis == basis:
+        return None
+    ledger = NoteLedger(basis=basis, content=msgspec.Raw(content))
+    return sheet.rewrite(ledger, blocks, {"type": "report", "updated": ""}, respect_removals=False)

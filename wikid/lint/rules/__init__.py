@@ -1,0 +1,1 @@
+"""A file a rule. See `registry`."""

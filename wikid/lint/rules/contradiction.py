@@ -1,0 +1,30 @@
+"""Two statements that cannot both be true.
+
+They are claims that were found to disagree when their sources were compiled, or sentences on two pages that the
+review set against each other. The finding lasts until it is settled, or until either statement changes.
+"""
+
+from collections.abc import Iterator
+
+from wikid.lint.findings import Finding
+from wikid.lint.review import locate
+from wikid.lint.survey import Survey
+from wikid.words import shorten
+
+SEVERITY = "warning"
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    if survey.workspace:
+        store = survey.workspace.store
+        for tie in store.disputes():
+            one, other = sorted((tie.one, tie.other), key=lambda cited: cited.ref)
+            shared = set(store.pages_of(one.ref)) & set(store.pages_of(other.ref))
+            path = min(shared.intersection(survey.topic_set), default=one.source.page)
+            message = survey.labels("lint_contradiction", one=one.claim.statement, other=other.claim.statement)
+            line = survey.line_of(path, f"^{one.claim.id}")
+            yield Finding(path, line, f"{one.ref} {other.ref}", message, claims=(one.ref, other.ref))
+    for ours, theirs in survey.review.disputes:
+        if (found := locate(survey, ours)) and locate(survey, theirs):
+            message = survey.labels("lint_contradiction", one=ours.quote, other=theirs.quote)
+            yield Finding(ours.path, found, shorten(theirs.quote, 80), message, theirs.path)

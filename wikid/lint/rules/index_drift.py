@@ -1,0 +1,26 @@
+"""A page that the index leaves out, or an entry in the index that wikid keeps whose page is gone.
+
+An index that a person keeps, and that lists fewer than half of the pages, is a selection: it leaves nothing out.
+"""
+
+from collections.abc import Iterator
+
+from wikid.lint.findings import Finding
+from wikid.lint.survey import Survey, is_index
+from wikid.vault.markup import can_link
+
+SEVERITY = "warning"
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    indexes = sorted(filter(is_index, survey.navigation), key=lambda path: (not survey.notes[path].generated, path))
+    if not indexes:
+        return
+    for path, link in survey.graph.unresolved:
+        if path in indexes and survey.notes[path].generated:
+            yield Finding(path, link.line, link.target, survey.labels("lint_index_gone", target=link.target))
+    listed = {target for index in indexes for target in survey.graph.outgoing[index]}
+    missing = [path for path in survey.pages if path not in listed and can_link(path)]
+    if survey.notes[indexes[0]].generated or 2 * len(missing) <= len(survey.pages):
+        for path in missing:
+            yield Finding(indexes[0], 1, path, survey.labels("lint_index_missing", page=survey.title(path)), path)

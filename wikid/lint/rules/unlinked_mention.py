@@ -1,0 +1,24 @@
+"""A page names another page and never links to it.
+
+Headings, code, quotations and the text that wikid writes are left out. So is a name that many pages use without a
+link: it is a common word in this wiki. The fix that is offered links the first mention.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from wikid.lint import edits
+from wikid.lint.findings import Finding
+from wikid.lint.survey import Survey
+
+SEVERITY = "info"
+_COMMON = 10
+
+
+def check(survey: Survey) -> Iterator[Finding]:
+    counts = Counter(mention.target for mention in survey.mentions)
+    for mention in survey.mentions:
+        if counts[mention.target] <= _COMMON:
+            message = survey.labels("lint_unlinked_mention", page=survey.title(mention.target))
+            fix = edits.link_mention(survey, mention)
+            yield Finding(mention.path, mention.line, mention.target, message, mention.target, fix)

@@ -1,0 +1,55 @@
+"""When lint is due."""
+
+import time
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from wikid.lint import memory
+from wikid.pages.sheet import Sheet
+from wikid.vault import layout
+
+if TYPE_CHECKING:
+    from wikid.pages.workspace import Workspace
+
+_LAST_RUN = "last lint"
+_PAGES_CHANGED = "pages changed"
+
+
+def is_due(workspace: "Workspace") -> bool:
+    site, db = workspace.site, workspace.db
+    if site.settings.why_read_only and not site.outbox:
+        return False  # a report would have nowhere to go
+    last = memory.recall(workspace)
+    if last is None:
+        return True
+    if not db.get(_LAST_RUN, float, 0):
+        db.put(_LAST_RUN, time.time())  # the state is new, the report is not: the schedule counts from now
+    settings = site.settings.lint
+    return (
+        settings.next_run(datetime.fromtimestamp(db.get(_LAST_RUN, float, 0))) <= datetime.now()
+        or 0 < settings.after_changes <= db.get(_PAGES_CHANGED, int, 0)
+        or (not last.pages and bool(workspace.store.listed()))
+    )
+
+
+def note_run(workspace: "Workspace") -> None:
+    with workspace.db.transaction():
+        workspace.db.put(_LAST_RUN, time.time())
+        workspace.db.put(_PAGES_CHANGED, 0)
+
+
+def shows_what_is_gone(workspace: "Workspace") -> bool:
+    catalog, store = workspace.catalog, workspace.store
+    for path in (memory.REPORT, *catalog.paths(layout.MAPS)):
+        ledger, note = store.ledger(path), catalog.note(path)
+        if ledger is None or note is None:
+            continue
+        if any(not store.claim(action[1]) for action in ledger.actions.values() if action[0] == "settle"):
+            return True
+        dead = (link.target for link in note.links if not catalog.resolver.candidates(link.target, path))
+        # A link that a person wrote there is theirs to mend.
+        if (targets := list(dead)) and any(
+            f"[[{target}" in piece for piece in Sheet(catalog.read(path)).generated for target in targets
+        ):
+            return True
+    return False

@@ -1,0 +1,47 @@
+"""Which file a broken link was meant for."""
+
+import posixpath
+import re
+
+from wikid.lint.names import GENERIC
+from wikid.lint.survey import Survey
+from wikid.vault.links import Link
+from wikid.vault.resolver import link_name
+
+
+def is_citation(link: Link) -> bool:
+    return re.fullmatch(r"\^c-[0-9a-f]{6}", link.subpath) is not None
+
+
+def last_part(link: Link) -> str:
+    return link.target.rstrip("/").rsplit("/", 1)[-1].removesuffix(".md")
+
+
+def missing_folder(survey: Survey, path: str, link: Link) -> str:
+    """The outermost folder on the link's way that the vault does not have, or ""."""
+    folder = posixpath.dirname(link.target)
+    if folder.startswith("."):
+        folder = posixpath.normpath(posixpath.join(posixpath.dirname(path), folder))
+    parts = folder.strip("/").split("/")
+    outward = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
+    return "" if parts[0] in ("", ".", "..") else next((each for each in outward if each not in survey.folders), "")
+
+
+def likely_target(survey: Survey, path: str, link: Link) -> tuple[str, bool]:
+    """The file, or "", and whether no other can have been meant."""
+    name = last_part(link)
+    if link.target.endswith("/") or link_name(name) in GENERIC:
+        return "", False
+    # A folder that is missing as a whole was not moved file by file: a namesake elsewhere is another file.
+    folder = posixpath.dirname(link.target)
+    places = (posixpath.normpath(posixpath.join(posixpath.dirname(path), folder)), folder.strip("/"))
+    if folder and not survey.folders.intersection(places):
+        moved = [file for file in survey.catalog.resolver.named(name) if file != path]
+        return (moved[0], False) if len(moved) == 1 and not survey.site.is_source(moved[0]) else ("", False)
+    named = [file for file in survey.catalog.resolver.named(name) if "." in posixpath.basename(file)]
+    for files, exact in ((named or survey.names.called(name), True), (survey.names.resembling(name), False)):
+        others = [file for file in files if file != path]
+        # A clip and its digest share a title with the page about their subject.
+        if best := [file for file in others if file in survey.topic_set] or others:
+            return best[0], exact and len(files) == 1
+    return "", False
