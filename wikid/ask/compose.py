@@ -20,7 +20,7 @@ _MAX_EVIDENCE_TOKENS = 6000
 _OFFERED = 0.15  # of the best score: weaker findings only distract a model
 _QUOTED = 0.5
 _QUOTES = 4  # for each search
-_MIN_FIT = 0.3  # below this, no passage is about the question
+_MIN_FIT = 0.35  # below this, no passage is about the question
 _SENTENCES_A_PARAGRAPH = 3
 _log = logging.getLogger(__name__)
 

@@ -1,6 +1,6 @@
 """Find the claims and passages that bear on a question, in one vault or several."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
@@ -14,7 +14,7 @@ from wikid.pages.ledger import Origin, SourceLedger
 from wikid.pages.store import Cited
 from wikid.pages.workspace import Workspace
 from wikid.readers.sentences import sentences
-from wikid.search import Index, Match, Passage
+from wikid.search import Index, Match, Passage, Query
 from wikid.vault import layout
 from wikid.words import STOPWORDS, tokens
 
@@ -23,7 +23,9 @@ _FILES = 8
 _PASSAGES_A_FILE = 4
 _CLAIMS_A_PAGE = 8
 _CLAIMS = 20
-_BASE = 0.2  # what evidence scores for its file alone: the second hop of a question may share no word with it
+_CLAIM_WEIGHT = 0.7  # of a claim that only its own words found
+_BASE = 0.2  # what evidence scores for its file alone
+_LEADING = 0.9
 _CROWDING = 0.85  # each further piece from one source counts for less
 
 
@@ -81,31 +83,39 @@ class _Finder:
         sources = self._index.find(search, _FILES, "sources", sections=3)
         pages = [match for match in self._index.find(search, _FILES) if not self._site.is_source(match.path)]
         query = self._index.query(search)
-
-        def weighed(findings: Iterator[Finding], weight: float, limit: int, floor: float = 0) -> list[Finding]:
-            kept = [finding for finding in findings if self._is_usable(finding.evidence)]
-            for finding in kept:
-                own = query.coverage(finding.evidence.wording)
-                finding.fit = max(query.coverage(f"{finding.context} {finding.evidence.wording}"), floor)
-                finding.score = weight * (_BASE + (own + finding.fit) / 2)
-            return sorted(kept, key=lambda each: -each.score)[:limit]
-
         found: list[Finding] = []
         for match in sources:
-            for passage, share in match.passages[:_PASSAGES_A_FILE]:
-                # Embeddings may have chosen a passage that shares no word with the question.
-                floor = share if share > query.coverage(f"{passage.heading} {passage.text}") + 1e-6 else 0
-                found += weighed(self._in_passage(match.path, passage), match.score / sources[0].score, _CLAIMS, floor)
+            found += self._in_source(query, match, match.score / sources[0].score, found[0].score if found else 0)
         for match in pages:
-            found += weighed(self._behind_page(match), match.score / pages[0].score, _CLAIMS_A_PAGE)
+            found += self._weighed(query, self._behind_page(match), match.score / pages[0].score)[:_CLAIMS_A_PAGE]
         # Claims are in the wiki's language, which their source may not be.
         words = " ".join(word for word in tokens(search) if word not in STOPWORDS)
-        found += weighed(map(self._of_claim, self._store.claims_with(words, _CLAIMS)), 0.7, _CLAIMS)
+        found += self._weighed(query, map(self._of_claim, self._store.claims_with(words, _CLAIMS)), _CLAIM_WEIGHT)
         for finding in found:
             self._tie(finding)
             for each in (finding, *finding.rivals, *finding.successors):
                 each.evidence = self._as_seen_from_home(each.evidence)
             yield finding
+
+    def _weighed(self, query: Query, findings: Iterable[Finding], weight: float, floor: float = 0) -> list[Finding]:
+        kept = [finding for finding in findings if self._is_usable(finding.evidence)]
+        for finding in kept:
+            own = query.coverage(finding.evidence.wording)
+            finding.fit = max(query.coverage(f"{finding.context} {finding.evidence.wording}"), floor)
+            finding.score = weight * (_BASE + (own + finding.fit) / 2)
+        return sorted(kept, key=lambda each: -each.score)
+
+    def _in_source(self, query: Query, match: Match, weight: float, top_score: float) -> list[Finding]:
+        found: list[Finding] = []
+        for passage, share in match.passages[:_PASSAGES_A_FILE]:
+            # Embeddings may have chosen a passage that shares no word with the question.
+            floor = share if share > query.coverage(f"{passage.heading} {passage.text}") + 1e-6 else 0
+            found += self._weighed(query, self._in_passage(match.path, passage), weight, floor)
+        found.sort(key=lambda each: -each.score)
+        # So may a hop: a source's best finding ranks about as the source does.
+        for best in found[:1]:
+            best.score = max(best.score, _LEADING * weight * top_score)
+        return found
 
     def _in_passage(self, path: str, passage: Passage) -> Iterator[Finding]:
         """Its claims, and the sentences that yielded none. So a claim that a person corrected or struck stays so."""

@@ -36,7 +36,8 @@ class Verifier:
 
     def statements(self, written: Iterable[prompts.Statement]) -> list[Statement]:
         checked = list(dict.fromkeys(filter(None, map(self.statement, written))))
-        retold = {quote for each in checked if each.text for evidence in each.evidence for quote in evidence.quotes}
+        stated = (each for each in checked if each.text and not each.inferred)
+        retold = {quote for each in stated for evidence in each.evidence for quote in evidence.quotes}
         return [each for each in checked if each.text or not retold.issuperset(each.evidence[0].quotes)]
 
     def statement(self, written: prompts.Statement, about: str = "") -> Statement | None:

@@ -12,6 +12,7 @@ from wikid.words import CJK, STOPWORDS, has_cjk, singular, tokens, unaccented
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _TITLE_WEIGHT = 2.0
 _MAX_TERMS = 48
+_STRAY_PAIR = 0.2
 _LARGE = 2000  # sections; from here on, matching a word that most of them hold costs more than it tells
 
 
@@ -54,7 +55,11 @@ class Query:
             if not counts[word] and len(word) >= 8 and word.isalpha():
                 phrases[word] = f'"{word[:-2]}"*'
                 counts[word] = self._count(phrases[word])
-        self._weights = {word: self._rarity(count) for word, count in counts.items()}
+        # A pair of CJK characters that no file holds is most often no word, but the end of one and the start of the next.
+        self._weights = {
+            word: self._rarity(count) * (_STRAY_PAIR if not count and has_cjk(word) else 1)
+            for word, count in counts.items()
+        }
         present = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:_MAX_TERMS]
         if self._size >= _LARGE:
             # BM25 gives no weight to a word that is in half of the rows.

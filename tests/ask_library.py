@@ -1,0 +1,96 @@
+"""A vault to ask questions of. Its sources are compiled here, a claim a sentence, so that tests choose the claims."""
+
+import re
+
+from wikid.ask import ask
+from wikid.claims import Claim, Quote, Relation, Subject
+from wikid.config import Site
+from wikid.pages import source, subject
+from wikid.pages.ledger import Origin, SourceLedger
+from wikid.pages.workspace import Workspace
+from wikid.search import Index
+from wikid.words import digest
+
+SOURCES = {
+    "raw/Harbour.md": "The Varna Lighthouse was built in 1884. Gulls nest on the pier.",
+    "raw/Keepers.md": "The Varna Lighthouse was built by Ines Duarte. She kept bees.",
+    "raw/Bread.md": "Rye bread needs a long rise.",
+}
+QUESTION = "Who built the Varna Lighthouse, and when?"
+
+
+class Library:
+    def __init__(self, root, files=SOURCES, settings=""):
+        self.root = root
+        self.write({"wikid.toml": settings} | files)
+        self.workspace = Workspace(Site.load(root))
+        self.index = Index(self.workspace.site, self.workspace.catalog, self.workspace.shelf)
+
+    def close(self):
+        self.index.close()
+        self.workspace.close()
+
+    def write(self, files):
+        for path, text in files.items():
+            (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / path).write_bytes(text.encode(errors="surrogateescape"))
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode(errors="surrogateescape")
+
+    def shown(self, path):
+        return re.sub(r"<!--.*?-->", "", self.read(path))
+
+    def snapshot(self):
+        return {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in self.root.rglob("*") if file.is_file()}
+
+    def ask(self, question=QUESTION, **options):
+        return ask([(self.workspace, self.index)], question, **options)
+
+    def settle(self):
+        with self.workspace.change("render"):
+            pass
+
+    def compile(self, path, about="Varna Lighthouse", relation=None):
+        """`relation` is (kind, claim), of this source's first claim to an earlier one. Returns the first claim."""
+        workspace, source_id = self.workspace, digest(path, length=8)
+        workspace.shelf.refresh()
+        document = workspace.shelf.document(path)
+        claims = []
+        for unit in document.units:
+            relations = ()
+            if relation and not claims:
+                pin = Claim("", unit.text, ()).pin + relation[1].claim.pin
+                relations = (Relation(relation[0], relation[1].ref, pin),)
+            subjects = (about,) if about in unit.text else ()
+            name = f"c-{digest(unit.text, length=6)}"
+            claims.append(Claim(name, unit.text, (Quote(unit.text),), subjects, relations=relations))
+        origin = Origin(path, document.digest, document.title)
+        ledger = SourceLedger(id=source_id, origin=origin, claims=tuple(claims), subjects=(Subject(about),))
+        with workspace.change("ingest", document.title) as op:
+            if not workspace.store.resolve(Subject(about)):
+                subject.create(workspace, op, Subject(about))
+                workspace.sync()
+            source.render(workspace, op, f"wiki/sources/{document.title} (source).md", ledger)
+        return workspace.store.claims_from(source_id)[0]
+
+
+def number(prompt, words):
+    """Of the piece of evidence that holds these words."""
+    return int(re.search(rf"^\[(\d+)\] .*{re.escape(words)}", prompt, re.MULTILINE)[1])
+
+
+def says(prompt, text, *words, inference=False):
+    return {"evidence": [number(prompt, each) for each in words], "text": text, "inference": inference}
+
+
+def good_answer(prompt):
+    return {
+        "searches": ["Varna Lighthouse builder", "Varna Lighthouse date"],
+        "statements": [
+            says(prompt, "Ines Duarte built the Varna Lighthouse.", "by Ines"),
+            says(prompt, "It was built in 1884.", "1884"),
+        ]
+        if prompt.startswith("Evidence")
+        else [],
+    }
