@@ -97,9 +97,7 @@ def test_docx(tmp_path):
     def cell(text):
         return f"<w:tc><w:p>{run(text)}</w:p></w:tc>"
 
-    rows = "".join(
-        f"<w:tr>{cell(a)}{cell(b)}</w:tr>" for a, b in ("ab", "12")
-    )
+    rows = "".join(f"<w:tr>{cell(a)}{cell(b)}</w:tr>" for a, b in ("ab", "12"))
     power = f"<m:sSup><m:e>{run('t', 'm')}</m:e><m:sup>{run('2', 'm')}</m:sup></m:sSup>"
     body = (
         f'<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr>{run("Tides")}</w:p><w:p>{run("# 1 is *not* [a](b).")}</w:p>'
@@ -131,10 +129,11 @@ def test_epub(tmp_path):
 
 
 def test_a_saved_page_is_its_article(write):
-    page = """<!-- saved from url=(0025)https://example.org/tides --><meta charset=windows-1251><title>Tides</title>
+    page = """<!-- saved from url=(0025)https://example.org/tides -->
+    <meta charset=windows-1251><title>Tides</title>
     <script>var hidden = "Never shown.";</script><header>The best site of all.</header><nav>Go somewhere.</nav>
     <form><div class="has-sidebar"><h2 id="social-history">Ebb</h2><p>The tide, прилив, goes out twice a day.
-    <p>It follows <span class="katex"><math><annotation encoding="application/x-tex">h_0 * t</annotation></math>h0</span>
+    <p>It follows <span class=katex><math><annotation encoding="application/x-tex">h_0 * t</annotation></math>h0</span>
     and \\(a_1 * b_1\\).<pre><code class="language-py">if a:\n    b[1] = "```"</code></pre>
     <div class="share-buttons">Tell a friend.</div><p hidden>Unseen.</div></form><footer>All rights kept.</footer>"""
     document = formats.parse(write("a.html", page.encode("cp1251")))
@@ -175,6 +174,7 @@ def test_caption_voices(write):
     [
         'port,depth\nBrest,"9,5"\nCork,12\n',
         "port;depth\r\nBrest;9,5\r\n;\r\nCork;12",
+        '```csv\nport,depth\nBrest,"9,5"\n\x1b[32mCork\x1b[0m,12\n```\n',
         "sep=|\nport|depth\nBrest|9,5\nCork|12\n",
         "\nport\tdepth\t\nBrest\t9,5\t\n\nCork\t12\t\n",
     ],

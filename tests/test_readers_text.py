@@ -81,6 +81,7 @@ def test_a_note_without_text_is_held(read, content):
             "See [[a/Tides#Neap|neap tides]] and [Homer](https://example.org) 's poem.",
             "See neap tides and Homer's poem.",
         ),
+        ("It was put into verse by Ada B. Carr.", None),
         ("From Eq. 3 and Fig. 2 it follows.", None),
     ],
 )
@@ -153,7 +154,8 @@ def test_a_heading_alone_costs_no_prose(read, heading):
 
 def test_plain_text_is_not_markdown(read):
     document = read(
-        "Harbour notes\n=============\n\n    The *first* tide of the <day> comes in at about\n    six, says __init__. It "
+        "Harbour notes\n=============\n\n    The *first* tide of the <day> comes in at about\n"
+        "    six, says __init__. It "
         "is high.\n\n- rope\n- hook\n\nmilk and tea\nEggs\n",
         "note.txt",
     )
@@ -169,6 +171,10 @@ def test_a_long_text_is_read_to_its_end(read):
     document = read("The tide came in and the tide went out. " * 30_000 + "The last ship was the Petrel.", "long.txt")
     assert len(document.units) == 30_001
     assert document.units[-1].text == "The last ship was the Petrel."
+
+
+def test_mixed_encodings_are_reported(read):
+    assert "garbled" in read("The café is open. ".encode() * 20 + "So is the café.".encode("cp1252")).warning
 
 
 def test_binary_content_is_refused(read):

@@ -140,7 +140,8 @@ def test_short_genuine_notes_are_not_held(shelve, text):
 
 
 def test_attachments_are_not_sources(shelve, vault):
-    clip = '---\ncover: "[[cover.jpg]]"\n---\nA map. ![[MAP.svg|200]] ![[paper.txt]]\n\n| a |\n|-|\n| ![](../x/b%201.png) |'
+    clip = '---\ncover: "[[cover.jpg]]"\n---\nA map. ![[MAP.svg|200]] ![[paper.txt]]\n\n'
+    clip += "| a |\n|-|\n| ![](../x/b%201.png) |"
     files = {"in/clip.md": clip, "page.htm": "", "page_files/a.js": "x", "my_files/a.md": "Mine."}
     files |= dict.fromkeys(["assets/map.svg", "x/b 1.png", "y/b 1.png", "cover.jpg", "paper.txt"], "")
     shelf = shelve(files)

@@ -16,6 +16,7 @@ _PAYLOAD = re.compile(
     r"|(?<![\w+/])(?=[\w+/]{0,200}\d)(?:[A-Za-z0-9+/]{200,}|(?:[A-Za-z0-9+/]{64,76}\s+){3,}[A-Za-z0-9+/]*)={0,2}"
 )
 _INVISIBLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff\ufffe\ud800-\udfff]")
+_PAGE_MARK = re.compile(r": [\d–, -]+")  # what Wikipedia sets after a citation mark
 _CJK_OR_MARK = f"[{CJK}\u3000-\u303f\uff00-\uffef]"
 _CJK_GAP = re.compile(f"(?<={_CJK_OR_MARK})(?<![\uac00-\ud7af]) (?={_CJK_OR_MARK})")
 
@@ -86,7 +87,8 @@ class Builder:
             position += _ink(sentence)
 
     def code(self, text: str, language: str = "") -> None:
-        self._exhibit(_PAYLOAD.sub("", _INVISIBLE.sub("", text)).strip("\n").rstrip(), "code", language)
+        lines = _PAYLOAD.sub("", _INVISIBLE.sub("", text)).split("\n")
+        self._exhibit("\n".join(map(str.rstrip, lines)).strip("\n"), "code", language)
 
     def math(self, tex: str) -> None:
         self._exhibit(_INVISIBLE.sub("", tex).strip(), "math")
@@ -112,7 +114,7 @@ class Builder:
             self.units.append(Unit(text, heading=self._heading, paragraph=self._paragraph, data=True))
 
     def _sentence(self, text: str, links: Sequence[tuple[str, str]], bold: Sequence[str]) -> None:
-        if any(map(str.isalnum, text)):
+        if any(map(str.isalnum, text)) and not _PAGE_MARK.fullmatch(text):
             self._add(text, "sentence", "", links, bold)
 
     def _exhibit(self, text: str, kind: UnitKind, info: str = "", links: Sequence[tuple[str, str]] = ()) -> None:

@@ -19,6 +19,8 @@ _SAMPLE_ROWS = 100
 
 def read(file: Path, text: str) -> Document:
     csv.field_size_limit(limits.TEXT_BYTES)
+    if fenced := re.fullmatch(r"```\w*\n(.*)```\s*", text, re.DOTALL):  # pasted from a chatbot
+        text = fenced[1]
     if declared := re.match(r'"?sep=(.)"?.*\n', text):
         delimiter, text = declared[1], text[declared.end() :]
     else:

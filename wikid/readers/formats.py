@@ -4,6 +4,7 @@ A text reader is a module with `read(file, text)`, and any other has `read(file)
 """
 
 import errno
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -39,6 +40,7 @@ _MEDIA = _by_suffix(
     recording="mp3 m4a wav flac ogg opus 3gp mp4 mkv mov webm ogv",
 )
 _CONVERSIONS = _by_suffix(DOCX="doc odt rtf pages", PPTX="ppt odp key", XLSX="xls ods numbers", EPUB="mobi azw3")
+_GARBLED = re.compile("\ufffd|â€|Ã[\xa1-\xbf]")  # the last two are UTF-8 taken for Windows-1252
 _SMALL = limits.MIB  # a text file up to this size is not worth a process
 
 
@@ -57,8 +59,7 @@ def read(file: Path) -> Document:
     if suffix not in _TEXT_READERS and suffix not in _OTHER_READERS:
         raise _unknown(suffix)
     size = file.stat().st_size
-    is_text = suffix in _TEXT_READERS or _OTHER_READERS[suffix] == "webpage"
-    limits.check(size / limits.MIB, (limits.TEXT_BYTES if is_text else limits.FILE_BYTES) / limits.MIB, "MiB")
+    limits.check(size / limits.MIB, _largest(suffix) / limits.MIB, "MiB")
     start = opening.read_bytes(file, _SMALL + 1)
     if not start.strip():
         raise _empty()
@@ -77,9 +78,15 @@ def parse(file: Path, content: bytes | None = None) -> Document:
             return cast("Document", reader.read(file))
         text = opening.as_text(file.read_bytes() if content is None else content)
         document = cast("Document", reader.read(file, text))
-    if "\ufffd" in text and not document.warning:
-        return msgspec.structs.replace(document, warning="Some characters are unreadable. Save it again as UTF-8.")
+    if _GARBLED.search(text) and not document.warning:
+        return msgspec.structs.replace(document, warning="Some characters look garbled. Save it again as UTF-8.")
     return document
+
+
+def _largest(suffix: str) -> int:
+    if _TEXT_READERS.get(suffix) == "records":
+        return limits.JSON_BYTES
+    return limits.TEXT_BYTES if _OTHER_READERS.get(suffix, "webpage") == "webpage" else limits.FILE_BYTES
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from wikid.errors import SourceError
 
 MIB = 1 << 20
 TEXT_BYTES = 50 * MIB
+JSON_BYTES = 200 * MIB  # years of chats come as one file
 FILE_BYTES = 500 * MIB
 UNPACKED_BYTES = 200 * MIB  # of the parts that are read; pictures and films inside a file do not count
 PAGES = 5000

@@ -1,6 +1,7 @@
 """Reads that give up on a file whose disk or sync service does not answer."""
 
 import errno
+import re
 import threading
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from wikid.decoding import decode
 from wikid.errors import SourceError
 from wikid.readers import limits
 
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _blocked: dict[Path, threading.Thread] = {}
 
 
@@ -37,7 +39,7 @@ def read_bytes(file: Path, at_most: int) -> bytes:
 
 
 def as_text(content: bytes) -> str:
-    text = decode(content).rstrip("\0\x1a")
+    text = _TERMINAL_COLOUR.sub("", decode(content)).rstrip("\0\x1a")
     if text.count("\0") + text.count("\ufffd") > max(2, len(text) // 20):
         raise SourceError("Its content is not text", "Give it its true extension, or save it again as UTF-8 text.")
     return text

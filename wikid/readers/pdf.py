@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ _NO_AUTHOR = re.compile(r"^\(?(anonymous|unknown|user|admin(istrator)?)\)?$", re
 _STAMP = 100  # characters; a scan may carry this much real text, such as a page number or the scanner's name
 _HEADING_SIZE = 1.15  # times the size of the body
 _MAX_HEADING = 120
+_NEARBY_PAGES = 4  # running heads change with the chapter, and may alternate
 _OCR_SCALE = 300 / 72
 _OCR_PIXELS = 5000  # along the longer side
 _PAGES_AN_OPENING = 200  # PDFium keeps all that it has parsed until the file is closed
@@ -116,23 +118,36 @@ def _recognised_rows(page: pdfium.PdfPage) -> list[_Row]:
 def _printed(pages: list[list[_Row]]) -> list[Printed]:
     """The lines of all pages in one run, without running heads and page numbers."""
     sizes: Counter[float] = Counter()
-    margins: Counter[str] = Counter()
-    for number, rows in enumerate(pages):
-        margins.update({key for row in (*rows[:2], *rows[-2:]) for key in _running_keys(row.text, number)})
-        for row in rows:
-            sizes[row.size] += len(row.text) if row.size else 0
+    for row in chain.from_iterable(pages):
+        sizes[row.size] += len(row.text) if row.size else 0
     body = max(sizes, key=sizes.__getitem__, default=0)
-    lines = []
+    margins = [
+        {key for row in _margin_rows(rows) for key in _running_keys(row.text, number)}
+        for number, rows in enumerate(pages)
+    ]
+    lines: list[Printed] = []
     for number, rows in enumerate(pages):
-        for position, row in enumerate(rows):
-            from_edge = min(position, len(rows) - 1 - position)
-            if from_edge < 2 and row.text:
-                repeats = max(margins[key] for key in _running_keys(row.text, number))
-                is_running = len(rows) > 4 and repeats >= max(3, len(pages) / 3)
-                if is_running or (from_edge == 0 and len(rows) > 1 and _PAGE_NUMBER.fullmatch(row.text)):
-                    continue
-            lines.append(Printed(row.text, f"page={number + 1}", _level(row, body, is_opening=number == 0)))
+        nearby = margins[max(0, number - _NEARBY_PAGES) : number + _NEARBY_PAGES + 1]
+        page = [Printed(row.text, f"page={number + 1}", _level(row, body, is_opening=number == 0)) for row in rows]
+        page = page[:-1] if page and not page[-1].text else page
+        for edge in (0, 0, -1, -1):
+            if len(page) > 1 and _is_running(page[edge], number, nearby):
+                del page[edge]
+        lines += page
     return lines
+
+
+def _margin_rows(rows: list[_Row]) -> list[_Row]:
+    written = [row for row in rows if row.text]
+    return [*written[:2], *written[-2:]] if len(written) > 4 else []
+
+
+def _is_running(line: Printed, page: int, nearby: list[set[str]]) -> bool:
+    """A sentence is kept however often it recurs."""
+    if line.level or (line.text.endswith((".", "。")) and "©" not in line.text):
+        return False
+    keys = _running_keys(line.text, page)
+    return bool(_PAGE_NUMBER.fullmatch(line.text)) or sum(not keys.isdisjoint(margin) for margin in nearby) >= 3
 
 
 def _running_keys(text: str, page: int) -> set[str]:

@@ -8,6 +8,7 @@ from sentencex import segment
 _UNSPLITTABLE = re.compile(
     r"`[^`]+`|\$[^$\s][^$]{0,500}(?<!\s)\$(?!\d)|\b(?i:eqs?|figs?|std|sec|ch|vol|pp?|art|approx|ca?)\. (?=\(?\d)"
     r"|(?:^|(?<=[.:] ))\d{1,2}\. (?=[A-Z])"
+    r"|(?<=[a-z] )[A-HJ-UW]\. (?!(The|This|These|That|It|In|He|She|They|We|An?|But|For|If|As)\b)(?=[A-Z][a-z])"
 )
 _AFTER_CJK_STOP = re.compile(r"(?<=[。！？])(?![」』”）)。！？])")
 _AFTER_PLAIN_STOP = re.compile(r"(?<=[a-z]{4}[.!?] )(?=[A-Z])")

@@ -26,7 +26,7 @@ _TABLE = (
 
 
 def parse(text: str) -> list[Token]:
-    return cast("list[Token]", _parser(_FOOTNOTE.sub("", text)))
+    return cast("list[Token]", _parser(_FOOTNOTE.sub("", text.replace("\u00a0", " "))))
 
 
 def _tex(raw: str) -> str:
