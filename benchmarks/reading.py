@@ -1,0 +1,105 @@
+"""Time and memory to read and index a source, and one ten times as large; and the cost of many small files.
+
+python benchmarks/reading.py FOLDER_OF_MARKDOWN SOME.pdf
+"""
+
+import argparse
+import os
+import resource
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import pypdfium2 as pdfium
+
+from wikid import header
+from wikid.config import Site
+from wikid.readers.shelf import Shelf
+from wikid.search.index import Index
+from wikid.state.database import Database
+from wikid.state.schema import STATE
+from wikid.vault.catalog import Catalog
+
+SMALL_CHARACTERS = 1_200_000  # over a megabyte, so that both sizes take the same path
+SMALL_ROWS = 20_000
+SMALL_PAGES = 100
+MANY_FILES = 6000
+
+
+def usage():
+    """CPU seconds of this process and its readers, and the sum of their peaks in MiB."""
+    both = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    unit = 1 << 20 if sys.platform == "darwin" else 1 << 10
+    return sum(one.ru_utime + one.ru_stime for one in both), sum(one.ru_maxrss for one in both) / unit
+
+
+def measure(vault):
+    os.environ["WIKID_STATE_DIR"] = str(vault / ".state")
+    site = Site.load(vault)
+    db = Database(site.state_dir / "state.db", STATE)
+    shelf = Shelf(site, db)
+    start = usage()[0]
+    entries = shelf.refresh().entries
+    read = usage()[0]
+    shelf.refresh()
+    again = usage()[0]
+    Index(site, Catalog(site, db), shelf).refresh()
+    end, peak = usage()
+    if failed := [entry.detail for entry in entries.values() if entry.problem == "failed"]:
+        raise SystemExit(failed[0])
+    return read - start, again - read, end - again, peak
+
+
+def fresh(function, *arguments):
+    """In a new process, so that no run inherits another's memory."""
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def make(raw, kind, scale, notes, pdf):
+    text = "\n\n".join(header.split(note.read_text("utf-8")).body for note in sorted(notes.rglob("*.md")))
+    lines = [line for line in text.splitlines() if len(line) > 80]
+    if kind == "pdf":
+        book = pdfium.PdfDocument.new()
+        for _ in range(scale):
+            source = pdfium.PdfDocument(pdf)
+            book.import_pages(source, [number % len(source) for number in range(SMALL_PAGES)])
+        book.save(raw / "book.pdf")
+    elif kind == "csv":
+        rows = (f"{n},{' '.join(filter(str.isalnum, lines[n % len(lines)].split()[:12]))}" for n in range(SMALL_ROWS))
+        (raw / "rows.csv").write_text("id,text\n" + ("\n".join(rows) + "\n") * scale, "utf-8")
+    elif kind == "many":
+        for number in range(MANY_FILES):
+            (raw / f"{number}.md").write_text(f"# Note {number}\n\n{lines[number % len(lines)]}\n", "utf-8")
+    else:
+        (raw / f"long.{kind}").write_text((text + "\n\n") * -(-SMALL_CHARACTERS // len(text)) * scale, "utf-8")
+
+
+def run(kind, scale, options):
+    with tempfile.TemporaryDirectory() as folder:
+        raw = Path(folder) / "raw"
+        raw.mkdir()
+        fresh(make, raw, kind, scale, options.notes, options.pdf)
+        size = sum(file.stat().st_size for file in raw.iterdir()) / 1e6
+        read, again, index, peak = fresh(measure, Path(folder))
+    print(f"{kind:5}{scale:3}x {size:5.1f} MB  read {read:5.2f} s  index {index:5.2f} s", end="  ")
+    print(f"unchanged {again:.3f} s  peak {peak:4.0f} MiB", flush=True)
+    return read + index
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("notes", type=Path)
+    parser.add_argument("pdf", type=Path)
+    parser.add_argument("--kinds", default="md,txt,csv,pdf,many")
+    options = parser.parse_args()
+    for kind in options.kinds.split(","):
+        small = run(kind, 1, options)
+        if kind != "many":
+            print(f"{kind:5} ratio {run(kind, 10, options) / small:.1f}")
+
+
+if __name__ == "__main__":
+    main()
