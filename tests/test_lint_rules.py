@@ -85,6 +85,11 @@ def test_an_alias_of_two_pages_is_no_safe_fix(vault):
     assert [f.fix.safe for f in check(vault, files, "broken-link")] == [False]
 
 
+def test_the_placeholders_of_a_template_are_no_faults(vault):
+    template = "---\ncreated: {{date}}\n---\n[[{{yesterday}}]] [[<% tp.date.now() %>]]\n"
+    assert check(vault, {"Templates/Daily.md": template + FILLER}) == []
+
+
 def test_missing_block_and_ambiguous_link(vault):
     files = {"a/N.md": "x ^one", "long/N.md": "[[N]]", "A.md": "[[N]] [[a/N#^two]]"}
     assert places(check(vault, files, "broken-anchor")) == [("A.md", "a/N#^two")]

@@ -27,7 +27,8 @@ class Finding(Struct, frozen=True):
     other: str = ""  # a second file that it concerns, such as a link's likely target
     fix: Fix | None = None
     claims: tuple[str, ...] = ()  # the refs of two claims that disagree
-    size: int = 1  # how many notes it speaks for
+    cause: str = ""  # what it shares with other findings, such as a missing folder
+    size: int = 1  # how many places it speaks for
     # A rule leaves these to the registry.
     rule: str = ""
     severity: Severity = "info"

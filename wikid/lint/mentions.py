@@ -26,6 +26,7 @@ _FEW_NAMES = 20  # so few that looking for each is quicker than cutting a text i
 _REGION = re.compile(r"<!-- wikid:begin.*?(?:<!-- wikid:end -->|\Z)", re.DOTALL)
 _NOT_PROSE = re.compile(
     r"\n[ >]*#+[ \t].*|\[[^\[\]\n]*\](?:\([^\n)]*\))?|://\S+|<[^<>\n]*>|%%(?s:.*?)%%|“[^“”\n]*”|#\S+"
+    r"|\*(?<!\*\*)[^\s*][^*\n]{20,200}\*(?!\*)"  # a long run of italics is the title of a work
 )
 _JOINED = re.compile(r"[-/\\_@]|\.\w")  # a name that touches these is part of a path, a slug or a longer name
 _TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation + "\0", " "))

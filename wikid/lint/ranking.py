@@ -51,4 +51,6 @@ def most_valuable(survey: Survey, findings: list[Finding]) -> list[Finding]:
         chosen.append(best)
         taken.update((best.rule, best.path))
         del values[best]
+        if best.cause:
+            values = {each: worth for each, worth in values.items() if each.cause != best.cause}
     return chosen

@@ -21,8 +21,11 @@ class Rows:
         self._labels = survey.labels
         self._live = live
 
+    def _can_link(self, path: str) -> bool:
+        return self._live and self._survey.catalog.resolver.resolve(path, "") == path
+
     def page(self, path: str, anchor: str = "") -> str:
-        if self._live and path in self._survey.catalog:
+        if self._can_link(path):
             return markup.link(path, shorten(self._survey.title(path), 60), anchor)
         return markup.code_span(path)
 
@@ -44,7 +47,7 @@ class Rows:
         if finding.rule == "contradiction" and not self._live:
             return place  # a quote here would outlast the source that it came from
         other, linked = finding.other, set[str]()
-        if not self._live or other in ("", finding.path) or other not in self._survey.catalog:
+        if other in ("", finding.path) or not self._can_link(other):
             return f"{place}: {markup.text(shorten(finding.message, 900))}"
         names = [] if finding.rule == "contradiction" else [(other, other), (self._survey.title(other), other)]
         message = markup.text(shorten(finding.message, 900), names, linked)

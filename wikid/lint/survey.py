@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from wikid.pages.store import Source
     from wikid.pages.workspace import Workspace
 
+PLACEHOLDER = re.compile(r"\{\{|<%")  # of a template, to be filled in when it is used
 _INDEX = re.compile(r"(wiki/)?index( \(wikid\))?\.md|wiki/indexes/.*", re.IGNORECASE)
 _LOG = re.compile(r"(wiki/)?(log|decisions)( \(wikid\))?\.md", re.IGNORECASE)
 
@@ -123,7 +124,9 @@ class Survey:
 
     @cached_property
     def graph(self) -> LinkGraph:
-        return LinkGraph(self.notes.values(), self.catalog.resolver, self.navigation)
+        graph = LinkGraph(self.notes.values(), self.catalog.resolver, self.navigation)
+        graph.unresolved = [(path, link) for path, link in graph.unresolved if not PLACEHOLDER.search(link.target)]
+        return graph
 
     @cached_property
     def names(self) -> Names:

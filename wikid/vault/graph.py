@@ -17,6 +17,7 @@ class LinkGraph:
         self.unresolved: list[tuple[str, Link]] = []
         self.ambiguous: list[tuple[str, Link, list[str]]] = []
         self.anchored: list[tuple[str, Link, str]] = []  # links to a heading or block, and the file that they reach
+        self._sole: dict[str, str] = {}  # targets that mean one file, wherever they are written
         for note in notes:
             self._add(note, resolver)
             if note.path not in navigation:
@@ -26,17 +27,23 @@ class LinkGraph:
     def _add(self, note: Note, resolver: Resolver) -> None:
         path, targets = note.path, []
         for link in note.links:
-            found = resolver.candidates(link.target, path)
-            if not found:
-                self.unresolved.append((path, link))
-                continue
-            if len(found) > 1:
-                self.ambiguous.append((path, link, found))
-            if link.subpath:
-                self.anchored.append((path, link, found[0]))
-            if found[0] != path:
-                targets.append(found[0])
+            if file := self._sole.get(link.target) or self._resolve(path, link, resolver):
+                if link.subpath:
+                    self.anchored.append((path, link, file))
+                if file != path:
+                    targets.append(file)
         self.outgoing[path] = Counter(targets)
+
+    def _resolve(self, path: str, link: Link, resolver: Resolver) -> str | None:
+        found = resolver.candidates(link.target, path)
+        if not found:
+            self.unresolved.append((path, link))
+            return None
+        if len(found) > 1:
+            self.ambiguous.append((path, link, found))
+        elif link.target and "./" not in link.target and len(resolver.named(link.target)) == 1:
+            self._sole[link.target] = found[0]
+        return found[0]
 
     def backlinks(self, path: str) -> int:
         return len(self.incoming.get(path, ()))
@@ -51,9 +58,9 @@ class LinkGraph:
         while unseen:
             group = [unseen.pop()]
             for path in group:
-                reached = self.neighbours(path) & unseen
-                unseen -= reached
-                group += reached
+                for linked in (self.outgoing.get(path, ()), self.incoming.get(path, ())):
+                    group += (reached := unseen.intersection(linked))
+                    unseen -= reached
             groups.append(group)
         return _ordered(groups)
 

@@ -27,7 +27,7 @@ def check(survey: Survey) -> Iterator[Finding]:
             message = survey.labels(
                 "lint_broken_link_folder" if n > 1 else "lint_broken_link", target=link.target, folder=folder, n=n
             )
-            yield Finding(path, link.line, link.target, message, size=n)
+            yield Finding(path, link.line, link.target, message, cause=folder, size=n)
             continue
         label = (
             last_part(link) if survey.names.called(last_part(link)) else likely.rsplit("/", 1)[-1].removesuffix(".md")

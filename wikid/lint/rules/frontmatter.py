@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from wikid import header
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
+from wikid.lint.survey import PLACEHOLDER, Survey
 from wikid.vault.notes import Note
 
 SEVERITY = "warning"
@@ -20,7 +20,7 @@ _UNCLOSED = re.compile(r"---\r?\n[\w-]+:[ \r\n]")
 def check(survey: Survey) -> Iterator[Finding]:
     for path in survey.pages:
         note = survey.notes[path]
-        if note.header_problem:
+        if note.header_problem and not PLACEHOLDER.search(header.split(survey.text(path)).header):
             line = re.search(r"on line (\d+)$", note.header_problem)
             message = survey.labels("lint_frontmatter", problem=note.header_problem)
             yield Finding(path, int(line[1]) if line else 1, "", message)

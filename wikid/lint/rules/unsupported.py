@@ -10,7 +10,6 @@ from wikid.lint.findings import Finding
 from wikid.lint.survey import Survey
 from wikid.lint.targets import is_citation
 from wikid.pages.ledger import AnswerLedger
-from wikid.pages.workspace import Workspace
 
 SEVERITY = "warning"
 
@@ -23,20 +22,17 @@ def check(survey: Survey) -> Iterator[Finding]:
     for path, link in [*graph.unresolved, *dead]:
         if is_citation(link) and survey.links_matter(path):
             yield Finding(path, link.line, f"{link.target}#{link.subpath}", survey.labels("lint_unsupported"))
-    if workspace := survey.workspace:
-        for path in workspace.store.paths("answer"):
-            ledger = workspace.store.ledger(path)
-            if isinstance(ledger, AnswerLedger) and ledger.withdrawn:
-                yield Finding(path, 1, "", survey.labels("lint_unsupported_answer", n=ledger.withdrawn))
-        yield from _lost_quotes(survey, workspace)
-
-
-def _lost_quotes(survey: Survey, workspace: Workspace) -> Iterator[Finding]:
+    if survey.workspace is None:
+        return
+    store, shelf = survey.workspace.store, survey.workspace.shelf
+    for path in store.paths("answer"):
+        ledger = store.ledger(path)
+        if isinstance(ledger, AnswerLedger) and ledger.withdrawn:
+            yield Finding(path, 1, "", survey.labels("lint_unsupported_answer", n=ledger.withdrawn))
     for source in survey.changed_sources:
-        document = workspace.shelf.document(source.origin.path)
+        file, document = source.origin.path, shelf.document(source.origin.path)
         text = "\n".join(unit.text for unit in document.units) if document else ""
-        for cited in workspace.store.claims_from(source.id) if text else ():
-            if any(quote.text not in text for quote in cited.claim.quotes):
-                line = survey.line_of(source.page, f"^{cited.claim.id}")
-                message = survey.labels("lint_unsupported_quote", source=source.origin.path)
-                yield Finding(source.page, line, cited.claim.id, message, source.origin.path)
+        for claim in (each.claim for each in store.claims_from(source.id)):
+            if any(quote.text not in text for quote in claim.quotes):
+                message = survey.labels("lint_unsupported_quote", source=file)
+                yield Finding(source.page, survey.line_of(source.page, f"^{claim.id}"), claim.id, message, file)
