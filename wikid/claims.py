@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from wikid.words import digest
+from wikid.words import digest, split_qualifier
 
 UnitKind = Literal["sentence", "code", "math", "table", "list", "figure"]
 ClaimKind = Literal["fact", "opinion", "prediction", "instruction"]
@@ -73,6 +73,12 @@ class Subject(Record, frozen=True):
     category: Category = "other"
     aliases: tuple[str, ...] = ()
     central: bool = False
+    forms: tuple[str, ...] = ()  # what only this source calls it, such as a surname
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        """The words that mean it in its source's text."""
+        return (split_qualifier(self.name)[0], *self.aliases, *self.forms)
 
 
 class Relation(Record, frozen=True):

@@ -1,0 +1,1 @@
+"""Sources to pages: a file a stage, and the operations that take work back."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from wikid.claims import Subject
 from wikid.pages import citations
 from wikid.pages.store import Cited, Store, Tie
-from wikid.words import find_name, split_qualifier
+from wikid.words import find_name
 
 _DEFINING = re.compile(
     r"[^.;]{0,160}?(?:\b(?:is|are|was|were) (?:an?|the|one of)\b|\b(?:refers to|means|è una?|é uma?)\b|是|である|とは)"
@@ -77,7 +77,7 @@ class Dossier:
         return [
             (name, "" if page == self.path else page)
             for subject, page in self.subjects.get(cited.source.id, ())
-            for name in (split_qualifier(subject.name)[0], *subject.aliases)
+            for name in subject.spellings
         ]
 
     def pages_in(self, cited: Cited) -> set[str]:
@@ -86,7 +86,7 @@ class Dossier:
 
     def by_importance(self) -> list[Cited]:
         """The facts, those that say what the subject is first."""
-        names = {name for each in self.own_subjects for name in (split_qualifier(each.name)[0], *each.aliases)}
+        names = {name for each in self.own_subjects for name in each.spellings}
         central = {key for key, found in self.subjects.items() if any(s.central and p == self.path for s, p in found)}
 
         def weight(cited: Cited) -> float:

@@ -86,6 +86,7 @@ class SubjectLedger(_Ledger, frozen=True, kw_only=True, tag="subject"):
     category: Category = "other"
     sections: tuple[Section, ...] = ()
     offered: tuple[str, ...] = ()  # `ref@pin` of each claim that compose has seen
+    recipe: str = ""  # of the model, schema and language that wrote the prose
     pending: bool = False  # it missed the compose budget
     guest: bool = False  # a region in somebody else's page
 

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -15,7 +15,7 @@ from wikid.pages.properties import Value
 from wikid.pages.sheet import Block, Sheet, heading
 from wikid.vault import markup
 from wikid.vault.writer import Operation
-from wikid.words import digest, shorten, split_qualifier
+from wikid.words import digest, shorten
 
 _TAKEAWAYS = 3
 Names = list[tuple[str, str]]
@@ -30,8 +30,8 @@ def takeaways(ledger: SourceLedger) -> list[str]:
     return [text for _, _, text in sorted(sorted(ranked)[:_TAKEAWAYS], key=lambda entry: entry[1])]
 
 
-def render(context: Context, op: Operation, path: str, ledger: SourceLedger) -> None:
-    """Write the page from this ledger, which may be newer than the one on the page."""
+def render(context: Context, op: Operation, path: str, ledger: SourceLedger, focus: str = "") -> None:
+    """Write the page from this ledger, which may be newer than the one on the page. A `focus` is kept as a property."""
     store = context.store
     sheet = Sheet(op.read(path), store.ledger(path))
     if not ledger.origin.digest and not sheet.has_own_text:
@@ -50,12 +50,7 @@ def render(context: Context, op: Operation, path: str, ledger: SourceLedger) -> 
     old = sheet.ledger if isinstance(sheet.ledger, SourceLedger) else None
     struck = {*old.struck, *(claim.id for claim in old.claims)} - corrections.visible_ids(sheet) if old else set()
     standing = [claim for claim in ledger.claims if claim.id not in struck]
-    names = [
-        (name, page)
-        for subject in ledger.subjects
-        if (page := pages[subject.name])
-        for name in (split_qualifier(subject.name)[0], *subject.aliases)
-    ]
+    names = [(name, page) for subject in ledger.subjects if (page := pages[subject.name]) for name in subject.spellings]
     counts = Counter(page for claim in standing for page in {pages.get(name) for name in claim.subjects} if page)
     blocks = [
         *_opening(
@@ -65,7 +60,16 @@ def render(context: Context, op: Operation, path: str, ledger: SourceLedger) -> 
     ]
     summary = shorten(next(iter(takeaways(ledger)), ""), 140)
     ledger = replace(ledger, basis=basis, summary=summary, struck=tuple(sorted(struck)))
-    op.write(path, sheet.rewrite(ledger, blocks, _properties(context, ledger)))
+    properties = _properties(context, ledger) | ({"focus": markup.property_text(focus)} if focus else {})
+    op.write(path, sheet.rewrite(ledger, blocks, properties))
+
+
+def withdraw(context: Context, op: Operation, path: str) -> None:
+    """Take the source's claims out of the wiki. Its page goes too, unless a person wrote in it."""
+    ledger = context.store.ledger(path)
+    if isinstance(ledger, SourceLedger):
+        origin = replace(ledger.origin, digest="", sketch=(), earlier=())
+        render(context, op, path, SourceLedger(id=ledger.id, origin=origin))
 
 
 def raw_link(context: Context, path: str) -> str:
@@ -88,7 +92,7 @@ def _properties(context: Context, ledger: SourceLedger) -> dict[str, Value]:
 
 
 def _opening(
-    context: Context, ledger: SourceLedger, names: Names, pages: list[str], met: list[tuple[str, str, str]]
+    context: Context, ledger: SourceLedger, names: Names, pages: list[str], met: Sequence[tuple[str, str, str]]
 ) -> Iterator[Block]:
     labels = context.labels
     if not ledger.origin.digest:

@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +20,24 @@ _SETTINGS_TABLE = "CREATE TABLE IF NOT EXISTS kv (key TEXT PRIMARY KEY, value BL
 def is_damage(error: BaseException) -> bool:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     return isinstance(error, sqlite3.DatabaseError) and code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def _set_aside(file: Path) -> None:
+    _log.warning("%s is damaged. It is set aside and will be rebuilt from the vault.", file)
+    file.replace(file.with_suffix(".damaged"))
+    for suffix in ("-wal", "-shm"):
+        file.with_name(file.name + suffix).unlink(missing_ok=True)
+
+
+def set_aside_damaged(folder: Path) -> None:
+    for file in folder.glob("*.db"):
+        with closing(sqlite3.connect(file)) as connection:
+            try:
+                is_sound = connection.execute("PRAGMA integrity_check").fetchone()[0] == "ok"
+            except sqlite3.DatabaseError:
+                is_sound = False
+        if not is_sound:
+            _set_aside(file)
 
 
 class Database:
@@ -60,11 +78,8 @@ class Database:
             return False
 
     def start_afresh(self) -> None:
-        _log.warning("%s is damaged. It is set aside and will be rebuilt from the vault.", self.file)
         self.close()
-        self.file.replace(self.file.with_suffix(".damaged"))
-        for suffix in ("-wal", "-shm"):
-            self.file.with_name(self.file.name + suffix).unlink(missing_ok=True)
+        _set_aside(self.file)
         self._open()
 
     def close(self) -> None:

@@ -1,0 +1,3 @@
+from wikid.cli import main
+
+main(prog_name="wikid")

@@ -1,0 +1,100 @@
+"""What all commands share: finding the vault, reporting errors, and printing."""
+
+import logging
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from wikid.errors import VaultError, WikidError
+
+if TYPE_CHECKING:
+    from wikid.config import Site
+    from wikid.wiki import Wiki
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+class Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        progress = logging.StreamHandler(sys.stderr)
+        logger = logging.getLogger("wikid")
+        logger.setLevel(logging.INFO)
+        logger.addHandler(progress)
+        ctx.meta["progress"] = progress
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except WikidError as error:
+            echo(f"wikid: {error}", err=True)
+        except OSError as error:
+            echo(f"wikid: {error}. Check that it exists, that you may use it, and that its disk has room.", err=True)
+        finally:
+            logger.removeHandler(progress)
+        sys.exit(2)
+
+
+def _remember(context: click.Context, parameter: click.Parameter, value: object) -> None:
+    if value:
+        context.meta[parameter.name or ""] = value
+
+
+def vault_options(command: _F) -> _F:
+    """They may come before or after the command's name."""
+    shared: dict[str, Any] = {"type": click.Path(path_type=Path), "expose_value": False, "callback": _remember}
+    where = "The vault. Default: WIKID_VAULT, else the nearest folder upward with a wikid.toml."
+    command = click.option("--config", metavar="FILE", help="Settings to use in place of wikid.toml.", **shared)(
+        command
+    )
+    return click.option("--vault", metavar="PATH", multiple=True, help=where, **shared)(command)
+
+
+def vaults(*, or_here: bool = False) -> list[Path]:
+    from wikid.config import find_vault
+
+    given = click.get_current_context().meta.get("vault") or filter(None, [os.environ.get("WIKID_VAULT")])
+    found = list(map(Path, given)) or list(filter(None, [find_vault(Path.cwd()) or (Path.cwd() if or_here else None)]))
+    if not found:
+        raise VaultError("No vault was found here", "Give --vault PATH, or run `wikid init` in the vault's folder.")
+    return found
+
+
+def vault(*, or_here: bool = False) -> Path:
+    first, *more = vaults(or_here=or_here)
+    if more:
+        raise click.UsageError("Only `search` and `ask` take --vault more than once.")
+    return first
+
+
+def config_file() -> Path | None:
+    found: Path | None = click.get_current_context().meta.get("config")
+    return found
+
+
+def load_site(*, or_here: bool = False) -> "Site":
+    from wikid.config import Site
+
+    return Site.load(vault(or_here=or_here), config_file())
+
+
+def open_wiki(path: Path | None = None) -> "Wiki":
+    from wikid.wiki import Wiki
+
+    return click.get_current_context().with_resource(Wiki(path or vault(), config_file()))
+
+
+def echo(text: str = "", *, err: bool = False) -> None:
+    """A source's text must not be able to drive the terminal."""
+    click.echo(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text), err=err)
+
+
+def echo_json(value: object) -> None:
+    import msgspec
+
+    click.echo(msgspec.json.format(msgspec.json.encode(value)))

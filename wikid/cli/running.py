@@ -1,0 +1,136 @@
+"""Commands that set wikid up and keep it running."""
+
+import logging
+import sys
+from functools import partial
+
+import click
+
+from wikid.cli.common import config_file, echo, load_site, open_wiki, vault, vault_options
+from wikid.cli.sources import describe_estimate, print_status
+
+
+@click.command()
+@click.option("--provider", default="", help="openai, ollama, lmstudio, llamacpp, openrouter or deepseek.")
+@click.option("--base-url", default="", help="Any OpenAI-compatible endpoint.")
+@click.option("--model", default="", help="The model's name. Without one, pages quote key sentences.")
+@click.option("--language", default="", help="Of generated text and labels, such as en, zh, it or pt.")
+@click.option("--example", is_flag=True, help="Add three short example sources, and compile them.")
+@vault_options
+def init(provider: str, base_url: str, model: str, language: str, example: bool) -> None:
+    """Create what a vault is missing, and overwrite nothing.
+
+    \b
+    wikid init --vault ~/Notes
+    wikid init --vault ~/Notes --provider ollama --model qwen3:8b
+    """
+    from wikid.config import Site
+    from wikid.ingest import setup
+
+    root, config = vault(or_here=True), config_file()
+    settings = setup.settings_text(provider, base_url, model, language)
+    if config and not config.exists():
+        config.write_text(settings, encoding="utf-8")
+    site = Site.load(root, config)
+    if site.config_file.exists() and not config and (provider or base_url or model or language):
+        echo(f"{site.config_file} exists and was left as it is. Change the model or language there.", err=True)
+    for name in setup.create_missing(site, settings, example=example):
+        echo(f"created {name}")
+    if example:
+        open_wiki(site.root).run()
+        echo(f"Open {site.root} as a vault in Obsidian, and start at wiki/overview.md.", err=True)
+    else:
+        echo(f"Clip something into {site.source_folders[0]}/, and start `wikid run`.", err=True)
+
+
+@click.command()
+@click.option("--once", is_flag=True, help="Do all that can be done now, then exit.")
+@click.option("--dry-run", is_flag=True, help="Estimate what is waiting, and change nothing.")
+@vault_options
+def run(once: bool, dry_run: bool) -> None:
+    """Watch the vault and keep its wiki. A new vault is set up first.
+
+    \b
+    wikid run --vault ~/Notes
+    wikid run --once
+    """
+    site = load_site()
+    if dry_run:
+        wiki = open_wiki()
+        echo(f"Queued: {describe_estimate(wiki.estimate(queued=True))}")
+        echo(f"With all that waits for `wikid compile`: {describe_estimate(wiki.estimate())}")
+        return
+    # A vault that wikid has seen before is not made again: its drive may only be away.
+    if not site.state_dir.exists() and not site.settings.why_read_only:
+        site.root.mkdir(parents=True, exist_ok=True)
+    if once:
+        from wikid.daemon.notify import send
+        from wikid.wiki import run_pass
+
+        run_pass(site, notify=partial(send, site), once=True)
+        status = open_wiki().status()
+        print_status(status, only_trouble=True)
+        sys.exit(any(source.state in ("failed", "queued") for source in status.sources))
+    from wikid.daemon.main import serve
+
+    logging.getLogger("wikid").removeHandler(click.get_current_context().meta["progress"])
+    sys.exit(serve(site))
+
+
+@click.command()
+@vault_options
+def pause() -> None:
+    """Stop compiling until `wikid resume`. Questions are still answered."""
+    open_wiki().pause()
+    echo("Paused.")
+
+
+@click.command()
+@vault_options
+def resume() -> None:
+    """Carry on compiling."""
+    open_wiki().resume()
+    echo("Resumed.")
+
+
+@click.command()
+@vault_options
+def doctor() -> None:
+    """Check the settings, vault access, watch limits, model and notifications."""
+    from wikid.daemon.doctor import examine
+
+    checks = examine(load_site())
+    for check in checks:
+        echo(f"{'ok  ' if check.ok else 'FAIL'}  {check.name}: {check.detail}")
+    sys.exit(not all(check.ok for check in checks))
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["install", "uninstall", "status", "logs"]))
+@vault_options
+def service(action: str) -> None:
+    """Run wikid for this vault at login, under systemd or launchd.
+
+    \b
+    wikid service install --vault ~/Notes
+    wikid service logs
+    """
+    from wikid.daemon import service as services
+
+    echo(getattr(services, action)(load_site()))
+
+
+@click.command()
+@vault_options
+def mcp() -> None:
+    """Serve the wiki to an MCP client over stdio.
+
+    \b
+    claude mcp add wikid -- wikid mcp --vault ~/Notes
+    """
+    from wikid.mcp.server import serve
+
+    serve(open_wiki())
+
+
+COMMANDS = [init, run, pause, resume, doctor, service, mcp]

@@ -1,0 +1,178 @@
+"""A document to a ledger of verified claims. Only chunks that changed are compiled again."""
+
+import logging
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from msgspec.structs import replace
+
+from wikid.claims import Claim, Document, Subject
+from wikid.errors import ReplyError, TooLongError
+from wikid.ingest import extractive, names, resolve, verify
+from wikid.ingest.chunk import MAX_TOKENS, Units, chunk_digest, chunks, size_for
+from wikid.ingest.queue import Job
+from wikid.ingest.schema import Schema
+from wikid.ingest.verify import Harvest
+from wikid.llm.client import Model
+from wikid.llm.prompts import extract as prompts
+from wikid.pages import citations, corrections
+from wikid.pages.ledger import EXTRACTIVE, Chunk, Origin, SourceLedger
+from wikid.pages.sheet import Sheet
+from wikid.pages.workspace import Workspace
+from wikid.words import digest
+
+_SKETCH_SIZE = 12
+_log = logging.getLogger(__name__)
+
+
+class Extraction:
+    def __init__(self, workspace: Workspace, schema: Schema, job: Job) -> None:
+        self._workspace = workspace
+        self._schema = schema
+        self._job = job
+        self._document = workspace.shelf.document(job.entry.path) or Document(job.entry.title, ())
+        self._units = [unit for unit in self._document.units if not unit.data]
+        old = workspace.store.ledger(job.source.page) if job.source else None
+        self._old = old if isinstance(old, SourceLedger) else None
+        model = workspace.model
+        self._chunks = chunks(self._units, size_for(model.context_tokens) if model else MAX_TOKENS)
+        is_reusable = self._old and not job.afresh and self._old.origin.compiler != EXTRACTIVE
+        self._kept = {chunk.digest: chunk for chunk in self._old.chunks} if self._old and is_reusable else {}
+        types = {name: kind.description for name, kind in workspace.site.settings.page_types.items()}
+        self._system = prompts.system(workspace.labels.language, types, schema.guidance, job.focus)
+
+    @property
+    def due(self) -> list[Units]:
+        return [units for units in self._chunks if chunk_digest(units) not in self._kept]
+
+    def ledger(self, ahead: Sequence["Extraction"] = ()) -> SourceLedger:
+        """Spare capacity goes to the sources `ahead`, whose replies then wait in the cache."""
+        fresh = self._harvest_due(ahead)
+        claims: list[Claim] = []
+        subjects: list[Subject] = []
+        done = []
+        for units in self._chunks:
+            name = chunk_digest(units)
+            harvest = fresh.get(name) or self._reuse(name, units)
+            claims += [replace(claim, chunk=name) for claim in harvest.claims]
+            subjects += harvest.subjects
+            done.append(Chunk(name, tuple(harvest.takeaways or [c.text for c in harvest.claims[:3] if c.text])))
+        origin = self._origin()
+        if self._workspace.model is None:
+            subjects += names.find_subjects(citations.short_title(origin), self._units)
+        elif self._units and not claims:
+            raise ReplyError("The model found no claim in it", "Try a stronger model, or `wikid forget` it.")
+        claims, subjects = resolve.tag(self._workspace, self._with_ids(claims), subjects, origin)
+        source_id = self._old.id if self._old else self._new_id()
+        return SourceLedger(
+            id=source_id, origin=origin, chunks=tuple(done), claims=tuple(claims), subjects=tuple(subjects)
+        )
+
+    def _harvest_due(self, ahead: Sequence["Extraction"]) -> dict[str, Harvest]:
+        model, settings, due = self._workspace.model, self._workspace.site.settings.model, self.due
+        if model is None or settings is None:
+            return {chunk_digest(units): extractive.harvest(units) for units in due}
+        spare = [(other, units) for other in ahead for units in other.due][: -len(due) % settings.concurrency]
+        pool = ThreadPoolExecutor(settings.concurrency)
+        try:
+            futures = [pool.submit(self._ask, model, units) for units in due]
+            for other, units in spare:
+                pool.submit(other._ask, model, units)  # a failure is met again, and reported, in its own turn
+            harvests = {}
+            for number, (units, future) in enumerate(zip(due, futures, strict=True), 1):
+                harvests[chunk_digest(units)] = future.result()
+                if len(due) > 1:
+                    _log.info("  read part %d of %d", number, len(due))
+            return harvests
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _ask(self, model: Model, units: Units) -> Harvest:
+        title = self._document.title
+        for reuse in (True, False):
+            try:
+                reply = model.ask("extract", self._system, prompts.prompt(title, units), prompts.Reply, reuse=reuse)
+            except TooLongError:
+                if len(units) <= 2:
+                    raise
+                one, other = (self._ask(model, half) for half in (units[: len(units) // 2], units[len(units) // 2 :]))
+                return Harvest(
+                    one.claims + other.claims, one.subjects + other.subjects, one.takeaways + other.takeaways
+                )
+            harvest = verify.harvest(reply, units, title)
+            if harvest.claims or not reply.claims:
+                return harvest
+        raise ReplyError("The model cited only lines that are not in the source", "Try a stronger model.")
+
+    def _reuse(self, name: str, units: Units) -> Harvest:
+        assert self._old is not None
+        places = {unit.text: unit for unit in units}
+        claims = []
+        for claim in self._old.claims:
+            if claim.chunk == name and name in self._kept:
+                unit = places.get(claim.quotes[0].text)
+                claims.append(replace(claim, locator=unit.locator, paragraph=unit.paragraph) if unit else claim)
+        named = {subject for claim in claims for subject in claim.subjects}
+        takeaways = list(self._kept[name].takeaways) if name in self._kept else []
+        return Harvest(claims, [subject for subject in self._old.subjects if subject.name in named], takeaways)
+
+    def _with_ids(self, claims: list[Claim]) -> list[Claim]:
+        """An id comes from the quote, so a claim keeps it, and its corrections and relations, through a recompile."""
+        old = {claim.id: claim for claim in self._old.claims} if self._old else {}
+        taken: set[str] = set()
+        named = []
+        for claim in claims:
+            count = 0
+            while (name := "c-" + digest(count, *(quote.text for quote in claim.quotes), length=6)) in taken:
+                count += 1
+            name = claim.id if claim.id and claim.id not in taken else name
+            taken.add(name)
+            relations = old[name].relations if name in old and old[name].pin == claim.pin else ()
+            named.append(replace(claim, id=name, relations=relations))
+        return self._with_precious(named, [claim for name, claim in old.items() if name not in taken])
+
+    def _with_precious(self, claims: list[Claim], lost: list[Claim]) -> list[Claim]:
+        """A claim that a person corrected or cited outlives a recompile for as long as its quote is in the source."""
+        if not lost or not self._job.source:
+            return claims
+        catalog, page = self._workspace.catalog, self._job.source.page
+        precious = set(corrections.taken_over(Sheet(catalog.read(page), self._old)))
+        for path in catalog.may_link_to(page):
+            sheet = Sheet(catalog.read(path))
+            is_answer = sheet.ledger is not None and sheet.ledger.__struct_config__.tag == "answer"
+            text = sheet.text if is_answer else "\n".join(sheet.written)
+            precious |= {claim.id for claim in lost if f"^{claim.id}" in text}
+        place = {unit.text: at for at, unit in enumerate(self._units)}
+        chunk_of = {unit.text: chunk_digest(units) for units in self._chunks for unit in units} if precious else {}
+        for claim in lost:
+            if claim.id in precious and all(quote.text in place for quote in claim.quotes):
+                first = claim.quotes[0].text
+                before = sum(place.get(other.quotes[0].text, 0) <= place[first] for other in claims)
+                claims.insert(before, replace(claim, chunk=chunk_of[first]))
+        return claims
+
+    def _origin(self) -> Origin:
+        document, settings = self._document, self._workspace.site.settings.model
+        compiler = settings.name_for("extract") if settings else EXTRACTIVE
+        is_partial = self._old is not None and len(self.due) < len(self._chunks)
+        return Origin(
+            path=self._job.entry.path,
+            digest=document.digest,
+            title=document.title,
+            url=document.url,
+            author=document.author,
+            published=document.published,
+            created=document.created,
+            tags=document.tags,
+            compiler=compiler,
+            recipe=self._old.origin.recipe if self._old and is_partial else self._schema.recipe,
+            focus=self._job.focus,
+            sketch=tuple(sorted({digest(unit.text, length=5) for unit in self._units})[:_SKETCH_SIZE]),
+            earlier=self._job.earlier,
+        )
+
+    def _new_id(self) -> str:
+        name = digest(self._job.entry.path, self._document.digest, length=8)
+        while self._workspace.store.page_with_id(name):
+            name = digest(name, length=8)
+        return name

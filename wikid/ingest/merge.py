@@ -1,0 +1,31 @@
+"""Make two pages one. It is a line in decisions.md, so removing the line parts them again."""
+
+from wikid.errors import WikidError
+from wikid.pages.decisions import Decision, Detail
+from wikid.pages.ledger import SubjectLedger
+from wikid.pages.workspace import Workspace
+from wikid.words import fold
+
+
+def merge(workspace: Workspace, absorbed: str, kept: str) -> None:
+    """Both are paths of notes. The first stays, as a pointer, if a person wrote in it or links to it."""
+    names = [_name(workspace, path) for path in (absorbed, kept)]
+    if absorbed == kept or fold(names[0]) == fold(names[1]):
+        raise WikidError(
+            f"Both pages are called “{names[0]}”", "Name two different pages, or rename one of them first."
+        )
+    with workspace.change("merge", " → ".join(names)) as op:
+        others = workspace.db.column("SELECT DISTINCT name FROM names WHERE path = ? ORDER BY name", absorbed)
+        # Merging back the other way replaces the earlier choice.
+        workspace.reverse(op, [each for each in workspace.store.decided("merge") if each.about[:1] == (names[1],)])
+        aliases = tuple(name for name in others if fold(name) not in map(fold, names))
+        workspace.decide(op, Decision("merge", tuple(names), Detail(names=aliases)))
+
+
+def _name(workspace: Workspace, path: str) -> str:
+    ledger, note = workspace.store.ledger(path), workspace.catalog.note(path)
+    if isinstance(ledger, SubjectLedger):
+        return ledger.name
+    if note is None or not workspace.db.value("SELECT 1 FROM names WHERE path = ?", path):
+        raise WikidError(f"{path} is not the page of a subject", "Only entity and concept pages can be merged.")
+    return note.stem

@@ -1,0 +1,167 @@
+"""Subjects without a model: from a source's title, its own links, the terms it defines and the names it repeats."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from wikid.claims import Category, Subject, Unit
+from wikid.words import STOPWORDS, find_name, has_cjk, name_key, split_qualifier, word_set
+
+_WORD = r"(?:[A-ZÀ-ÖØ-Þ][\w+#]*(?:[-.'’&](?!s\b)[A-Z0-9]\w*)*|[a-z][A-Z]\w+)(?<![^\x00-\u024f])"
+_NAME = re.compile(
+    rf"(?<![\w.`/-]){_WORD}(?:(?: (?:of(?: the)?|de|da|di|van|von|bin))? {_WORD})*(?: \d{{1,2}}\b(?![.,:]\d|%))?"
+)
+_ACRONYM_AFTER = re.compile(r"((?:[\w-]+ ){1,7})\(([A-Z][A-Za-z]{1,7}?)s?\)")
+_DEFINED = re.compile(r"(?:An? |The )?([A-Za-z][a-z-]+(?: [a-z-]{3,}){0,2}) (?:(?:is|are) (?:an?|the)|refers to) ")
+_COMPANY = re.compile(r"\b(Inc|Ltd|Limited|LLC|Corp|Corporation|Company|GmbH)\b")
+_CALENDAR = re.compile(
+    r"\b(January|February|March|April|May|June|July|August|September|October|November|December|(Mon|Tues|Wednes"
+    r"|Thurs|Fri|Satur|Sun)day)\b|^\d|^(Figure|Table|Section|Chapter|Step|Page|Part|Week|Note|Example|List of)\b"
+)
+_NATIONALITY = re.compile(r"\w{3,}(ian|ean|ican|ese|ish)|Greek|French|Roman|German|Dutch|Latin|Arab(ic)?|Western")
+_TITLES = word_set("mr mrs ms dr prof sir judge president senator coach king queen")
+_NOT_NAMES = STOPWORDS | word_set(
+    """according additionally although another despite even every finally first following furthermore later like
+    many meanwhile next one several therefore today two unlike using best goal result problem answer reason idea"""
+)
+
+
+@dataclass
+class _Candidate:
+    name: str
+    type: str = "entity"
+    aliases: list[str] = field(default_factory=list)
+    forms: list[str] = field(default_factory=list)
+    count: int = 0
+    is_topic: bool = False
+    is_marked: bool = False  # linked or defined by the source itself
+
+
+def find_subjects(title: str, units: Sequence[Unit]) -> list[Subject]:
+    prose = [unit for unit in units if unit.kind in ("sentence", "list")]
+    texts = [re.sub(r"`[^`]*`|\$[^$]*\$|\w+://\S+", "`", unit.text) for unit in prose]
+    whole = "\n".join(texts)
+    found: dict[str, _Candidate] = {}
+
+    def add(name: str, kind: str = "entity") -> _Candidate:
+        key = name_key(name)
+        known = next((each for each in found.values() if key in map(name_key, each.aliases)), None)
+        return known or found.setdefault(key, _Candidate(name, kind))
+
+    if prose and _is_topic(title, prose[0], whole):
+        topic = add(title, _kind_of(split_qualifier(title)[0], whole))
+        topic.is_topic = True
+        if _names_in_bold(title, prose[0]):
+            topic.aliases += [words for words in prose[0].bold if name_key(words) != name_key(title)]
+    for words, name in (link for unit in prose for link in unit.links):
+        if not _CALENDAR.search(name) and len(words) > 1 and not words[0].isdigit():
+            candidate = add(name, "concept" if words.islower() else "entity")
+            candidate.is_marked = True
+            # A label such as "the lawsuit" stands for the article only where it is the link.
+            if name_key(words) == name_key(name) or has_cjk(words) or (words[0].isupper() and words in name):
+                candidate.forms.append(words)
+    for long, short in _acronyms(whole):
+        candidate = add(long[0].upper() + long[1:], "concept" if long.islower() else "entity")
+        candidate.aliases.append(short)
+        candidate.is_marked = True
+    for text in texts:
+        if (defined := _DEFINED.match(text)) and _is_term(defined[1].lower(), whole):
+            candidate = add(defined[1].capitalize(), "concept")
+            candidate.forms.append(defined[1].lower())
+            candidate.is_marked = True
+    for name, count in _proper_names(texts, whole).items():
+        candidate = add(name)
+        candidate.count += count
+        candidate.forms.append(name)
+    _fold_short_names(found)
+    return [_subject(each) for each in found.values() if _is_worth_keeping(each)]
+
+
+def _is_topic(title: str, first: Unit, whole: str) -> bool:
+    base = split_qualifier(title)[0]
+    if len(base.split()) > 6 or len(base) < 2 or _CALENDAR.search(base) or base.lower() in _NOT_NAMES:
+        return False
+    mentions = len(re.findall(rf"(?<![a-z]){re.escape(base.lower())}s?(?![a-z])", whole.lower()))
+    opens = re.match(rf"(?i)(an? |the )?{re.escape(base)}", first.text) is not None
+    return _names_in_bold(title, first) or opens or mentions >= 2
+
+
+def _names_in_bold(title: str, first: Unit) -> bool:
+    return name_key(title) in map(name_key, first.bold)
+
+
+def _kind_of(name: str, whole: str) -> str:
+    return "concept" if not has_cjk(name) and find_name(name.lower(), whole) and name.lower() in whole else "entity"
+
+
+def _is_term(term: str, whole: str) -> bool:
+    return not set(term.split()) & _NOT_NAMES and len(re.findall(rf"\b{re.escape(term)}", whole)) >= (
+        1 if " " in term else 3
+    )
+
+
+def _acronyms(text: str) -> Iterator[tuple[str, str]]:
+    for before, short in _ACRONYM_AFTER.findall(text):
+        words = before.split()
+        for start in reversed(range(len(words))):
+            long = words[start:]
+            parts = [part for word in long for part in word.split("-") if part]
+            initials = ("".join(p[0] for p in parts), "".join(p[0] for p in parts if p.lower() not in STOPWORDS))
+            if short.lower() in map(str.lower, initials) and long[0].lower() not in STOPWORDS:
+                yield " ".join(long), short
+                break
+
+
+def _proper_names(texts: list[str], whole: str) -> Counter[str]:
+    lower_case = set(re.findall(r"\b[a-z]+\b", whole))
+    names: Counter[str] = Counter()
+    for text in texts:
+        for match in _NAME.finditer(text):
+            words = match[0].split()
+            opens = not re.search(r"[\w,] $", text[max(0, match.start() - 2) : match.start()])
+            while words and (words[0].lower() in _NOT_NAMES | _TITLES or words[0].islower()) and not words[0].isupper():
+                words, opens = words[1:], False
+            name = " ".join(words)
+            is_common_word = name.lower() in lower_case and not name.isupper() and (opens or len(words) == 1)
+            is_label = opens and text[match.end() : match.end() + 1] == ":"
+            if len(name) > 2 and not (is_common_word or is_label or _CALENDAR.search(name)):
+                names[name] += 1
+    return names
+
+
+def _fold_short_names(found: dict[str, _Candidate]) -> None:
+    """`Brady` is the Tom Brady of this source, and `Epic` its Epic Games."""
+    for key, short in list(found.items()):
+        if " " in short.name or short.is_topic or short.aliases or short.name.isupper():
+            continue
+        for end in (-1, 0):
+            longer = [
+                each
+                for each in found.values()
+                if (words := split_qualifier(each.name)[0].split())[1:]
+                and words[end] == short.name
+                and all(word[0].isupper() for word in words)
+            ]
+            # A name that is linked for itself, or far commoner than the longer one, is a thing of its own.
+            best = max(longer, key=lambda each: (each.is_topic, each.is_marked, each.count), default=None)
+            if best and not short.is_marked and (end or best.is_marked or best.is_topic or len(longer) == 1):
+                best.forms.append(short.name)
+                best.count += short.count
+                del found[key]
+                break
+
+
+def _is_worth_keeping(candidate: _Candidate) -> bool:
+    if candidate.is_topic:
+        return True
+    if _NATIONALITY.fullmatch(candidate.name) or len(candidate.name) > 80:
+        return False
+    return candidate.is_marked or candidate.count > 1 or " " in candidate.name
+
+
+def _subject(candidate: _Candidate) -> Subject:
+    category: Category = "organization" if _COMPANY.search(candidate.name) else "other"
+    aliases = tuple(dict.fromkeys(candidate.aliases))
+    forms = tuple(form for form in dict.fromkeys(candidate.forms) if form != candidate.name and form not in aliases)
+    return Subject(candidate.name, candidate.type, category, aliases, candidate.is_topic, forms)

@@ -1,0 +1,208 @@
+"""Which subjects each claim is about, and which subjects have earned a page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from wikid.claims import Claim, Subject
+from wikid.pages import identity, source
+from wikid.pages import subject as subject_page
+from wikid.pages.ledger import EXTRACTIVE, Origin, SourceLedger
+from wikid.pages.store import Cited
+from wikid.pages.workspace import Workspace
+from wikid.vault.writer import Operation
+from wikid.words import STOPWORDS, find_name, fold, has_cjk, name_key, split_qualifier
+
+MAX_NEW_PAGES = 15
+_MAX_SUBJECTS = 80
+_MAX_EARLIER_SOURCES = 20
+_LEADING = 12  # characters: a name this near the start of a claim is what the claim is about
+
+
+def mentioned(text: str, subjects: Iterable[Subject]) -> dict[str, int]:
+    """Each subject that the text names, with where. `Tesla Electric Light` is no mention of Tesla."""
+    spans = []
+    for subject in subjects:
+        for spelling in subject.spellings:
+            start = 0
+            while match := find_name(spelling, text, start):
+                spans.append((*match.span(), subject.name))
+                start = match.end()
+    found: dict[str, int] = {}
+    reach = 0
+    for start, end, name in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if end > reach:
+            found.setdefault(name, start)
+            reach = end
+    return found
+
+
+def _words_of(claim: Claim) -> str:
+    return "\n".join([claim.text, *(quote.text for quote in claim.quotes if quote.kind == "list")])
+
+
+def tag(
+    workspace: Workspace, claims: list[Claim], found: Sequence[Subject], origin: Origin
+) -> tuple[list[Claim], list[Subject]]:
+    """Give each claim the subjects that the compiler named for it, and those that its text names."""
+    subjects = _united(found)
+    subjects += _known_pages(workspace, "\n".join(map(_words_of, claims)), subjects)
+    by_key = {name_key(spelling): subject.name for subject in reversed(subjects) for spelling in subject.spellings}
+    by_name = {subject.name: subject for subject in subjects}
+    topic = next((subject for subject in subjects if subject.central), None)
+    is_extractive = origin.compiler == EXTRACTIVE
+    about = []
+    for claim in claims:
+        given = [name if name in by_name else by_key.get(name_key(name)) for name in claim.subjects]
+        names = [*filter(None, given), *mentioned(_words_of(claim), subjects)]
+        # An article on one subject seldom repeats its name.
+        if topic and (not names or (is_extractive and (not claim.heading or has_cjk(topic.name)))):
+            names.insert(0, topic.name)
+        about.append(list(dict.fromkeys(names)))
+    counts = Counter(name for names in about for name in names)
+    kept = dict(counts.most_common(_MAX_SUBJECTS))
+    central = _central(claims, counts, by_name, is_extractive)
+    return (
+        [replace(claim, subjects=tuple(filter(kept.get, names))) for claim, names in zip(claims, about, strict=True)],
+        [replace(by_name[name], central=name in central) for name in kept],
+    )
+
+
+def _united(found: Sequence[Subject]) -> list[Subject]:
+    """Chunks name one thing in several ways."""
+    united: list[Subject] = []
+    for subject in found:
+        is_bare = not subject.type
+        for at, known in enumerate(united):
+            if identity.may_be_same(known, subject) or (is_bare and subject.name in known.forms):
+                others = (subject.name,) if not is_bare and name_key(subject.name) != name_key(known.name) else ()
+                united[at] = replace(
+                    known,
+                    type=known.type or subject.type,
+                    aliases=tuple(
+                        dict.fromkeys(a for a in (*known.aliases, *others, *subject.aliases) if a != known.name)
+                    ),
+                    forms=tuple(dict.fromkeys((*known.forms, *subject.forms))),
+                    central=known.central or subject.central,
+                )
+                break
+        else:
+            is_taken = any(known.name == subject.name for known in united)
+            united.append(replace(subject, name=f"{subject.name} ({subject.category})") if is_taken else subject)
+    return [subject if subject.type else replace(subject, type=_guess_type(subject.name)) for subject in united]
+
+
+def _guess_type(name: str) -> str:
+    return "concept" if name.islower() or (" " in name and name[1:].islower()) else "entity"
+
+
+def _known_pages(workspace: Workspace, text: str, subjects: list[Subject]) -> list[Subject]:
+    """Notes that the text names, where the name can mean nothing else."""
+    folded = fold(text)
+    taken = {name_key(spelling) for subject in subjects for spelling in subject.spellings}
+    words = set(folded.split())
+    found = []
+    query = "SELECT key, name, category FROM names WHERE qualifier = '' AND length(name) > 1 ORDER BY name"
+    for key, name, category in workspace.db.run(query).fetchall():
+        first, _, rest = name.partition(" ")
+        if key in taken or (rest and fold(first) not in words and first[1:] not in text) or key in STOPWORDS:
+            continue
+        # A person's note called `Ideas` is not meant by every sentence that starts with that word.
+        needs_capital = not rest and not category and not has_cjk(name)
+        if find_name(name, text) and (not needs_capital or (not name.islower() and f" {name}" in text)):
+            taken.add(key)
+            found.append(Subject(name, _guess_type(name)))
+    return found
+
+
+def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subject], is_extractive: bool) -> set[str]:
+    """The longer the source, the more it must say of a subject."""
+    enough = max(3, min(8, len(claims) // 12)) if len(claims) > 8 else 2
+    flagged = {name for name in counts if subjects[name].central}
+    if not is_extractive:
+        central = {name for name, n in counts.items() if n >= (max(2, enough // 2) if name in flagged else enough + 1)}
+        return central or {name for name, _ in counts.most_common() if name in flagged} or set(list(counts)[:1])
+    facts = [mentioned(claim.text, subjects.values()) for claim in claims if claim.kind != "instruction"]
+    told = Counter(name for found in facts for name in found)
+    leads = Counter(name for found in facts for name, start in found.items() if start <= _LEADING)
+    ranked = sorted((name for name in told if told[name] >= enough), key=lambda name: -told[name] - 2 * leads[name])
+    talked_about = [name for name in ranked if leads[name] or told[name] >= 2 * enough or len(claims) <= 8]
+    opening = [name for name, start in facts[0].items() if start <= _LEADING] if facts else []
+    return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(opening[:1])
+
+
+def create_pages(workspace: Workspace, op: Operation, ledger: SourceLedger) -> list[str]:
+    """For subjects that are central to this source, or that an earlier source says something about too."""
+    created: list[str] = []
+    for subject in sorted(ledger.subjects, key=lambda subject: not subject.central):
+        own = [claim for claim in ledger.claims if subject.name in claim.subjects]
+        if len(created) >= MAX_NEW_PAGES or not _is_homeless(workspace, subject):
+            continue
+        if subject.central or _has_second_source(workspace, ledger, subject, own):
+            created.append(create_page(workspace, op, subject, ledger.id))
+    return created
+
+
+def create_page(workspace: Workspace, op: Operation, subject: Subject, source_id: str = "") -> str:
+    subject = identity.after_merges(subject, workspace.store.decisions)
+    if subject.name.islower() and subject.type == "concept":
+        subject = replace(subject, name=subject.name.capitalize())
+    path = subject_page.create(workspace, op, subject)
+    workspace.sync()
+    _gain_earlier_claims(workspace, op, subject, source_id)
+    return path
+
+
+def _is_homeless(workspace: Workspace, subject: Subject) -> bool:
+    store = workspace.store
+    merged = identity.after_merges(subject, store.decisions)
+    is_deleted = any(identity.is_named_in(merged, decision) for decision in store.decided("deleted"))
+    return not is_deleted and store.resolve(subject) is None
+
+
+def _has_second_source(workspace: Workspace, ledger: SourceLedger, subject: Subject, own: list[Claim]) -> bool:
+    store = workspace.store
+    earlier = [
+        (other, cited)
+        for source_id, other, page in store.subjects_keyed(identity.keys_of(subject))
+        if source_id != ledger.id and page is None and identity.may_be_same(subject, other)
+        for cited in store.claims_naming(source_id, other.name)
+    ]
+    if not earlier or ledger.origin.compiler != EXTRACTIVE:
+        return bool(earlier)
+    # Without a model, a name in a sentence may be a passing mention.
+    said = [(subject, claim) for claim in own] + [(other, cited.claim) for other, cited in earlier]
+    facts = [(each, claim) for each, claim in said if claim.kind != "instruction"]
+    leading = sum(start <= _LEADING for each, claim in facts for start in mentioned(claim.text, [each]).values())
+    return leading >= 2 or (leading >= 1 and len(facts) >= 3) or len(facts) >= 6
+
+
+def _gain_earlier_claims(workspace: Workspace, op: Operation, subject: Subject, own_id: str) -> None:
+    """Earlier sources may name the subject in claims that were filed under others."""
+    store = workspace.store
+    if split_qualifier(subject.name)[1]:
+        return
+    subject = Subject(subject.name, subject.type, subject.category, subject.aliases)
+    by_source: dict[str, list[Cited]] = defaultdict(list)
+    for spelling in subject.spellings:
+        for cited in (
+            *store.claims_with(spelling, 200, phrase=True),
+            *store.claims_with(spelling + "s", 50, phrase=True),
+        ):
+            by_source[cited.source.id].append(cited)
+    by_source.pop(own_id, None)
+    for found in list(by_source.values())[:_MAX_EARLIER_SOURCES]:
+        page = found[0].source.page
+        ledger = store.ledger(page)
+        if not isinstance(ledger, SourceLedger):
+            continue
+        if any(name_key(name) in identity.keys_of(subject) for each in ledger.subjects for name in each.spellings):
+            continue  # it has its own idea of what that name means
+        ids = {c.claim.id for c in found if subject.name in mentioned(c.claim.text, [*ledger.subjects, subject])}
+        if ids:
+            claims = tuple(
+                replace(c, subjects=(*c.subjects, subject.name)) if c.id in ids else c for c in ledger.claims
+            )
+            source.render(workspace, op, page, replace(ledger, claims=claims, subjects=(*ledger.subjects, subject)))
+    workspace.sync()

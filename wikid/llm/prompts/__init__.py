@@ -1,0 +1,1 @@
+"""What the model is asked, and the shape of its reply: a file a task."""

@@ -1,0 +1,287 @@
+"""The `Wiki` facade: every operation that the commands, MCP and Python programs have."""
+
+import sqlite3
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self, TypeVar
+
+from wikid import lookup
+from wikid.ask import Answer, ask
+from wikid.claims import Notice
+from wikid.config import Site
+from wikid.errors import EditConflictError, VaultError, WikidError
+from wikid.ingest import backlog, intake, merge, requests, retract, review, setup, undo
+from wikid.ingest.compiler import Outcome
+from wikid.ingest.estimate import Estimate, estimate
+from wikid.ingest.halt import Halt
+from wikid.ingest.queue import Plan, make_plan
+from wikid.ingest.tickets import Tickets
+from wikid.lint import LintResult
+from wikid.lint import run as run_lint
+from wikid.llm.meter import Meter
+from wikid.pages.workspace import Workspace
+from wikid.passes import Pass, check_vault
+from wikid.readers.shelf import Entry
+from wikid.results import Added, ClaimEntry, Spend, Status, describe, list_claims
+from wikid.search import Hit, Index
+from wikid.state.database import is_damage, set_aside_damaged
+
+__all__ = ["Wiki"]
+
+_T = TypeVar("_T")
+_Name = str | Path
+
+
+class Wiki:
+    """A vault. It works whether or not the daemon runs, and raises `WikidError` when it cannot."""
+
+    def __init__(self, path: _Name, config: _Name | None = None) -> None:
+        self._site = Site.load(Path(path), Path(config) if config else None)
+        self._notify: Callable[[Notice], None] = lambda notice: None
+
+    @cached_property
+    def _workspace(self) -> Workspace:
+        if not self._site.root.is_dir():
+            raise VaultError(f"There is no vault at {self._site.root}", "Check the path, or run `wikid init` there.")
+        return Workspace(self._site)
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self._site, self._workspace.catalog, self._workspace.shelf)
+
+    def close(self) -> None:
+        for name in ("_index", "_workspace"):
+            if opened := self.__dict__.pop(name, None):
+                opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _safely(self, work: Callable[[], _T]) -> _T:
+        """Try again after a person's save got in the way, or after rebuilding a damaged database."""
+        for is_last in (False, False, True):
+            try:
+                return work()
+            except EditConflictError:
+                if is_last:
+                    raise
+            except sqlite3.Error as error:
+                if is_last or not is_damage(error):
+                    cause = f"The state in {self._site.state_dir} cannot be used: {error}"
+                    raise VaultError(
+                        cause, "Check that its disk has room. It is safe to delete that folder."
+                    ) from error
+                self.close()
+                set_aside_damaged(self._site.state_dir)
+        raise AssertionError
+
+    def _plan(self) -> Plan:
+        self._workspace.refresh()
+        return make_plan(self._workspace)
+
+    @contextmanager
+    def _writing(self) -> Iterator[Plan]:
+        check_vault(self._workspace)
+        with self._workspace.writer.turn():
+            self._workspace.writer.begin_batch()
+            yield self._plan()
+
+    def _write(self, work: Callable[[Plan], _T]) -> _T:
+        def locked() -> _T:
+            with self._writing() as plan:
+                return work(plan)
+
+        return self._safely(locked)
+
+    def _entries(self, plan: Plan, names: Sequence[_Name]) -> list[Entry]:
+        paths = (path for name in names for path in lookup.sources(self._workspace, plan.entries, name))
+        return [plan.entries[path] for path in dict.fromkeys(paths) if path in plan.entries]
+
+    def _pass(self, only: Collection[str] | None = None, *, once: bool = True) -> tuple[float | None, list[Outcome]]:
+        def work() -> tuple[float | None, list[Outcome]]:
+            one = Pass(self._workspace, self._index, self._notify, once=once, only=only)
+            return one.run(), one.outcomes
+
+        return self._safely(work)
+
+    def _compile(self, paths: Sequence[str]) -> list[Added]:
+        outcomes = {outcome.path: outcome for outcome in self._pass(paths)[1]}
+        plan = self._safely(self._plan)
+        return [describe(self._workspace, plan, path, outcomes.get(path)) for path in paths]
+
+    def run(self) -> Status:
+        """Do all that can be done now, as `wikid run --once` does."""
+        self._pass()
+        return self.status()
+
+    def add(self, *files: _Name | Sequence[_Name], focus: str = "") -> list[Added]:
+        """Copy files into the first source folder, never over a file, and compile them."""
+        flat = [Path(one) for each in files for one in ([each] if isinstance(each, str | Path) else each)]
+        return self._take_in(lambda: [intake.add_file(self._site, file) for file in flat], focus)
+
+    def add_text(self, title: str, text: str, *, focus: str = "") -> Added:
+        return self._take_in(lambda: [intake.add_text(self._site, title, text)], focus)[0]
+
+    def _take_in(self, place: Callable[[], list[str]], focus: str) -> list[Added]:
+        if not self._site.root.exists():
+            setup.create_missing(self._site)
+
+        def work(_: Plan) -> list[str]:
+            paths = list(dict.fromkeys(place()))
+            entries = self._plan().entries
+            for path in paths:
+                if focus or (path in entries and not entries[path].problem and self._site.settings.compile == "eager"):
+                    Tickets(self._workspace.db).want(path, focus=focus)
+            return paths
+
+        return self._compile(self._write(work))
+
+    def estimate(self, *sources: _Name, queued: bool = False) -> Estimate:
+        """What `compile` would cost for the same sources or, with `queued`, what the next pass would."""
+
+        def work() -> Estimate:
+            plan = self._plan()
+            return estimate(self._site.settings, plan.in_state("queued") if queued else self._to_compile(plan, sources))
+
+        return self._safely(work)
+
+    def _to_compile(self, plan: Plan, names: Sequence[_Name]) -> list[Entry]:
+        due = plan.in_state("indexed", "queued") + backlog.outdated(self._workspace, plan)
+        return [entry for entry in self._entries(plan, names) if entry in due] if names else due
+
+    def compile(self, *sources: _Name) -> list[Added]:
+        """Those of the sources (by default, all) that wait, or that another model, schema or language compiled."""
+
+        def work(plan: Plan) -> list[str]:
+            entries = self._to_compile(plan, sources)
+            requests.compile_(self._workspace, plan, entries)
+            return [entry.path for entry in entries]
+
+        return self._compile(self._write(work))
+
+    def retry(self, *sources: _Name) -> list[Added]:
+        """By default every failed and held source, but for those that were forgotten."""
+
+        def work(plan: Plan) -> list[str]:
+            entries = self._entries(plan, sources) if sources else plan.in_state("failed", "held")
+            requests.retry(self._workspace, entries, verbs=("held", "forget") if sources else ("held",))
+            return [entry.path for entry in entries]
+
+        return self._compile(self._write(work))
+
+    def forget(self, source: _Name) -> list[str]:
+        """Withdraw the source's claims, and ignore its file from now on."""
+
+        def work(plan: Plan) -> list[str]:
+            compiled = {each.origin.path: each for each in self._workspace.store.sources() if each.origin.digest}
+            paths = lookup.sources(self._workspace, {*plan.entries, *compiled}, source)
+            for path in paths:
+                digest = plan.entries[path].digest if path in plan.entries else ""
+                retract.forget(self._workspace, path, digest, plan.compiled.get(path) or compiled.get(path))
+            return paths
+
+        return self._then_tidy(work)
+
+    def merge(self, absorbed: _Name, kept: _Name) -> None:
+        """Send all that is said of the first page to the second."""
+        self._then_tidy(
+            lambda _: merge.merge(self._workspace, *(lookup.page(self._workspace, n) for n in (absorbed, kept)))
+        )
+
+    def undo(self, *, batch: bool = False) -> list[str]:
+        return self._then_tidy(lambda _: undo.undo(self._workspace, batch=batch))
+
+    def pause(self) -> None:
+        self._then_tidy(lambda _: Halt(self._workspace).pause(True))
+
+    def resume(self) -> None:
+        self._then_tidy(lambda _: Halt(self._workspace).pause(False))
+
+    def _then_tidy(self, work: Callable[[Plan], _T]) -> _T:
+        """A pass that compiles nothing brings status.md up to date, which also wakes a daemon."""
+        result = self._write(work)
+        self._pass(only=())
+        return result
+
+    def proposals(self) -> list[Added]:
+        """The sources that wait for review, each with its takeaways."""
+        plan = self._safely(self._plan)
+        return [describe(self._workspace, plan, job.entry.path, None) for job in plan.in_review]
+
+    def review(self, source: _Name, verdict: Literal["approve", "reject", "redo"], *, focus: str = "") -> Added:
+        def work(plan: Plan) -> tuple[str, Outcome | None]:
+            paths = lookup.sources(self._workspace, plan.entries, source)
+            job = next((job for job in plan.in_review if job.entry.path in paths), None)
+            if job is None:
+                raise WikidError(f"“{source}” is not waiting for review", "`wikid review` lists those that are.")
+            return job.entry.path, review.decide(self._workspace, plan, job, verdict, focus)
+
+        path, outcome = self._write(work)
+        after = self._compile([path])[0]
+        return describe(self._workspace, self._plan(), path, outcome) if outcome else after
+
+    def status(self) -> Status:
+        def work() -> Status:
+            sources = list(self._plan().statuses.values())
+            with closing(Meter(self._site)) as meter:
+                total, today = meter.total(), meter.today()
+            model, spent = self._site.settings.model, (total.prompt_tokens, total.completion_tokens)
+            usage = Spend(
+                total.calls,
+                *spent,
+                today.prompt_tokens + today.completion_tokens,
+                model.cost(*spent) if model else None,
+            )
+            return Status(sources, usage, Halt(self._workspace).reason)
+
+        return self._safely(work)
+
+    def claims(self, page: _Name | None = None) -> list[ClaimEntry]:
+        """All of them, or those of one page or source."""
+        return self._safely(lambda: list_claims(self._workspace, page))
+
+    def search(self, query: str, *, limit: int = 10, scope: Literal["all", "sources", "wiki"] = "all") -> list[Hit]:
+        return self._safely(lambda: self._index.search(query, limit, scope))
+
+    def ask(
+        self,
+        question: str,
+        *,
+        save: bool = True,
+        no_save: bool = False,
+        wide: bool = False,
+        format: Literal["note", "table", "marp"] = "note",
+        also: Sequence[_Name] = (),
+    ) -> Answer:
+        """`also` names more vaults to draw on. The answer is filed in this one, unless `no_save` or `save=False`."""
+        with ExitStack() as stack:
+            wikis = [self, *(stack.enter_context(Wiki(path)) for path in also)]
+            return self._safely(
+                lambda: ask(
+                    [(w._workspace, w._index) for w in wikis],
+                    question,
+                    save=save and not no_save,
+                    wide=wide,
+                    format=format,
+                )
+            )
+
+    def lint(self, *, report: bool = True, no_report: bool = False, fix: bool = False) -> LintResult:
+        report = report and not (no_report or self._site.settings.why_read_only)
+
+        def work(plan: Plan) -> LintResult:
+            return run_lint(self._workspace, list(plan.statuses.values()), report=report, fix=fix)
+
+        return self._write(work) if report or fix else self._safely(lambda: work(self._plan()))
+
+
+def run_pass(site: Site, *, notify: Callable[[Notice], None], once: bool = False) -> float | None:
+    """For the daemon's worker, which holds the last good settings. Returns when to run again."""
+    with Wiki.__new__(Wiki) as wiki:
+        wiki._site, wiki._notify = site, notify
+        return wiki._pass(once=once)[0]
