@@ -166,9 +166,10 @@ def test_a_ticked_merge_is_passed_on_and_a_refusal_is_announced(vault):
         asked.append((absorb, keep))
         raise VaultError("No", "Try later.")
 
-    run(vault, PAIR | {"wiki/Bee.md": FILLER})
+    compile_claim(vault, "alpha", "Acme was founded in 1884.")
+    run(vault, {"wiki/Acme Inc.md": FILLER})
     assert [notice.body for notice in tick(vault, "Merge", merge=refuse).notices] == ["No. Try later."]
-    assert asked == [("wiki/Bee.md", "wiki/B.md")]
+    assert asked == [("wiki/entities/Acme.md", "wiki/Acme Inc.md")]
 
 
 def test_when_lint_is_due(vault):

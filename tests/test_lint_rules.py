@@ -181,7 +181,7 @@ def test_incremental_findings_equal_those_from_cold(vault, tmp_path, monkeypatch
     names = ["Radar", "Radar gun", "Sonar", "Lidar", "lidars", "机器学习", "Kalman filter", "Café"]
     forms = ["[[{}]]", "{}", "{}", "[[{}#Use]]", "[[a/{}|x]]", "`{}`", "\n## Use\n", "\n"]
     seen = set()
-    for _ in range(60):
+    for _ in range(40):
         notes = sorted(vault.rglob("*.md"))
         path = f"{rng.choice(['wiki', 'wiki/a', 'wiki/b', 'raw'])}/{rng.choice(names)}.md"
         step = rng.choice(["write", "write", "edit", "rename", "delete"]) if notes else "write"

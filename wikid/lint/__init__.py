@@ -20,12 +20,20 @@ __all__ = ["Finding", "LintResult", "act_on_ticks", "is_due", "run", "tidy"]
 
 
 def run(
-    workspace: "Workspace", statuses: Sequence[SourceStatus], *, report: bool = True, fix: bool = False
+    workspace: "Workspace",
+    statuses: Sequence[SourceStatus],
+    *,
+    report: bool = True,
+    fix: bool = False,
+    review: bool = True,
 ) -> LintResult:
-    """Lint a refreshed workspace. With `report=False` no model is asked, and only fixes are written to the vault."""
+    """Lint a refreshed workspace. With `report=False` only fixes are written to the vault.
+
+    A model is asked only with both `report` and `review`.
+    """
     from wikid.lint.operation import lint
 
-    result = lint(workspace, statuses, report=report, fix=fix, review=report)
+    result = lint(workspace, statuses, report=report, fix=fix, review=report and review)
     if result.report:
         schedule.note_run(workspace)
     return result

@@ -70,7 +70,8 @@ class Rows:
                 labels("lint_do_fix", text=markup.code_span(shorten(unquote(finding.fix.text), 90))),
                 actions.fix_action(finding),
             )
-        if finding.rule == "duplicate-page":
+        # A merge moves claims. It cannot move what a person wrote.
+        if finding.rule == "duplicate-page" and self._survey.notes[finding.path].generated:
             yield labels("lint_do_merge", page=markup.code_span(finding.other)), ("merge", finding.path, finding.other)
         if finding.claims and workspace:
             for right, wrong in (finding.claims, finding.claims[::-1]):

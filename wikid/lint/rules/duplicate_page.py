@@ -2,7 +2,7 @@
 
 Their names differ only by case, punctuation, a plural or a company suffix; or one is named by an alias of the other;
 or their text is the same. Similar names (`Well 2`, `Well 3`) and names told apart by a qualifier are no duplicates.
-The merge that is offered keeps the page with more backlinks.
+A merge is offered where wikid wrote one of them. It keeps a person's page, or else the one with more backlinks.
 """
 
 from collections import defaultdict
@@ -40,5 +40,10 @@ def check(survey: Survey) -> Iterator[Finding]:
                 if one != other and not judged:
                     pairs.add(frozenset((one, other)))
     for pair in pairs:
-        keep, absorb = sorted(pair, key=lambda path: (-survey.graph.backlinks(path), -survey.notes[path].length, path))
+        absorb, keep = sorted(pair, key=lambda path: _standing(survey, path))
         yield Finding(absorb, 1, keep, survey.labels("lint_duplicate_page", page=keep), keep)
+
+
+def _standing(survey: Survey, path: str) -> tuple[bool, int, int, str]:
+    note = survey.notes[path]
+    return not note.generated, survey.graph.backlinks(path), note.length, path

@@ -1,6 +1,7 @@
 """A group of pages that link to each other, but not to or from the rest of the wiki.
 
-Pages that wikid compiled from a source on a new subject are rightly apart, so a group of those alone is no finding.
+Pages that wikid compiled from a source on a new subject are rightly apart, so a group counts only if people
+wrote at least two of its pages.
 """
 
 from collections.abc import Iterator
@@ -17,6 +18,6 @@ def check(survey: Survey) -> Iterator[Finding]:
     notes = [path for path in survey.notes if path not in survey.navigation and not survey.site.is_source(path)]
     groups = [[path for path in group if path in pages] for group in survey.graph.components(notes)]
     for group in sorted(groups, key=len, reverse=True)[1:]:
-        if len(group) > 1 and not all(survey.notes[path].generated for path in group):
+        if sum(not survey.notes[path].generated for path in group) > 1:
             titles = ", ".join(map(survey.title, group[:5])) + ("…" if len(group) > 5 else "")
             yield Finding(group[0], 1, "", survey.labels("lint_island", n=len(group), pages=titles))
