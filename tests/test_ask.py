@@ -86,8 +86,10 @@ def test_an_answer_from_claims_is_filed_linked_indexed_and_logged(compiled):
     assert f"query | {QUESTION}" in compiled.read("wiki/log.md")
 
 
-def test_a_passage_is_filed_with_the_sentence_that_was_used(lazy):
+def test_a_passage_is_filed_with_the_sentence_that_was_used(lazy, model):
+    lazy.ask()
     page = lazy.shown(lazy.ask().path)
+    assert model.requests[-1].prompt.count("1884") == 1
     assert "It was built in 1884 ([[raw/Harbour|Harbour]])." in page
     assert "“The Varna Lighthouse was built in 1884.”" in page and "Gulls" not in page
 
@@ -117,6 +119,19 @@ def test_what_the_evidence_does_not_bear_out_falls_back_to_the_quote(lazy, model
     assert answer.text.count("“The Varna Lighthouse was built in 1884.” (Harbour)") == 1
     assert "Ines Duarte built the Varna Lighthouse (Keepers)." in answer.text
     assert "not stated by a source:\n  Ines Duarte was working in 1884 (Harbour; Keepers)." in answer.text
+
+
+def test_each_sentence_of_a_statement_is_checked_and_a_copied_one_is_no_inference(lazy, model):
+    text = "She kept bees. The Varna Lighthouse was built in 1884. It cost 500 francs."
+    model.handlers["ask"] = lambda prompt: {"statements": [says(prompt, text, "1884", "bees", inference=True)]}
+    assert lazy.ask().text.startswith("She kept bees (Keepers). The Varna Lighthouse was built in 1884 (Harbour).\n\nS")
+
+
+def test_a_sentence_brings_the_code_that_it_introduces(open_library):
+    files = {"raw/a.md": "To build a package, run:\n\n```bash\ncolcon go\n```", "raw/b.md": "Build each package."}
+    library = open_library(files)
+    answer = library.ask("How do I build a package?")
+    assert "run:” (a)\n\n    colcon go" in answer.text and "```bash\ncolcon go\n```" in library.read(answer.path)
 
 
 def test_a_disagreement_is_shown_even_if_the_model_picks_a_side(lazy):

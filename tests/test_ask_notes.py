@@ -6,6 +6,7 @@ from ask_library import QUESTION, Library, good_answer, says
 from scripted_model import Reply, ScriptedModel
 
 from wikid.ask import answer_notes
+from wikid.errors import OutageError
 
 NOTE = "ask/Question.md"
 SETTLED = "[watch]\nsettle_seconds = 0\n"
@@ -46,7 +47,8 @@ def test_a_question_is_answered_once_below_the_untouched_text(library, model, ty
     before, calls = library.snapshot(), len(model.requests)
     library.close()
     shutil.rmtree(library.workspace.site.state_dir)
-    assert run(fresh := Library(library.root, {}, library.read("wikid.toml"))) == ([], None)
+    fresh = Library(library.root, {}, library.read("wikid.toml"))
+    assert run(fresh) == ([], None)
     fresh.close()
     del before[library.root / "wikid.toml"]
     assert before.items() <= library.snapshot().items() and len(model.requests) == calls
@@ -109,12 +111,20 @@ def test_typing_during_the_model_call_is_never_overwritten(library, model):
     assert library.read(NOTE) == f"{QUESTION} I mean" and not (library.root / "wiki").exists()
 
 
-def test_an_outage_is_told_once_and_the_question_stays_open(library, model):
+def test_a_question_stays_open_through_an_outage(library, model):
     library.write({NOTE: QUESTION})
     model.intercept = lambda _: Reply("bad key", status=401)
-    assert [notice.problem for notice in run(library)[0] + run(library)[0]] == [True]
+    with pytest.raises(OutageError):
+        run(library)
+    assert library.read(NOTE) == QUESTION
     model.intercept = None
     assert [notice.problem for notice in run(library)[0]] == [False]
+
+
+def test_an_answer_that_cannot_be_written_is_told_once(library):
+    library.write({NOTE: QUESTION, "wiki": "A file where the folder should be."})
+    assert [notice.problem for notice in run(library)[0] + run(library)[0]] == [True]
+    assert library.read(NOTE) == QUESTION
 
 
 def test_in_read_only_mode_the_answer_goes_to_the_outbox_once(vault, tmp_path):

@@ -80,6 +80,11 @@ def test_a_long_word_is_found_with_another_ending(index_of):
     assert paths(index_of({"raw/a.md": "Il processo fotosintetico richiede luce."}), "fotosintetici") == ["raw/a.md"]
 
 
+def test_a_poor_best_hit_scores_below_a_good_one(index_of):
+    index = index_of({"raw/a.md": "Rye bread rises slowly.", "raw/b.md": "Gulls nest here."})
+    assert index.search("rye whisky")[0].score < index.search("rye bread")[0].score
+
+
 def test_a_long_file_is_one_hit_with_its_best_passage(index_of):
     filler = "\n\n".join(f"Comets pass the sun, as entry {n} of the comet list records." for n in range(5000))
     index = index_of({"raw/long.md": filler + "\n\nThe last comet was green.", "raw/short.md": "A comet has a tail."})

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
-from wikid.claims import Quote
+from wikid.claims import Document, Quote
 from wikid.pages import answer, citations
 from wikid.pages.answer_content import Evidence
 from wikid.pages.ledger import Origin, SourceLedger
@@ -23,6 +23,7 @@ _FILES = 8
 _PASSAGES_A_FILE = 4
 _CLAIMS_A_PAGE = 8
 _CLAIMS = 20
+_MAX_EXHIBIT = 1400  # characters
 _CLAIM_WEIGHT = 0.7  # of a claim that only its own words found
 _BASE = 0.2  # what evidence scores for its file alone
 _LEADING = 0.9
@@ -61,11 +62,24 @@ def gather(libraries: Sequence[Library], searches: Sequence[str]) -> Gathered:
                 known = best.setdefault(finding.key, finding)
                 known.score, known.fit = max(known.score, finding.score), max(known.fit, finding.fit)
         notes |= finder.notes if number == 0 else {}
+    findings = _without_excerpts(list(best.values()))
     taken: dict[str, int] = {}
-    for finding in sorted(best.values(), key=lambda each: -each.score):
+    for finding in sorted(findings, key=lambda each: -each.score):
         earlier = taken[finding.evidence.digest] = taken.get(finding.evidence.digest, -1) + 1
         finding.score *= _CROWDING**earlier
-    return Gathered(sorted(best.values(), key=lambda each: -each.score), list(notes))
+    return Gathered(sorted(findings, key=lambda each: -each.score), list(notes))
+
+
+def _without_excerpts(findings: list[Finding]) -> list[Finding]:
+    """A passage that is part of another, as those of a filed answer are, gives way to the whole."""
+    passages = [(each, set(each.evidence.quotes)) for each in findings if not each.evidence.claim]
+    excerpts = set()
+    for part, quotes in passages:
+        for whole, more in passages:
+            if quotes < more and part.evidence.digest == whole.evidence.digest:
+                whole.score = max(whole.score, part.score)
+                excerpts.add(part.key)
+    return [each for each in findings if each.key not in excerpts]
 
 
 class _Finder:
@@ -134,7 +148,8 @@ class _Finder:
         origin = Origin(path, self._digest(path), document.title, document.url, document.author, document.published)
         for is_compiled, run in groupby(pieces, lambda piece: any(_overlaps(quote, piece) for quote in compiled)):
             if not is_compiled:
-                quotes = tuple(Quote(piece, passage.kind) for piece in run)
+                quotes = tuple(Quote(piece, passage.kind, passage.info) for piece in run)
+                quotes += tuple(each for each in _introduced(document, quotes[-1]) if each.text not in compiled)
                 evidence = Evidence(
                     path,
                     origin.digest,
@@ -153,7 +168,7 @@ class _Finder:
                     yield self._of_claim(cited)
                 else:
                     for quote in evidence.quotes:
-                        passage = Passage(quote.text, "", evidence.locator, quote.kind, evidence.speaker)
+                        passage = Passage(quote.text, "", evidence.locator, quote.kind, evidence.speaker, quote.info)
                         yield from self._in_passage(evidence.source, passage)
         elif not match.path.startswith((f"{layout.ASK}/", f"{layout.OUTPUTS}/", f"{layout.SOURCES}/")):
             self.notes[match.path] = None
@@ -194,6 +209,14 @@ class _Finder:
         if self._is_home:
             return evidence
         return replace(evidence, source=(self._site.root / evidence.source).as_posix(), claim="", page="")
+
+
+def _introduced(document: Document, quote: Quote) -> Iterator[Quote]:
+    """A sentence that ends in a colon says little without the code, list or table that follows it."""
+    if quote.text.endswith((":", "：")):
+        after = next((after for unit, after in pairwise(document.units) if unit.text == quote.text), None)
+        if after and after.kind not in ("sentence", "figure") and len(after.text) <= _MAX_EXHIBIT:
+            yield Quote(after.text, after.kind, after.info)
 
 
 def _overlaps(quote: str, text: str) -> bool:

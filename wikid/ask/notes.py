@@ -25,7 +25,10 @@ _log = logging.getLogger(__name__)
 
 
 def answer_notes(workspace: Workspace, index: Index) -> tuple[list[Notice], float | None]:
-    """What to tell the user, and the time to look again if a question is still being typed."""
+    """What to tell the user, and the time to look again if a question is still being typed.
+
+    Raises OutageError if the model cannot be reached. The question then stays open.
+    """
     site = workspace.site
     if not site.settings.why_read_only:
         _review_passages(workspace)
@@ -47,7 +50,11 @@ def answer_notes(workspace: Workspace, index: Index) -> tuple[list[Notice], floa
                 notices.append(Notice(workspace.labels("ask_ready"), answer.title_of(turn.question)))
         except EditConflictError:
             waits.append(time.time() + site.settings.watch.settle_seconds)
-        except (OutageError, VaultError, OSError) as error:
+        except OutageError:
+            if not notices:
+                raise
+            return notices, time.time()  # what was answered is told first
+        except (VaultError, OSError) as error:
             # The question stays open for the next pass. The user hears of each cause once.
             failed[path] = str(error)
             _log.warning("%s is not answered yet. %s", path, error)

@@ -9,6 +9,7 @@ from wikid import grounding
 from wikid.ask.gather import Finding
 from wikid.llm.prompts import ask as prompts
 from wikid.pages.answer_content import Evidence, Statement
+from wikid.readers.sentences import sentences
 from wikid.words import overlap, shorten, terms
 
 _CITATION_MARKS = re.compile(r"\s*(?<![\w\]])\[\^?\d+(?:\s*[,;–-]\s*\d+)*\](?:\[\d+\])*")
@@ -35,7 +36,8 @@ class Verifier:
         return [self._findings[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(self._findings)]
 
     def statements(self, written: Iterable[prompts.Statement]) -> list[Statement]:
-        checked = list(dict.fromkeys(filter(None, map(self.statement, written))))
+        single = (replace(each, text=sentence) for each in written for sentence in sentences(tidy(each.text)))
+        checked = list(dict.fromkeys(filter(None, map(self.statement, single))))
         stated = (each for each in checked if each.text and not each.inferred)
         retold = {quote for each in stated for evidence in each.evidence for quote in evidence.quotes}
         return [each for each in checked if each.text or not retold.issuperset(each.evidence[0].quotes)]
@@ -46,6 +48,9 @@ class Verifier:
         if not terms(text):
             return None
         cited = self.numbered(written.evidence)[:_MAX_EVIDENCE]
+        # A sentence that was copied is no inference, and rests only on where it was copied from.
+        if copied := [each.evidence for each in cited if text in _sentences_of(each.evidence)]:
+            return Statement(tuple(_narrowed(each, text) for each in copied), text)
         if written.inference and cited and not self._invents(text, cited):
             return Statement(tuple(finding.evidence for finding in cited), text, inferred=True)
         # Small models often write a true sentence and misnumber it.
@@ -85,12 +90,18 @@ def _context(finding: Finding) -> str:
     return " ".join([finding.context, evidence.label, evidence.speaker, *(quote.text for quote in evidence.quotes)])
 
 
+def _sentences_of(evidence: Evidence) -> list[str]:
+    return [evidence.text] if evidence.text else [quote.text for quote in evidence.quotes]
+
+
 def _likeness(one: str, other: str) -> float:
     return overlap(terms(one), terms(other))
 
 
 def _narrowed(evidence: Evidence, text: str) -> Evidence:
-    """Of a passage, the sentence that a statement retells."""
+    """Of a passage, the sentence that a statement retells, with any exhibit that it introduces."""
     if evidence.claim or evidence.text or not _likeness(text, evidence.wording):
         return evidence
-    return replace(evidence, quotes=(max(evidence.quotes, key=lambda quote: _likeness(text, quote.text)),))
+    best = max(evidence.quotes, key=lambda quote: _likeness(text, quote.text))
+    introduces = best.text.endswith((":", "："))
+    return replace(evidence, quotes=(best, *(evidence.exhibits if introduces and best.kind == "sentence" else ())))

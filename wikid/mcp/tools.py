@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 
 from wikid.ask import Format
 from wikid.errors import WikidError
+from wikid.pages.workspace import Workspace
 from wikid.search import Scope, is_inside, passages
 from wikid.vault import layout
 from wikid.vault.catalog import legible
@@ -31,8 +32,11 @@ class Message(TypedDict):
 class Tools:
     def __init__(self, wiki: "Wiki") -> None:
         self._wiki = wiki
-        self._workspace = wiki._workspace
         self.why_read_only = self._workspace.site.settings.why_read_only
+
+    @property
+    def _workspace(self) -> Workspace:
+        return self._wiki._workspace  # not kept, since the wiki reopens it after rebuilding damaged state
 
     def search(self, query: str, limit: int = 10, scope: Scope = "all") -> dict[str, Any]:
         """Search sources, wiki pages and the user's notes. One hit a file, with its best passage."""
@@ -90,7 +94,7 @@ class Tools:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, f"{layout.file_stem(title)}.json")
             file.write_text(legible(json.dumps(export, ensure_ascii=False, indent=1)), encoding="utf-8")
-            return {"added": self._wiki.add(file)}
+            return {"added": self._wiki.add(file)[0]}
 
     def _find(self, name: str) -> str:
         """Only a file that wikid lists is ever opened, so no path can lead elsewhere."""

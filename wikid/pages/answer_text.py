@@ -161,7 +161,7 @@ class Slides(Markdown):
 
 class Terminal(Markdown):
     def _source(self, source: str) -> str:
-        return self._words(f"- {self._names[source]}: {source}")
+        return _CONTROL.sub(" ", f"- {self._names[source]}: {source}").replace("\n", " ")
 
     def text(self) -> str:
         blocks = self.blocks()

@@ -74,9 +74,16 @@ class Index:
 
     def search(self, query: str, limit: int = 10, scope: Scope = "all") -> list[Hit]:
         """One hit a file, best first, from the vault as it is now."""
+        matches = self.find(query, limit, scope)
+        # Ranks are relative to the best match. Scaled by how much of the query that holds, they compare across vaults.
+        fit = max((share for match in matches[:1] for _, share in match.passages), default=0)
         return [
-            Hit(match.path, match.passages[0][0].text if match.passages else "", round(match.score, 4))
-            for match in self.find(query, limit, scope)
+            Hit(
+                match.path,
+                match.passages[0][0].text if match.passages else "",
+                round(match.score * (0.2 + 0.8 * fit), 4),
+            )
+            for match in matches
         ]
 
     def find(self, query: str, limit: int = 10, scope: Scope = "all", *, sections: int = 1) -> list[Match]:

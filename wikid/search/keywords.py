@@ -55,7 +55,7 @@ class Query:
             if not counts[word] and len(word) >= 8 and word.isalpha():
                 phrases[word] = f'"{word[:-2]}"*'
                 counts[word] = self._count(phrases[word])
-        # A pair of CJK characters that no file holds is most often no word, but the end of one and the start of the next.
+        # A pair of CJK characters that no file holds is most often no word, but the seam between two.
         self._weights = {
             word: self._rarity(count) * (_STRAY_PAIR if not count and has_cjk(word) else 1)
             for word, count in counts.items()

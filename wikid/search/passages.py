@@ -32,15 +32,16 @@ class Passage(Struct, frozen=True, array_like=True, gc=False):
     locator: str = ""
     kind: UnitKind = "sentence"
     speaker: str = ""
+    info: str = ""  # the language of code
 
 
 def of_document(document: Document) -> Iterator[Passage]:
-    for (_, heading, locator, kind, speaker), units in groupby(
-        document.units, lambda unit: (unit.paragraph, unit.heading, unit.locator, unit.kind, unit.speaker)
+    for (_, heading, locator, kind, speaker, info), units in groupby(
+        document.units, lambda unit: (unit.paragraph, unit.heading, unit.locator, unit.kind, unit.speaker, unit.info)
     ):
         texts = [piece for unit in units for piece in _cut(unit.text, 2 * _PASSAGE)]
         for run in _runs([len(text) for text in texts], _PASSAGE):
-            yield Passage(_join(texts[run]), heading, locator, kind, speaker)
+            yield Passage(_join(texts[run]), heading, locator, kind, speaker, info)
 
 
 def of_note(note: Note, text: str) -> Iterator[Passage]:
