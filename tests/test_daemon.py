@@ -11,6 +11,7 @@ from queue import SimpleQueue
 
 import pytest
 from fake_compiler import HANDLERS
+from filelock import FileLock
 from scripted_model import Reply, ScriptedModel
 
 from wikid.config import Lint, Settings, Site
@@ -102,7 +103,8 @@ def test_no_clip_is_missed(daemon, vault):
     daemon.drop("Recreated")
     until(lambda: daemon.page("Recreated"))
 
-    vault.rename(away := vault.with_name("away"))
+    with FileLock(Site.load(vault).state_dir / "writer.lock"):  # between two operations
+        vault.rename(away := vault.with_name("away"))
     until(lambda: daemon.said("paused"))
     (away / "raw" / "Away.md").write_text(clip("Away"))
     assert not vault.exists()
@@ -116,7 +118,7 @@ def test_settings_apply_at_once_and_a_half_written_clip_waits(daemon, vault):
     settings = vault / "wikid.toml"
     with ScriptedModel(HANDLERS) as server:
         daemon.start(QUICK)
-        until(lambda: daemon.said("Watching"))
+        until(lambda: (vault / "wiki").exists())
         settings.write_text(QUICK.replace("= 0", "= 1") + server.settings())
         until(lambda: daemon.said("new settings apply"))
         settings.write_text("mdoe = 'auto'\n")
@@ -133,11 +135,12 @@ def test_settings_apply_at_once_and_a_half_written_clip_waits(daemon, vault):
 
 
 @linux_only
-def test_stops_crashes_and_outages_lose_nothing(daemon):
+def test_crashes_outages_and_stops_lose_nothing(daemon):
     released = threading.Event()
+    outage = iter([Reply(status=503, headers={"Retry-After": "0.1"})])
 
     def hang(request):
-        released.wait(60)
+        released.wait(120)
         return Reply(status=503)
 
     def worker_in_a_call(action):
@@ -148,23 +151,23 @@ def test_stops_crashes_and_outages_lose_nothing(daemon):
 
     with ScriptedModel(HANDLERS, intercept=hang) as server:
         daemon.drop("Patient")
-        worker = worker_in_a_call(lambda: daemon.start(QUICK + server.settings()))
+        first = worker_in_a_call(lambda: daemon.start(QUICK + server.settings()))
+        second = worker_in_a_call(lambda: os.kill(first, signal.SIGKILL))
         assert daemon.stop() == 0
-        assert not is_alive(worker)
+        assert not is_alive(second)
+        assert daemon.said("worker crashed") == 1
 
-        worker = worker_in_a_call(daemon.start)
-        daemon.stop(signal.SIGKILL)
-        until(lambda: not is_alive(worker))
-
-        worker = worker_in_a_call(daemon.start)
-        outage = iter([Reply(status=503, headers={"Retry-After": "1"})])
         server.intercept = lambda request: next(outage, None)
-        os.kill(worker, signal.SIGKILL)
+        daemon.start()
         until(lambda: daemon.page("Patient"))
+        assert daemon.said("HTTP 503")
+        assert "compiler: extractive" not in daemon.page("Patient")
+
+        server.intercept = hang
+        third = worker_in_a_call(lambda: daemon.drop("Orphan"))
+        daemon.stop(signal.SIGKILL)
+        until(lambda: not is_alive(third))
         released.set()
-    assert "compiler: extractive" not in daemon.page("Patient")
-    assert daemon.said("worker crashed") == 1
-    assert daemon.said("HTTP 503")
 
 
 def test_the_daemon_loads_none_of_the_compiler():

@@ -213,10 +213,18 @@ def test_a_cut_off_reply_is_refused_and_remembered(ask, server):
     always(server, GOOD, finish_reason="length")
     for _ in range(2):
         with pytest.raises(TooLongError, match="cut off"):
-            ask()
+            ask(LONG_PROMPT)
     assert len(server.requests) == 1
     server.intercept = None
-    assert ask(context_tokens=32000) == EXPECTED
+    assert ask(LONG_PROMPT, context_tokens=32000) == EXPECTED
+
+
+def test_a_prompt_too_short_to_split_can_be_tried_again(ask, server):
+    always(server, GOOD, finish_reason="length")
+    with pytest.raises(TooLongError):
+        ask()
+    server.intercept = None
+    assert ask() == EXPECTED
 
 
 def test_reasoning_that_fills_the_reply_is_turned_off(ask, server):
@@ -379,8 +387,8 @@ def test_a_server_that_is_down_is_an_outage(ask):
 
 
 def test_a_slow_stream_outlasts_the_time_out(ask, server):
-    always(server, GOOD, pause=0.15)
-    assert ask(timeout_seconds=1) == EXPECTED
+    always(server, GOOD, pause=0.1)
+    assert ask(timeout_seconds=0.6) == EXPECTED
 
 
 @pytest.mark.parametrize("reply", [Reply(GOOD, pause=30), Reply(GOOD, pause=0.02, keep_alives=1500)])

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from wikid.words import fold
 
 _log = logging.getLogger(__name__)
 _FALLBACK_POLL_SECONDS = 10
+_RETRY_SECONDS = 60
 _REMOVALS = (events.FileMovedEvent, events.FileDeletedEvent, events.DirMovedEvent, events.DirDeletedEvent)
 # Not opening and closing: a pass would wake itself by reading.
 _WATCHED: list[type[events.FileSystemEvent]] = [
@@ -100,12 +102,13 @@ class Watcher:
         self._post = post
         self._observer: BaseObserver | None = None
         self._folders: dict[Path, tuple[int, int]] = {}
+        self._tried_at = 0.0
         self._alarm = _LimitAlarm(post)
 
     def watch(self, site: Site) -> None:
         """Start afresh. Changes made meanwhile give no event, so a pass must follow."""
         self.stop()
-        self._folders = watched_folders(site)
+        self._folders, self._tried_at = watched_folders(site), time.monotonic()
         logging.getLogger("watchdog").addHandler(self._alarm)
         if not site.settings.watch.poll_seconds:
             try:
@@ -117,11 +120,13 @@ class Watcher:
         try:
             self._start(PollingObserverVFS(os.lstat, _visible_entries, polling_interval=seconds), site)
         except OSError as error:
-            _log.warning("Cannot poll for changes (%s). They will be found at the next rescan.", error.strerror)
+            _log.warning("Cannot poll for changes (%s). wikid will try again in a minute.", error.strerror)
 
     def is_stale(self, site: Site) -> bool:
         """A watch dies with its folder, or follows it when it is renamed, and in neither case says so."""
         threads = [self._observer, *self._observer.emitters] if self._observer else []
+        if not threads and time.monotonic() > self._tried_at + _RETRY_SECONDS:
+            return True  # access may have been granted since
         return watched_folders(site) != self._folders or not all(thread.is_alive() for thread in threads)
 
     def stop(self) -> None:

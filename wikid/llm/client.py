@@ -25,6 +25,8 @@ from wikid.words import count_tokens, digest
 
 _Reply = TypeVar("_Reply", bound=Struct)
 _MAX_REPLY_TOKENS = 8192
+# A shorter prompt's cut-off is not remembered: it cannot be split further, so its source could never be retried.
+_SPLITTABLE_TOKENS = 400
 
 
 class _Question(Struct, frozen=True):
@@ -91,7 +93,8 @@ class Model:
                 try:
                     reply = self._negotiate(question, reply_type)
                 except _CutOffError:
-                    self._calls.keep_reply(key, self._cut_off_mark(question))
+                    if count_tokens(prompt) >= _SPLITTABLE_TOKENS:
+                        self._calls.keep_reply(key, self._cut_off_mark(question))
                     raise
                 self._calls.keep_reply(key, msgspec.json.encode(reply).decode())
             return reply

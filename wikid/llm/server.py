@@ -130,15 +130,20 @@ class Server:
         return name == "localhost" or name.endswith(".localhost")
 
     def _connect(self) -> "openai.OpenAI":
+        import ssl
+
         import httpx2
         import openai
 
         self._key = api_key(self._site, self._endpoint)
         with self._lock:
             if self._client is None:
+                # Loading the system's certificates is slow. Plain HTTP to this machine can trust none.
+                needs_none = self._is_loopback and self._address.scheme == "http"
                 try:
                     http = openai.DefaultHttpxClient(
                         trust_env=not self._is_loopback,  # no proxy for this machine
+                        verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if needs_none else True,
                         follow_redirects=False,  # text goes to the configured address only
                         event_hooks={"request": [self._set_headers]},
                     )
