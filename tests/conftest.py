@@ -1,4 +1,7 @@
 import pytest
+from desk import Desk
+from fake_compiler import HANDLERS
+from scripted_model import ScriptedModel
 
 
 @pytest.fixture(autouse=True)
@@ -13,3 +16,21 @@ def vault(tmp_path):
     folder = tmp_path / "vault"
     folder.mkdir()
     return folder
+
+
+@pytest.fixture
+def offline(vault):
+    """A vault with the extractive compiler."""
+    return Desk(vault)
+
+
+@pytest.fixture
+def online(vault):
+    """A vault with a scripted model."""
+    with ScriptedModel(HANDLERS) as model:
+        yield Desk(vault, model)
+
+
+@pytest.fixture(params=["offline", "online"])
+def either(request):
+    return request.getfixturevalue(request.param)

@@ -233,7 +233,7 @@ class Pass:
 
     def _lint(self, plan: Plan) -> None:
         _log.info("Checking the wiki")
-        self._tell(lint.run(self._workspace, list(plan.statuses.values())).notices)
+        self._tell(lint.run(self._workspace, list(plan.statuses.values()), review=not self._halt.reason).notices)
 
     def _keep_status_fresh(self, plan: Plan) -> None:
         if time.monotonic() - self._status_at > _STATUS_EVERY_SECONDS:

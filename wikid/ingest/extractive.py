@@ -35,22 +35,18 @@ _ENDS = re.compile(r"[.!?:;。！？：；][\"”’'」』)）]*$")
 
 
 def harvest(units: Units) -> Harvest:
-    sentences = [at for at, unit in enumerate(units) if unit.kind == "sentence" and _is_content(unit, units)]
+    sentences = [at for at, unit in enumerate(units) if unit.kind == "sentence" and _is_content(units, at)]
     scores = _scores(units, sentences)
     ranked = sorted(sentences, key=lambda at: -scores[at])
     kept = set(ranked[: max(_KEEP_ALL, math.ceil(len(ranked) * _SHARE))])
     # Leave out one step of a procedure, and the rest cannot be followed.
     technical = {unit.heading for unit in units if unit.kind in ("code", "math")}
     kept |= {at for at in sentences if units[at].heading in technical}
-    placed: list[tuple[list[int], Claim]] = []
-    for at in sorted(kept):
-        evidence = [at]
-        if at and leans_on_context(units[at].text) and units[at - 1].paragraph == units[at].paragraph:
-            # `He` means nothing alone, so it stays with the sentence before it.
-            joins = placed and placed[-1][0][-1] == at - 1
-            if not joins or len(placed[-1][0]) < 3:
-                evidence = [*(placed.pop()[0] if joins else [at - 1]), at]
-        placed.append((evidence, _claim([units[each] for each in evidence], units[at].heading in technical)))
+    # `He` means nothing without the sentence before it.
+    for at in reversed(sentences):
+        if at in kept and at - 1 in scores and leans_on_context(units[at].text):
+            kept.add(at - 1)
+    placed = [([at], _claim([units[at]], units[at].heading in technical)) for at in sorted(kept)]
     stands_alone = [at for at in ranked if _can_sum_up(units[at])]
     return Harvest(with_every_exhibit(units, placed), [], [units[at].text for at in stands_alone[:3]])
 
@@ -59,16 +55,26 @@ def _weight(text: str) -> int:
     return len(text) // 2 if has_cjk(text) else len(text.split())
 
 
-def _is_content(unit: Unit, units: Units) -> bool:
+def _is_caption(units: Units, at: int) -> bool:
+    """A lone line with no full stop, between whole sentences."""
+    unit, around = units[at], [*units[max(0, at - 1) : at], *units[at + 1 : at + 2]]
+    is_lone = all(other.paragraph != unit.paragraph and _ENDS.search(other.text) for other in around)
+    return is_lone and not _ENDS.search(unit.text) and not unit.bold and _weight(unit.text) < 25
+
+
+def _is_content(units: Units, at: int) -> bool:
+    unit = units[at]
     if _ABOUT_THE_PAGE.search(unit.text):
         return False
-    return len(units) <= _KEEP_ALL or _weight(unit.text) >= (3 if _ENDS.search(unit.text) else 8)
+    is_long_enough = _weight(unit.text) >= (3 if _ENDS.search(unit.text) else 8)
+    return len(units) <= _KEEP_ALL or (is_long_enough and not _is_caption(units, at))
 
 
 def _can_sum_up(unit: Unit) -> bool:
     text = unit.text
     is_whole = _ENDS.search(text) is not None and not text.endswith((":", "：", "?"))
-    return is_whole and 5 <= _weight(text) <= 90 and not leans_on_context(text) and not text.startswith("Note")
+    is_aside = text.startswith("Note") or _OPINION.search(text) is not None
+    return is_whole and 5 <= _weight(text) <= 90 and not leans_on_context(text) and not is_aside
 
 
 def _scores(units: Units, sentences: list[int]) -> dict[int, float]:

@@ -10,16 +10,17 @@ from wikid.words import fold
 def merge(workspace: Workspace, absorbed: str, kept: str) -> None:
     """Both are paths of notes. The first stays, as a pointer, if a person wrote in it or links to it."""
     names = [_name(workspace, path) for path in (absorbed, kept)]
-    if absorbed == kept or fold(names[0]) == fold(names[1]):
-        raise WikidError(
-            f"Both pages are called “{names[0]}”", "Name two different pages, or rename one of them first."
-        )
+    if absorbed == kept:
+        raise WikidError(f"Both names mean {kept}", "Name two different pages, by their paths if they share a title.")
     with workspace.change("merge", " → ".join(names)) as op:
         others = workspace.db.column("SELECT DISTINCT name FROM names WHERE path = ? ORDER BY name", absorbed)
         # Merging back the other way replaces the earlier choice.
         workspace.reverse(op, [each for each in workspace.store.decided("merge") if each.about[:1] == (names[1],)])
         aliases = tuple(name for name in others if fold(name) not in map(fold, names))
-        workspace.decide(op, Decision("merge", tuple(names), Detail(names=aliases)))
+        ledger = workspace.store.ledger(absorbed)
+        workspace.decide(
+            op, Decision("merge", tuple(names), Detail(names=aliases, page=ledger.id if ledger else absorbed))
+        )
 
 
 def _name(workspace: Workspace, path: str) -> str:

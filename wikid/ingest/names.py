@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from wikid.claims import Category, Subject, Unit
-from wikid.words import STOPWORDS, find_name, has_cjk, name_key, split_qualifier, word_set
+from wikid.words import STOPWORDS, has_cjk, name_key, split_qualifier, word_set
 
 _WORD = r"(?:[A-ZÀ-ÖØ-Þ][\w+#]*(?:[-.'’&](?!s\b)[A-Z0-9]\w*)*|[a-z][A-Z]\w+)(?<![^\x00-\u024f])"
 _NAME = re.compile(
@@ -49,6 +49,8 @@ def find_subjects(title: str, units: Sequence[Unit]) -> list[Subject]:
         known = next((each for each in found.values() if key in map(name_key, each.aliases)), None)
         return known or found.setdefault(key, _Candidate(name, kind))
 
+    bare = re.sub(r"^(The|An?) ", "", title)
+    title = bare[:1].upper() + bare[1:] if re.search(rf"(?<!The ){re.escape(bare)}", whole) else title
     if prose and _is_topic(title, prose[0], whole):
         topic = add(title, _kind_of(split_qualifier(title)[0], whole))
         topic.is_topic = True
@@ -74,7 +76,7 @@ def find_subjects(title: str, units: Sequence[Unit]) -> list[Subject]:
         candidate = add(name)
         candidate.count += count
         candidate.forms.append(name)
-    _fold_short_names(found)
+    _fold_short_names(found, whole)
     return [_subject(each) for each in found.values() if _is_worth_keeping(each)]
 
 
@@ -82,9 +84,15 @@ def _is_topic(title: str, first: Unit, whole: str) -> bool:
     base = split_qualifier(title)[0]
     if len(base.split()) > 6 or len(base) < 2 or _CALENDAR.search(base) or base.lower() in _NOT_NAMES:
         return False
+    # A file called `Ada` is about Ada Lovelace, whom the names in its text will find.
+    whole = _NAME.sub(lambda name: "" if _is_longer_name(name[0], base) else name[0], whole)
     mentions = len(re.findall(rf"(?<![a-z]){re.escape(base.lower())}s?(?![a-z])", whole.lower()))
-    opens = re.match(rf"(?i)(an? |the )?{re.escape(base)}", first.text) is not None
+    opens = re.match(rf"(?i)(an? |the )?{re.escape(base)}", whole) is not None
     return _names_in_bold(title, first) or opens or mentions >= 2
+
+
+def _is_longer_name(name: str, title: str) -> bool:
+    return set(title.split()) < set(name.split()) - {"The", "A", "An"}
 
 
 def _names_in_bold(title: str, first: Unit) -> bool:
@@ -92,7 +100,8 @@ def _names_in_bold(title: str, first: Unit) -> bool:
 
 
 def _kind_of(name: str, whole: str) -> str:
-    return "concept" if not has_cjk(name) and find_name(name.lower(), whole) and name.lower() in whole else "entity"
+    is_common_noun = not has_cjk(name) and 2 * whole.count(name.lower()) > whole.count(name)
+    return "concept" if is_common_noun or (" " in name and name[1:].islower()) else "entity"
 
 
 def _is_term(term: str, whole: str) -> bool:
@@ -120,17 +129,26 @@ def _proper_names(texts: list[str], whole: str) -> Counter[str]:
         for match in _NAME.finditer(text):
             words = match[0].split()
             opens = not re.search(r"[\w,] $", text[max(0, match.start() - 2) : match.start()])
-            while words and (words[0].lower() in _NOT_NAMES | _TITLES or words[0].islower()) and not words[0].isupper():
+            while (
+                words and (words[0].lower() in _NOT_NAMES | _TITLES or words[0].islower()) and not _is_acronym(words[0])
+            ):
                 words, opens = words[1:], False
             name = " ".join(words)
             is_common_word = name.lower() in lower_case and not name.isupper() and (opens or len(words) == 1)
             is_label = opens and text[match.end() : match.end() + 1] == ":"
-            if len(name) > 2 and not (is_common_word or is_label or _CALENDAR.search(name)):
+            is_reference = (
+                re.match(r"\.? \d{3,}[.(]\w|\.? \d{3}\b", text[match.end() :]) and name[:3] == name[:3].upper()
+            )
+            if len(name) > 2 and not (is_common_word or is_label or is_reference or _CALENDAR.search(name)):
                 names[name] += 1
     return names
 
 
-def _fold_short_names(found: dict[str, _Candidate]) -> None:
+def _is_acronym(word: str) -> bool:
+    return len(word) > 1 and word.isupper()
+
+
+def _fold_short_names(found: dict[str, _Candidate], whole: str) -> None:
     """`Brady` is the Tom Brady of this source, and `Epic` its Epic Games."""
     for key, short in list(found.items()):
         if " " in short.name or short.is_topic or short.aliases or short.name.isupper():
@@ -143,9 +161,11 @@ def _fold_short_names(found: dict[str, _Candidate]) -> None:
                 and words[end] == short.name
                 and all(word[0].isupper() for word in words)
             ]
-            # A name that is linked for itself, or far commoner than the longer one, is a thing of its own.
-            best = max(longer, key=lambda each: (each.is_topic, each.is_marked, each.count), default=None)
-            if best and not short.is_marked and (end or best.is_marked or best.is_topic or len(longer) == 1):
+            # A full name comes first. A short one that is linked for itself is a thing of its own.
+            first = whole.find(short.name)
+            introduced = [each for each in longer if each.is_topic or each.is_marked or whole.find(each.name) <= first]
+            best = max(introduced, key=lambda each: (each.is_topic, each.is_marked, each.count), default=None)
+            if best and not short.is_marked:
                 best.forms.append(short.name)
                 best.count += short.count
                 del found[key]

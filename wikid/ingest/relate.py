@@ -101,7 +101,9 @@ def _shortlist(workspace: Workspace, ledger: SourceLedger) -> list[_Pair]:
         for score, name in scored[:_PAIRS_A_CLAIM]:
             other = candidates[name]
             is_same_exhibit = claim.exhibits == other.claim.exhibits
-            if score >= _MIN_OVERLAP and is_same_exhibit and not (leans_on_context(claim.text) and score < 1):
+            # What `it` means is certain only where each claim has one subject.
+            is_vague = leans_on_context(claim.text) and len(claim.subjects) + len(other.claim.subjects) > 2
+            if score >= _MIN_OVERLAP and is_same_exhibit and not is_vague:
                 their_side = Side(other.claim.text, other.claim.as_of, other.source.origin.published[:10])
                 pairs.append(_Pair(score, claim, other, (side, their_side)))
     return sorted(pairs, key=lambda pair: -pair.score)

@@ -1,5 +1,6 @@
 """Which subjects each claim is about, and which subjects have earned a page."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from wikid.claims import Claim, Subject
 from wikid.pages import identity, source
 from wikid.pages import subject as subject_page
+from wikid.pages.dossier import is_grammatical_subject, leans_on_context
 from wikid.pages.ledger import EXTRACTIVE, Origin, SourceLedger
 from wikid.pages.store import Cited
 from wikid.pages.workspace import Workspace
@@ -17,7 +19,7 @@ from wikid.words import STOPWORDS, find_name, fold, has_cjk, name_key, split_qua
 MAX_NEW_PAGES = 15
 _MAX_SUBJECTS = 80
 _MAX_EARLIER_SOURCES = 20
-_LEADING = 12  # characters: a name this near the start of a claim is what the claim is about
+_ABOUT_THE_TEXT = re.compile(r"(?i)\b(this|previous|next|last) (tutorial|article|post|section|chapter)s?\b|^goal:")
 
 
 def mentioned(text: str, subjects: Iterable[Subject]) -> dict[str, int]:
@@ -52,12 +54,20 @@ def tag(
     by_name = {subject.name: subject for subject in subjects}
     topic = next((subject for subject in subjects if subject.central), None)
     is_extractive = origin.compiler == EXTRACTIVE
-    about = []
-    for claim in claims:
+    about: list[list[str]] = []
+    for previous, claim in zip([None, *claims], claims, strict=False):
         given = [name if name in by_name else by_key.get(name_key(name)) for name in claim.subjects]
         names = [*filter(None, given), *mentioned(_words_of(claim), subjects)]
+        if is_extractive and (
+            _ABOUT_THE_TEXT.search(claim.text) or (claim.kind == "instruction" and not claim.exhibits)
+        ):
+            names = []  # it belongs on the source page alone
+        elif previous and previous.paragraph == claim.paragraph and leans_on_context(claim.text):
+            # It is about what the claim before is about, and can be read only after that one.
+            names[:0] = about[-1][:1]
+            about[-1] += [name for name in names if name not in about[-1] and is_extractive]
         # An article on one subject seldom repeats its name.
-        if topic and (not names or (is_extractive and (not claim.heading or has_cjk(topic.name)))):
+        if topic and (is_extractive or not names):
             names.insert(0, topic.name)
         about.append(list(dict.fromkeys(names)))
     counts = Counter(name for names in about for name in names)
@@ -123,13 +133,19 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
     if not is_extractive:
         central = {name for name, n in counts.items() if n >= (max(2, enough // 2) if name in flagged else enough + 1)}
         return central or {name for name, _ in counts.most_common() if name in flagged} or set(list(counts)[:1])
-    facts = [mentioned(claim.text, subjects.values()) for claim in claims if claim.kind != "instruction"]
-    told = Counter(name for found in facts for name in found)
-    leads = Counter(name for found in facts for name, start in found.items() if start <= _LEADING)
+    facts = [claim for claim in claims if claim.kind != "instruction"]
+    told = Counter(name for claim in facts for name in mentioned(claim.text, subjects.values()))
+    led = [_led_by(claim, subjects.values()) for claim in facts]
+    leads = Counter(name for names in led for name in names)
     ranked = sorted((name for name in told if told[name] >= enough), key=lambda name: -told[name] - 2 * leads[name])
-    talked_about = [name for name in ranked if leads[name] or told[name] >= 2 * enough or len(claims) <= 8]
-    opening = [name for name, start in facts[0].items() if start <= _LEADING] if facts else []
-    return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(opening[:1])
+    talked_about = [name for name in ranked if leads[name] or len(claims) <= 8]
+    return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(led[0][:1] if led else ())
+
+
+def _led_by(claim: Claim, subjects: Iterable[Subject]) -> list[str]:
+    return [
+        name for name, start in mentioned(claim.text, subjects).items() if is_grammatical_subject(claim.text, start)
+    ]
 
 
 def create_pages(workspace: Workspace, op: Operation, ledger: SourceLedger) -> list[str]:
@@ -174,8 +190,8 @@ def _has_second_source(workspace: Workspace, ledger: SourceLedger, subject: Subj
     # Without a model, a name in a sentence may be a passing mention.
     said = [(subject, claim) for claim in own] + [(other, cited.claim) for other, cited in earlier]
     facts = [(each, claim) for each, claim in said if claim.kind != "instruction"]
-    leading = sum(start <= _LEADING for each, claim in facts for start in mentioned(claim.text, [each]).values())
-    return leading >= 2 or (leading >= 1 and len(facts) >= 3) or len(facts) >= 6
+    leading = sum(bool(_led_by(claim, [each])) for each, claim in facts)
+    return leading >= 2 or (leading == 1 and 3 <= len(facts) <= 6)
 
 
 def _gain_earlier_claims(workspace: Workspace, op: Operation, subject: Subject, own_id: str) -> None:

@@ -112,11 +112,12 @@ def revive(workspace: Workspace, op: Operation, reversed_decision: Decision) -> 
     if not reversed_decision.about:
         return
     store, name = workspace.store, reversed_decision.about[0]
-    has_page = any(found.is_title and found.name == name for found in store.names(name))
     is_still_decided = any(identity.is_named_in(Subject(name), each) for each in store.decided("merge", "deleted"))
     keys = map(name_key, (name, *reversed_decision.detail.names))
     subjects = [
         subject for _, subject, _ in store.subjects_keyed(keys) if identity.is_named_in(subject, reversed_decision)
     ]
-    if subjects and not has_page and not is_still_decided:
-        resolve.create_page(workspace, op, replace(subjects[0], name=name))
+    titled = {found.path for found in store.names(name) if found.is_title and found.name == name}
+    homeless = [subject for subject in subjects if store.resolve(subject) not in titled]
+    if homeless and not is_still_decided and not (titled and store.resolve(homeless[0])):
+        resolve.create_page(workspace, op, replace(homeless[0], name=name))

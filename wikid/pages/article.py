@@ -22,6 +22,7 @@ _MAX_UNFOLDED = 8
 _MAX_EXHIBIT_LINES = 40
 _MAX_RELATED = 10
 _PARAGRAPH_CHARACTERS = 520
+_FULL_STOP = re.compile(r"[.!?。！？]\W{0,2}$")
 
 
 class Statement(NamedTuple):
@@ -59,6 +60,10 @@ def related(dossier: Dossier) -> dict[str, list[Cited]]:
         for page in dossier.pages_in(cited):
             shared[page].append(cited)
     return dict(sorted(shared.items(), key=lambda item: (-len(item[1]), item[0]))[:_MAX_RELATED])
+
+
+def _can_be_continued(cited: Cited) -> bool:
+    return not cited.claim.exhibits and _FULL_STOP.search(cited.claim.text) is not None
 
 
 class Article:
@@ -115,14 +120,12 @@ class Article:
 
     def _paragraphs(self, claims: list[Cited]) -> list[Paragraph]:
         paragraphs: list[Paragraph] = []
-        previous = None
-        for cited in claims:
-            follows = previous and previous.source == cited.source and not previous.claim.exhibits
+        for previous, cited in zip([None, *claims], claims, strict=False):
+            follows = previous is not None and previous.source == cited.source and _can_be_continued(previous)
             length = sum(len(each.text) * (1 + has_cjk(each.text)) for each in paragraphs[-1]) if paragraphs else 0
             if not follows or (length > _PARAGRAPH_CHARACTERS and not leans_on_context(cited.claim.text)):
                 paragraphs.append([])
             paragraphs[-1].append(Statement(cited.claim.text, [cited]))
-            previous = cited
         return paragraphs
 
     def blocks(self) -> Iterator[Block]:
@@ -133,13 +136,14 @@ class Article:
             yield from self._callout("warning", "page_disagree", sides, f"dispute:{sides[0].ref}")
         for title, paragraphs in self._parts[has_lead:]:
             yield from self._part(title, paragraphs)
+        if self._dossier.outdated:
+            yield from self._callout("note", "page_superseded", self._dossier.outdated, "history")
         if self._dossier.views:
             yield heading(self._labels("page_perspectives"))
             for cited in self._dossier.views:
-                speaker = cited.claim.speaker or citations.label(cited.source.origin)
-                yield self._item(cited, f"- **{markup.text(speaker)}:** ")
-        if self._dossier.outdated:
-            yield from self._callout("note", "page_superseded", self._dossier.outdated, "history")
+                speaker = cited.claim.speaker or citations.voice(cited.source.origin)
+                is_attributed = cited.claim.text.startswith(speaker)
+                yield self._item(cited, "- " if is_attributed else f"- **{markup.text(speaker)}:** ")
         yield from self._more()
         yield from self._related()
 
@@ -193,7 +197,11 @@ class Article:
     def _item(self, cited: Cited, prefix: str, date: str = "") -> Block:
         words = self._words(Statement(cited.claim.text, [cited]))
         line = citations.cited_sentence(words, self._dossier.support(cited))
-        return Block(cited.ref, prefix + (f"**{markup.text(date)}:** " if date else "") + line, (cited.ref,))
+        return Block(
+            cited.ref,
+            prefix + (f"**{markup.text(date)}:** " if date not in cited.claim.text else "") + line,
+            (cited.ref,),
+        )
 
     def _callout(self, kind: str, label: str, claims: list[Cited], key: str) -> Iterator[Block]:
         yield Block(key, markup.callout(kind, self._labels(label), []))
@@ -204,8 +212,8 @@ class Article:
             return
         yield heading(self._labels("page_more"))
         if len(self._rest) <= _MAX_UNFOLDED:
-            for cited in self._rest:
-                yield self._item(cited, "- ")
+            for cited in sorted(self._rest, key=lambda cited: bool(cited.claim.exhibits)):
+                yield self._item(cited, "" if cited.claim.exhibits else "- ")
                 yield from self._exhibits(cited)
             return
         for source, run in groupby(self._rest, key=lambda cited: cited.source):

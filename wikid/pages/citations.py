@@ -37,13 +37,22 @@ def short_title(origin: Origin) -> str:
     return origin.title
 
 
-def label(origin: Origin) -> str:
-    """Author or site and year, else a short title."""
+def _author_or_site(origin: Origin) -> str:
     authors = origin.author.split(", ")
     who = site_of(origin.url)
     if origin.author and len(authors[0].split()) <= 3 and not _NOT_A_PERSON.search(origin.author):
         who = authors[0] + (" et al." if len(authors) > 1 else "")
-    year = year_of(origin.published)
+    return who
+
+
+def voice(origin: Origin) -> str:
+    """To whom a source's own opinions are attributed."""
+    return _author_or_site(origin) or shorten(short_title(origin), 40)
+
+
+def label(origin: Origin) -> str:
+    """Author or site and year, else a short title."""
+    who, year = _author_or_site(origin), year_of(origin.published)
     return f"{shorten(who, 30)} {year}" if who and year else shorten(short_title(origin), 28)
 
 

@@ -31,7 +31,7 @@ _SPAN = re.compile(r"\s*(?:→\s*)?(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 class Detail(Record, frozen=True):
     digests: tuple[str, ...] = ()  # of sources, which keep them under another name
     names: tuple[str, ...] = ()  # the subject's other names
-    page: str = ""  # the id of the page whose deletion this records; restoring the page reverses it
+    page: str = ""  # the id (or path) of the page that was merged away, or deleted: restoring that one reverses it
 
 
 class Decision(Record, frozen=True):

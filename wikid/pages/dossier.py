@@ -12,6 +12,7 @@ from wikid.words import find_name
 _DEFINING = re.compile(
     r"[^.;]{0,160}?(?:\b(?:is|are|was|were) (?:an?|the|one of)\b|\b(?:refers to|means|è una?|é uma?)\b|是|である|とは)"
 )
+_BEFORE_SUBJECT = re.compile(r"(?i)([^,，]{0,40}[,:，：] ?)?(the |an? |il |la |o )?[\"“「《]?")
 _LEANS_ON_CONTEXT = re.compile(
     r"(He|She|It|They|His|Her|Its|Their|This|These|That|Those|However|But|Then|Also|Such|Additionally)\b|[他她它這这此其]"
 )
@@ -90,9 +91,9 @@ class Dossier:
         central = {key for key, found in self.subjects.items() if any(s.central and p == self.path for s, p in found)}
 
         def weight(cited: Cited) -> float:
-            text = cited.claim.text
+            text = re.sub(r" ?[(（][^()（）]*[)）]", "", cited.claim.text)
             mention = min(filter(None, (find_name(name, text) for name in names)), key=re.Match.start, default=None)
-            leads = mention is not None and (mention.start() <= 4 or text[: mention.start()].rstrip().endswith(","))
+            leads = mention is not None and is_grammatical_subject(text, mention.start())
             defines = leads and mention is not None and _DEFINING.match(text, mention.end()) is not None
             return (
                 4 * defines
@@ -100,7 +101,7 @@ class Dossier:
                 + (mention is not None)
                 + (cited.source.id in central)
                 + min(len(self.support(cited)), 3) / 2
-                + 2 / (1 + cited.position / 2)
+                + (4 if cited.source.id in central else 2) / (1 + cited.position / 2)
                 - 4 * (cited.claim.kind == "instruction" or bool(cited.claim.exhibits))
                 - 2 * leans_on_context(text)
             )
@@ -118,6 +119,11 @@ class Dossier:
     @property
     def is_disputed(self) -> bool:
         return any(tie.kind == "contradicts" for tie in self.ties)
+
+
+def is_grammatical_subject(text: str, start: int) -> bool:
+    """Whether a name at this offset is what the sentence is about, going by what stands before it."""
+    return _BEFORE_SUBJECT.fullmatch(text, 0, start) is not None
 
 
 def leans_on_context(text: str) -> bool:

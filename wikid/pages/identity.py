@@ -1,7 +1,7 @@
 """Which note a subject is. Names decide; similarity never does."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from wikid import header
@@ -79,14 +79,15 @@ def after_merges(subject: Subject, decisions: Iterable[Decision]) -> Subject:
     return subject
 
 
-def resolve(db: Database, subject: Subject) -> str | None:
+def resolve(db: Database, subject: Subject, absorbed: Collection[str] = ()) -> str | None:
     """None if no note is the subject's, or if several different ones could be."""
     qualifier = split_qualifier(subject.name)[1]
     for name in (subject.name, *subject.aliases):
         fitting = [
             found
             for found in map(Name._make, db.run("SELECT * FROM names WHERE key = ?", name_key(name)))
-            if _qualifiers_agree(qualifier, found.qualifier)
+            if found.path not in absorbed
+            and _qualifiers_agree(qualifier, found.qualifier)
             and _categories_agree(subject.category, found.category)
             and (name == subject.name or (found.is_title and _numbers(subject.name) == _numbers(found.name)))
         ]

@@ -82,7 +82,9 @@ def splice(text: str, wanted: Mapping[str, Value], given: Given) -> tuple[str, G
         comments = "".join(f"{remark}\n" for remark in re.findall(r"""(?<=\s)#\s[^"'\n]*$""", old, re.MULTILINE))
         lines = comments + (_lines(key, new) if _given(new) else "")
         if position is None:
-            entries.append((key, lines))
+            earlier = list(wanted)[: list(wanted).index(key)]
+            after = max((n for n, (name, _) in enumerate(entries) if name in earlier), default=len(entries) - 1)
+            entries.insert(after + 1, (key, lines))
         else:
             entries[position] = (key, lines)
     return "".join(lines for _, lines in entries), {key: value for key, value in now_given.items() if value}

@@ -1,6 +1,6 @@
 """Questions about sources, claims and pages, answered from the ledgers as `sync` unfolded them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -80,7 +80,8 @@ class Store:
 
     def page_with_id(self, page_id: str) -> str | None:
         """Of a page and its copies, the one that counts."""
-        found: str | None = self.db.value("SELECT path FROM ledgers WHERE id = ? ORDER BY length(path), path", page_id)
+        query = "SELECT path FROM ledgers WHERE id = ? AND id != '' ORDER BY length(path), path"
+        found: str | None = self.db.value(query, page_id)
         return found
 
     def pending(self) -> list[str]:
@@ -145,9 +146,12 @@ class Store:
         rows = {row for key in keys for row in self.db.run(query, key)}
         return [(source, _decode_subject(blob), page) for source, blob, page in sorted(rows, key=lambda row: row[:2])]
 
-    def resolve(self, subject: Subject, decisions: Iterable[Decision] | None = None) -> str | None:
-        merged = identity.after_merges(subject, self.decisions if decisions is None else decisions)
-        return identity.resolve(self.db, merged)
+    def resolve(self, subject: Subject, merges: Sequence[Decision] | None = None) -> str | None:
+        merges = self.decided("merge") if merges is None else merges
+        merged = identity.after_merges(subject, merges)
+        # The two pages of a merge may have one name.
+        absorbed = {self.page_with_id(each.detail.page) or each.detail.page for each in merges if merged is not subject}
+        return identity.resolve(self.db, merged, absorbed)
 
     def names(self, name: str) -> list[identity.Name]:
         """The titles and aliases in the vault that are this name."""

@@ -112,8 +112,8 @@ def _without_withdrawn(ledger: SubjectLedger, dossier: Dossier) -> SubjectLedger
 
 def _render_empty(context: Context, op: Operation, path: str, sheet: Sheet, ledger: SubjectLedger) -> None:
     own = Subject(ledger.name)
-    merged = identity.after_merges(own, context.store.decisions)
-    target = context.store.resolve(merged) if merged != own else None
+    target = None if identity.after_merges(own, context.store.decisions) is own else context.store.resolve(own)
+    target = None if target == path else target
     if ledger.guest:
         op.write(path, sheet.without_region())
     elif not sheet.has_own_text and not (target and _is_linked_by_people(context, path)):
@@ -161,9 +161,13 @@ def _sources(context: Context, dossier: Dossier) -> Iterator[Block]:
         yield Block(f"source:{each.id}", f"- {title} — {markup.text(', '.join(filter(None, facts)))}")
 
 
+def _differs(alias: str, title: str) -> bool:
+    return fold(alias).removeprefix("the ") != fold(title).removeprefix("the ")
+
+
 def _aliases(ledger: SubjectLedger, subjects: list[Subject]) -> list[str]:
     names = (name for subject in subjects for name in (split_qualifier(subject.name)[0], *subject.aliases))
-    others = {fold(name): markup.property_text(name) for name in names if fold(name) != fold(ledger.name)}
+    others = {fold(name): markup.property_text(name) for name in names if _differs(name, ledger.name)}
     return list(others.values())[:_MAX_ALIASES]
 
 

@@ -155,10 +155,22 @@ class Catalog:
             return None
 
     def free_path(self, folder: str, title: str, qualifier: str) -> str:
-        """A path for a new note whose name no file in the vault has, so that it captures no link."""
+        """A path for a new note that captures no link. Only a source may have the same name."""
         stem = file_stem(title)
         name, number = stem, 1
-        while self.resolver.named(name):
+        while not self._is_free(f"{folder}/{name}.md"):
             name = f"{stem} ({qualifier}{f' {number}' if number > 1 else ''})"
             number += 1
         return f"{folder}/{name}.md"
+
+    def _is_free(self, path: str) -> bool:
+        namesakes = self.resolver.named(path)
+        if not all(map(self.site.is_source, namesakes)):
+            return False
+        before, after = Resolver(namesakes), Resolver([*namesakes, path])
+        linking = filter(None, map(self.note, self.may_link_to(path) if namesakes else ()))
+        return not any(
+            before.resolve(link.target, note.path) not in (None, after.resolve(link.target, note.path))
+            for note in linking
+            for link in note.links
+        )

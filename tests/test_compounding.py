@@ -1,0 +1,201 @@
+"""More sources make a page better: agreement, disputes, history, prose and the schema."""
+
+import re
+
+import fake_compiler
+import pytest
+from desk import ADA, ADA_PAGE, BABBAGE, ENGINE
+
+from wikid.ingest.relate import Side, certain
+from wikid.labels import LANGUAGES, catalogue
+
+WORKS = "wiki/entities/Acme Works.md"
+
+
+def works(*facts):
+    return " ".join(["Acme Works is a maker of pumps.", *facts])
+
+
+def many_facts(start, count):
+    return "\n\n".join(
+        f"Acme Works built the {'abcdefghijklmnopqrstuvwxyz'[n % 26] * 4}{n} valve."
+        for n in range(start, start + count)
+    )
+
+
+def test_agreeing_claims_are_told_once_with_both_citations_and_raise_confidence(either):
+    either.clip("One", works("Acme Works sells to mines.")).run()
+    assert "confidence: low" in either.read(WORKS)
+    page = either.clip("Two", works("Acme Works employs welders.")).run().shown(WORKS)
+    assert page.count("maker of pumps") == 1
+    assert re.search(r"maker of pumps[^(]*\((One; Two|Two; One)\)", page)
+    assert "confidence: high" in page
+
+
+def test_copies_of_one_article_are_one_witness(either):
+    either.clip("One", f"{ADA} {ENGINE}").clip("Reprint", f"{ADA} {ENGINE} This was reprinted.").run()
+    assert "confidence: low" in either.read(ADA_PAGE)
+
+
+def test_a_contradiction_shows_both_sides_on_the_page_in_the_log_and_in_a_notification(either):
+    either.clip("One", works("Acme Works was founded in 1884."), published="2019-01-05").run()
+    page = either.clip("Two", works("Acme Works was founded in 1886."), published="2024-03-02").run().shown(WORKS)
+    assert "status: disputed" in page
+    assert "> [!warning] Sources disagree\n> - **2019-01-05:** Acme Works was founded in 1884" in page
+    assert page.count("1884") == page.count("1886") == 1
+    assert "Sources disagree: “Acme Works was founded in 1886.”" in either.read("wiki/log.md")
+    assert any("1884" in notice.body for notice in either.notices if notice.title == "Sources disagree")
+    either.remove("raw/Two.md")
+    page = either.run().shown(WORKS)
+    assert "disagree" not in page and "1884" in page
+
+
+@pytest.mark.parametrize("order", [(2020, 2024), (2024, 2020)])
+def test_the_later_figure_supersedes_whichever_arrives_first(either, order):
+    for year in order:
+        either.clip(str(year), works(f"As of {year}, Acme Works has {year - 1500} workers.")).run()
+    current, history = either.shown(WORKS).split("Earlier, since superseded")
+    assert "524 workers" in current and "520 workers" in history and "disputed" not in current
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "verdict"),
+    [
+        ("The tower is 300 metres tall.", "The tower is 324 metres tall.", "contradicts"),
+        ("The drug is safe for children.", "The drug is not safe for children.", "contradicts"),
+        ("Acme was founded in 1884 by two backers.", "Acme was founded in Ohio in 1886.", "contradicts"),
+        ("The tower is 1,000 feet tall.", "The tower is 1000 feet tall.", None),
+        ("The team won the cup in 2004.", "The team won the cup in 2005.", None),
+        ("Sales were 5 million in 2019.", "Sales were 7 million in 2020.", None),
+        ("Well 2 is 30 metres deep.", "Well 3 is 30 metres deep.", None),
+        ("It needs version 1.1 of the runtime.", "It needs version 2 of the runtime.", None),
+        ("Water boils at 100 degrees at sea level.", "Water boils at 70 degrees on Everest.", None),
+        ("Tesla founded Acme in 1884.", "Tesla founded Zenith in 1886.", None),
+    ],
+)
+def test_what_code_is_sure_of(one, other, verdict):
+    assert certain(Side(one), Side(other)) == verdict
+
+
+def test_the_model_finds_a_contradiction_in_other_words_but_cannot_merge_different_figures(online):
+    def judge(prompt):
+        verdicts = [
+            (n, "contradicts" if "Leeds" in a + b and "York" in a + b else "same")
+            for n, a, b in fake_compiler.pairs(prompt)
+        ]
+        return {"verdicts": [{"pair": int(n), "verdict": verdict} for n, verdict in verdicts]}
+
+    online.model.handlers["relate"] = judge
+    online.clip("One", "Acme Works has its only plant in Leeds. Acme Works makes 40 pumps daily.").run()
+    page = (
+        online.clip("Two", "The only plant of Acme Works is in York. Acme Works sells 90 pumps daily.")
+        .run()
+        .shown(WORKS)
+    )
+    assert re.search(r"disagree\n> - .*(Leeds|York).*\n> - .*(Leeds|York)", page)
+    assert "40 pumps" in page and "90 pumps" in page
+
+
+def test_opinions_are_attributed_and_kept_out_of_the_prose(online):
+    page = (
+        online.clip("One", works("Acme Works sells to mines.", "Jo Bloggs thinks Acme Works is doomed."))
+        .run()
+        .shown(WORKS)
+    )
+    assert page.split("## Perspectives\n\n")[1].startswith("- Jo Bloggs thinks Acme Works is doomed (One).")
+
+
+def test_only_changed_sections_are_composed_again_and_a_poor_reply_loses_nothing(online):
+    before = online.clip("One", works() + "\n\n" + many_facts(0, 30)).run().shown(WORKS)
+    assert before.count("\n## On ") >= 1
+    online.model.handlers["compose"] = lambda prompt: {"paragraphs": fake_compiler.compose(prompt)["paragraphs"][:1]}
+    after = online.clip("Two", "Customers sued Acme Works over noise. Mines praise Acme Works.").run().shown(WORKS)
+    assert len(fake_compiler.numbered(online.calls("compose")[-1].prompt)) < 15
+    assert all(after.count(f"{n} valve, indeed") >= 1 for n in range(30))
+    assert "sued" in after
+
+
+def test_a_page_of_five_hundred_claims_stays_in_budget_and_loses_none(online):
+    for source in range(5):
+        online.clip(f"Part {source}", many_facts(source * 100, 100)).run()
+    page = online.shown(WORKS)
+    assert len(re.findall(r"\d+ valve", page.split("---\n")[2])) == 500
+    assert len([line for line in page.split("\n") if line and not line.startswith(">")]) < 120
+    assert max(len(call.prompt) for call in online.calls("compose")) < 6000
+
+
+def test_the_schema_steers_extraction_and_asks_for_interpretive_sections(online):
+    schema = "I study pumps.\n\n## Entities\n- **Why it matters:** for my thesis on mines\n"
+    online.write("CLAUDE.md", schema)
+
+    def with_judgement(prompt):
+        sentences = [{"text": "This bears on drainage.", "claims": []}, {"text": "It saved 900 mines.", "claims": []}]
+        return {
+            "paragraphs": [
+                *fake_compiler.compose(prompt)["paragraphs"],
+                {"page": 1, "heading": "Why it matters", "sentences": sentences},
+            ]
+        }
+
+    online.model.handlers["compose"] = with_judgement
+    page = online.clip("One", works("Acme Works sells to mines.")).run().shown(WORKS)
+    assert "I study pumps." in online.calls("extract")[0].system
+    assert 'Wanted section "Why it matters": for my thesis on mines' in online.calls("compose")[0].prompt
+    assert "## Why it matters\n\n> [!tip] Interpretation, not evidence\n> This bears on drainage.\n" in page
+    assert "900" not in page
+
+
+@pytest.mark.parametrize("where", ["raw/Ada.md", "wiki/sources/Ada (source).md"])
+def test_a_focus_property_recompiles_once(online, where):
+    online.clip("Ada", ADA, title="Ada").run().edit(where, "title:", "focus: her notes\ntitle:")
+    online.run().drop_state()
+    online.run()
+    assert ["her notes" in call.system for call in online.calls("extract")] == [False, True]
+
+
+def test_a_new_schema_waits_for_compile_which_keeps_corrections_and_cited_ids(online):
+    page = "wiki/sources/Ada (source).md"
+    online.clip("Ada", ADA).run()
+    line = online.claim_line(page, "1843")
+    online.edit(page, line, line.replace("1843", "1842"))
+    cited = online.claim_line(page, "worked with").split("^")[-1]
+    online.write("Thesis.md", f"See [[Ada (source)#^{cited}]].")
+    online.write("CLAUDE.md", "Only professions matter.")
+    calls = len(online.calls())
+    assert "Recompile 1 source" in online.run().read("wiki/status.md")
+    assert len(online.calls()) == calls and online.do("estimate").tokens > 0
+    online.model.handlers["extract"] = lambda prompt: fake_compiler.extract(prompt.split("[2]")[0])
+    online.do("compile")
+    assert " ".join(online.texts()) == ADA.replace("1843", "1842")
+    assert online.broken() == [] and online.do("estimate").sources == []
+
+
+def test_own_page_types_and_a_model_for_each_task(online):
+    online.configure('types = { person = { folder = "people", description = "a human being" } }')
+    online.edit("wikid.toml", "[watch]", 'tasks = { compose = "writer" }\n[watch]')
+    subject = {"name": "Ada Lovelace", "type": "person", "central": True}
+    online.model.handlers["extract"] = lambda prompt: fake_compiler.extract(prompt) | {"subjects": [subject]}
+    assert "type: person" in online.clip("Ada", ADA).run().read("wiki/people/Ada Lovelace.md")
+    assert [call.body["model"] for call in online.calls()] == ["scripted", "writer"]
+    assert "a human being" in online.calls()[0].system and "## Person" in online.read("wiki/index.md")
+
+
+def test_the_wiki_has_one_language_and_quotes_keep_theirs(online):
+    online.configure('language = "zh"')
+    claims = [
+        {"evidence": [1], "text": "巴贝奇是来自伦敦的发明家。", "subjects": ["巴贝奇"]},
+        {"evidence": [2], "text": "巴贝奇于1834年在聚会上结识了洛夫莱斯。", "subjects": ["巴贝奇"]},
+    ]
+    subjects = [{"name": "巴贝奇", "type": "entity", "aliases": ["Charles Babbage"], "central": True}]
+    online.model.handlers["extract"] = lambda _: {"claims": claims, "subjects": subjects}
+    online.clip("Babbage", BABBAGE).run()
+    assert "Write in Chinese." in online.calls()[0].system
+    assert online.texts() == [claims[0]["text"], "Charles Babbage met Ada Lovelace at a party in 1833."]
+    assert "“Charles Babbage was an inventor from London.”" in online.read("wiki/sources/Babbage (source).md")
+    assert "## 来源" in online.read("wiki/entities/巴贝奇.md")
+
+
+def test_every_label_is_in_every_language_with_the_same_values():
+    for key, entry in catalogue().items():
+        assert set(entry) == set(LANGUAGES), key
+        assert len({frozenset(re.findall(r"\{(\w+)", text)) - {"n"} for text in entry.values()}) == 1, key
