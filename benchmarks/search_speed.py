@@ -81,6 +81,10 @@ def main() -> None:
         measure("in process, just after an edit", edit_and_search, queries[:20])
         measure("in process, without inotify", open_index(vault, "[watch]\npoll_seconds = 5\n").search, queries[:20])
         command = [sys.executable, "-m", "wikid", "search", "--vault", str(vault), "--"]
+        # An installed package has its bytecode, which the first run here writes.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{scratch}/bytecode"
+        subprocess.run([*command, "first"], check=True, capture_output=True)
         measure("whole command", lambda q: subprocess.run([*command, q], check=True, capture_output=True), queries[:10])
 
 

@@ -86,9 +86,9 @@ def test_a_poor_best_hit_scores_below_a_good_one(index_of):
 
 
 def test_a_long_file_is_one_hit_with_its_best_passage(index_of):
-    filler = "\n\n".join(f"Comets pass the sun, as entry {n} of the comet list records." for n in range(5000))
-    index = index_of({"raw/long.md": filler + "\n\nThe last comet was green.", "raw/short.md": "A comet has a tail."})
-    assert sorted(paths(index, "comet", limit=2)) == ["raw/long.md", "raw/short.md"]
+    filler = "\n\n".join(f"Comets pass the sun, as entry {n} of the comet list records." for n in range(22_000))
+    index = index_of({"long.md": filler + "\n\nThe last comet was green.", "raw/short.md": "A comet has a tail."})
+    assert sorted(paths(index, "comet", limit=2)) == ["long.md", "raw/short.md"]
     assert index.search("green comet")[0].text == "The last comet was green."
 
 

@@ -32,9 +32,11 @@ def quote(blank: Content, findings: Sequence[Finding], searches: int) -> Content
     chosen = _distinct(each for finding in best for each in (*finding.successors, finding))
     disputes = _disputes([each, *each.rivals] for each in chosen)
     disputed = {side.evidence for dispute in disputes for side in dispute.statements}
-    statements = [Statement((each.evidence,)) for each in chosen if (each.evidence,) not in disputed]
-    titled = blank.format == "marp"
-    groups = tuple(Group((each,), each.evidence[0].label if titled else "") for each in statements)
+    groups = tuple(
+        Group((Statement((each.evidence,)),), shorten(each.context, 80) if blank.format == "marp" else "")
+        for each in chosen
+        if (each.evidence,) not in disputed
+    )
     return replace(blank, verbatim=True, groups=groups, disputes=disputes)
 
 

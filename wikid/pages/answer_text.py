@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 
 from wikid.claims import Quote
-from wikid.pages import exhibits
+from wikid.pages import exhibits, pieces
 from wikid.pages.answer_content import Content, Evidence, Group, Statement
 from wikid.pages.context import Context
 from wikid.pages.sheet import Block
@@ -25,7 +25,7 @@ class Markdown:
         self._shown: set[Quote] = set()
 
     def text(self) -> str:
-        return "\n\n".join(block.text for block in self.blocks())
+        return pieces.join([piece for block in self.blocks() for piece in pieces.split(block.text)])
 
     def blocks(self) -> list[Block]:
         self._shown.clear()

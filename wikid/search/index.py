@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 Scope = Literal["all", "sources", "wiki"]
 _FILES_A_TRANSACTION = 1000
+_MAX_HITS = 1_000_000
 _EMBED_SECONDS = 10  # the most that one search spends on a backlog of embeddings
 _log = logging.getLogger(__name__)
 
@@ -92,6 +93,7 @@ class Index:
             raise WikidError(f'"{scope}" is not a scope', f"Choose one of: {', '.join(get_args(Scope))}.")
         if limit < 1:
             raise WikidError(f"A search cannot be limited to {limit} hits", "Ask for one or more.")
+        limit = min(limit, _MAX_HITS)
         try:
             return self._find(legible(query), limit, scope, sections)
         except sqlite3.DatabaseError as error:

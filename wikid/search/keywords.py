@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from wikid.search import tables
 from wikid.search.passages import Passage
@@ -12,6 +13,7 @@ from wikid.words import CJK, STOPWORDS, has_cjk, singular, tokens, unaccented
 _CJK_CHARACTER = re.compile(f"[{CJK}]")
 _TITLE_WEIGHT = 2.0
 _MAX_TERMS = 48
+_SECTIONS_A_FILE = 5
 _STRAY_PAIR = 0.2
 _LARGE = 2000  # sections; from here on, matching a word that most of them hold costs more than it tells
 
@@ -77,17 +79,17 @@ class Query:
         """The best section of each of the best files, so that a long file cannot crowd out the rest."""
         if not self._expression:
             return {}
-        file = f"(section >> {tables.SECTION_BITS})"
-        # The inner LIMIT keeps SQLite from merging the two queries, in which case bm25() could not run.
-        rows = self._db.run(
-            f"""SELECT section, MAX(score) AS best FROM (
-                SELECT rowid AS section, -bm25(words, {_TITLE_WEIGHT}, 1) AS score FROM words WHERE words MATCH ?
-                AND {tables.in_scope(f"(rowid >> {tables.SECTION_BITS})", scope)} LIMIT -1 OFFSET 0
-            ) GROUP BY {file} ORDER BY best DESC, section LIMIT ?""",
-            self._expression,
-            limit,
-        )
-        return dict(rows)
+        sql = f"""SELECT rowid, -bm25(words, {_TITLE_WEIGHT}, 1) AS score FROM words WHERE words MATCH ?
+            AND {tables.in_scope(f"(rowid >> {tables.SECTION_BITS})", scope)} ORDER BY score DESC, rowid LIMIT ?"""
+        best: dict[int, tuple[int, float]] = {}
+        # Sorting every match is needed only if a few long files hold all the best sections.
+        for most in (_SECTIONS_A_FILE * limit, -1):
+            rows = self._db.run(sql, self._expression, most).fetchall()
+            for section, score in rows:
+                best.setdefault(tables.file_of(section), (section, score))
+            if len(best) >= limit or len(rows) < most:
+                break
+        return dict(islice(best.values(), limit))
 
     def sections_of(self, file: int, limit: int) -> list[int]:
         """One file's best sections, or its first if none matches."""
