@@ -1,6 +1,6 @@
 """Answer a question from claims and source passages, and file the answer in the wiki."""
 
 from wikid.ask.answering import Answer, Citation, Format, ask
-from wikid.ask.notes import answer_notes
+from wikid.ask.notes import answer_notes, review_answers
 
-__all__ = ["Answer", "Citation", "Format", "answer_notes", "ask"]
+__all__ = ["Answer", "Citation", "Format", "answer_notes", "ask", "review_answers"]

@@ -30,9 +30,8 @@ def answer_notes(workspace: Workspace, index: Index) -> tuple[list[Notice], floa
     Raises OutageError if the model cannot be reached. The question then stays open.
     """
     site = workspace.site
-    if not site.settings.why_read_only:
-        _review_passages(workspace)
-    elif site.outbox is None:
+    review_answers(workspace)
+    if site.settings.why_read_only and site.outbox is None:
         return [], None
     notices: list[Notice] = []
     waits: list[float] = []
@@ -113,12 +112,12 @@ def _answer(workspace: Workspace, index: Index, path: str, text: str, turn: thre
         op.write(path, text, outside_wiki=True)
 
 
-def _review_passages(workspace: Workspace) -> None:
-    """A source that was never compiled has no page, so no operation reaches the answers that quote it."""
+def review_answers(workspace: Workspace) -> None:
+    """Update the filed answers whose passages changed. An uncompiled source has no page, so no operation would."""
     store = workspace.store
     filed = {path: answer.content_of(store.ledger(path)) for path in store.paths("answer")}
     quoted = {path: [each for each in content.evidence if not each.claim] for path, content in filed.items() if content}
-    if not any(quoted.values()):
+    if workspace.site.settings.why_read_only or not any(quoted.values()):
         return
     workspace.shelf.refresh()
     standing = answer.Standing(workspace)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from wikid.search import tables
 from wikid.state.database import Database
-from wikid.words import CJK, STOPWORDS, singular, split_qualifier, unaccented
+from wikid.words import CJK, STOPWORDS, has_cjk, singular, split_qualifier, unaccented
 
-_PART = re.compile(f"[{CJK}]|[^\\W_{CJK}]+(?:\\+\\+|#)?")
+_ASCII_PART = re.compile(r"[a-zA-Z0-9]+(?:\+\+|#)?")
+_PART = f"[{CJK}]|[^\\W_{CJK}]+(?:\\+\\+|#)?"  # slow to compile, so that waits until it is needed
 _MAX_PARTS = 24
 _MAX_NAMESAKES = 20
 
@@ -20,7 +21,7 @@ class Mention(NamedTuple):
 
 
 def _parts(text: str) -> list[str]:
-    return _PART.findall(unaccented(text))
+    return _ASCII_PART.findall(text) if text.isascii() else re.findall(_PART, unaccented(text))
 
 
 def _key(name: str) -> str:
@@ -61,7 +62,7 @@ def mentions(db: Database, text: str) -> list[Mention]:
     reached = 0
     for start, (end, key) in sorted(longest.items()):
         if end > reached and not all(part.casefold() in STOPWORDS for part in parts[start:end]):
-            written = re.sub(f"(?<=[{CJK}]) (?=[{CJK}])", "", " ".join(parts[start:end]))
+            written = ("" if all(map(has_cjk, parts[start:end])) else " ").join(parts[start:end])
             files = db.column("SELECT file FROM names WHERE key = ? LIMIT ?", key, _MAX_NAMESAKES + 1)
             if len(files) <= _MAX_NAMESAKES and not (key in found and found[key].proper):
                 found[key] = Mention(written, files, not written.islower() and not written.isdigit())

@@ -10,7 +10,6 @@ from wikid.search.passages import Passage
 from wikid.state.database import Database
 from wikid.words import CJK, STOPWORDS, has_cjk, singular, tokens, unaccented
 
-_CJK_CHARACTER = re.compile(f"[{CJK}]")
 _TITLE_WEIGHT = 2.0
 _MAX_TERMS = 48
 _SECTIONS_A_FILE = 5
@@ -20,7 +19,7 @@ _LARGE = 2000  # sections; from here on, matching a word that most of them hold 
 
 def _indexed(text: str) -> str:
     """FTS5 sees a run of CJK as one word, so it is given the run's pairs and single characters."""
-    return text if text.isascii() else " ".join(tokens(text) + _CJK_CHARACTER.findall(text))
+    return text if text.isascii() else " ".join(tokens(text) + re.findall(f"[{CJK}]", text))
 
 
 def add(db: Database, file: int, names: Iterable[str], sections: Sequence[list[Passage]]) -> None:
