@@ -123,10 +123,18 @@ def test_a_wrong_setting_is_named(vault, settings, message):
         Wiki(vault)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_settings_as_notepad_saves_them(vault, encoding):
     (vault / "wikid.toml").write_bytes('sources = ["Références"]\r\n'.encode(encoding))
     assert Site.load(vault).source_folders == ("Références",)
+
+
+def test_a_legacy_encoding_matters_only_in_a_value(vault):
+    (vault / "wikid.toml").write_bytes('language = "pt"  # português'.encode("cp1252"))
+    assert Site.load(vault).settings.language == "pt"
+    (vault / "wikid.toml").write_bytes('sources = ["Références"]'.encode("cp1252"))
+    with pytest.raises(WikidError, match="`sources` has letters that are not UTF-8"):
+        Site.load(vault)
 
 
 def test_starting_the_command_loads_no_heavy_module():

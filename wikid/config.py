@@ -1,6 +1,7 @@
 """Settings: `wikid.toml`, read and checked."""
 
 import difflib
+import json
 import os
 import re
 import socket
@@ -14,7 +15,6 @@ import msgspec
 from cronsim import CronSim, CronSimError
 from msgspec import Meta, Struct, field
 
-from wikid.decoding import decode
 from wikid.errors import ConfigError
 from wikid.walk import within
 from wikid.words import digest
@@ -200,7 +200,9 @@ def _source_folder(root: Path, name: str) -> str:
 
 def _read(file: Path) -> Settings:
     try:
-        table = tomllib.loads(decode(file.read_bytes()))
+        content = file.read_bytes()
+        # Notepad's encodings, without the 26 MiB of tables that chardet would leave in the idle daemon.
+        table = tomllib.loads(content.decode(json.detect_encoding(content), "replace"))
     except (FileNotFoundError, NotADirectoryError):
         return Settings()
     except OSError as error:
@@ -243,6 +245,8 @@ def _check_keys(file: Path, table: dict[str, Any], prefix: str = "") -> None:
             raise ConfigError(f"{file}: `{key}` is not a setting", f"The nearest known one is `{nearest}`.{hint}")
         if isinstance(value, dict) and key != "lint.folders":
             _check_keys(file, value, key + ".")
+        elif "\ufffd" in str(value):
+            raise ConfigError(f"{file}: `{key}` has letters that are not UTF-8", "Save the file as UTF-8.")
 
 
 def _ill_typed(file: Path, message: str) -> ConfigError:

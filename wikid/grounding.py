@@ -59,7 +59,7 @@ _FUNCTION_WORDS = {
     "fr": word_set("le les des est une dans et du pour sur été"),
     "de": word_set("der das und ist ein eine mit von wurde den im"),
 }
-_MIN_SHARED_WORDS = 0.5
+_MIN_SHARED_WORDS = 0.4
 
 
 def _numbers(text: str) -> set[str]:
@@ -142,7 +142,8 @@ def objection(statement: str, quotes: Sequence[str], context: str = "") -> str:
         return ""
     said, quoted = terms(unaccented(statement)), terms(unaccented(evidence))
     available = quoted | terms(unaccented(context))
-    if not _names(statement) <= available:
+    names = _names(statement)
+    if not names <= available or (re.search(r"\w May\b", statement) and "May" not in evidence + context):
         return "a name differs"
     if not _negation_agrees(statement, evidence):
         return "the negation differs"
@@ -153,7 +154,9 @@ def objection(statement: str, quotes: Sequence[str], context: str = "") -> str:
                 return "the direction differs"
     if said_all & _ABSOLUTES and not quoted_all & _ABSOLUTES:
         return "it is more absolute"
-    if len(said & available) < _MIN_SHARED_WORDS * len(said) or not said & quoted:
+    # The right names do not make up for the wrong things said of them.
+    told = said - names
+    if len(told & available) < _MIN_SHARED_WORDS * len(told) or not said & quoted:
         return "it says something else"
     return ""
 

@@ -25,6 +25,7 @@ from wikid.vault import layout
 
 _MAX_CONFLICTS = 5
 _CONFLICT_PAUSE_SECONDS = 0.5
+_TYPING_SECONDS = 10
 _BURST_SECONDS = 3  # a file that settles this soon joins the pass, and its notification
 _STATUS_EVERY_SECONDS = 15
 _MAX_SETTLE_WAIT_SECONDS = 120
@@ -69,17 +70,19 @@ class Pass:
         self._status_at = time.monotonic()
         self._is_new_state = False
         self._news = News()
+        self.plan: Plan | None = None  # as of the last look
+        self.again_at: float | None = None  # when to run again, if anything waits for a time
         self.outcomes: list[compiler.Outcome] = []
 
-    def run(self) -> float | None:
-        """When to run again, if anything waits for a time."""
+    def run(self) -> None:
         workspace = self._workspace
         check_vault(workspace)
         if workspace.site.settings.why_read_only:
             self._run_read_only()
-            return None
+            return
         with workspace.writer.turn():
-            if not (workspace.site.root / layout.WIKI).exists() or not workspace.site.config_file.exists():
+            # Settings that vanish from a vault in use must not come back as the defaults.
+            if not (workspace.site.root / layout.WIKI).exists() or not workspace.db.get("set up", bool, False):
                 setup.create_missing(workspace.site)
             # With fresh state, what status.md already says is no news.
             self._is_new_state = (
@@ -98,13 +101,15 @@ class Pass:
                     wait = plan.settles_at - time.time() if plan.settles_at else None
                     is_worth_waiting = wait is not None and (self._once or wait <= _BURST_SECONDS)
                     if not is_worth_waiting or waited > _MAX_SETTLE_WAIT_SECONDS:
-                        return self._finish(plan)
+                        self.again_at = self._finish(plan)
+                        return
                 time.sleep(pause := max(wait or 0, 0.01))
                 waited += pause
             except EditConflictError as error:
                 _log.info("%s", error.cause)
                 if (conflicts := conflicts + 1) > _MAX_CONFLICTS:
-                    return time.time() + 10
+                    self.again_at = time.time() + _TYPING_SECONDS
+                    return
                 time.sleep(_CONFLICT_PAUSE_SECONDS)
 
     def _run_read_only(self) -> None:
@@ -118,7 +123,8 @@ class Pass:
     def _look(self) -> Plan:
         self._workspace.refresh()
         retract.catch_up(self._workspace)
-        return make_plan(self._workspace)
+        self.plan = make_plan(self._workspace)
+        return self.plan
 
     def _answer_questions(self) -> None:
         """Outside the lock, and before every source, so that a question never waits for a backlog."""

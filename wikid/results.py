@@ -1,5 +1,6 @@
 """What the facade returns. The commands print these as JSON."""
 
+from contextlib import closing
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from wikid.claims import SourceState, SourceStatus
 from wikid.ingest.compiler import Outcome
 from wikid.ingest.halt import Halt
 from wikid.ingest.queue import Plan
+from wikid.llm.meter import Meter
 from wikid.pages.ledger import SourceLedger
 from wikid.pages.source import takeaways
 from wikid.pages.workspace import Workspace
@@ -46,6 +48,14 @@ class Added(Struct, frozen=True):
     pages: list[str]  # every page touched, the source page first
     created: list[str]
     disputes: list[tuple[str, str]]
+
+
+def status_of(workspace: Workspace, plan: Plan) -> Status:
+    with closing(Meter(workspace.site)) as meter:
+        total, today = meter.total(), meter.today()
+    model, spent = workspace.site.settings.model, (total.prompt_tokens, total.completion_tokens)
+    usage = Spend(total.calls, *spent, today.tokens, model.cost(*spent) if model else None)
+    return Status(list(plan.statuses.values()), usage, Halt(workspace).reason)
 
 
 def describe(workspace: Workspace, plan: Plan, path: str, outcome: Outcome | None) -> Added:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self, TypeVar
@@ -20,11 +20,10 @@ from wikid.ingest.queue import Plan, make_plan
 from wikid.ingest.tickets import Tickets
 from wikid.lint import LintResult
 from wikid.lint import run as run_lint
-from wikid.llm.meter import Meter
 from wikid.pages.workspace import Workspace
 from wikid.passes import Pass, check_vault
 from wikid.readers.shelf import Entry
-from wikid.results import Added, ClaimEntry, Spend, Status, describe, list_claims
+from wikid.results import Added, ClaimEntry, Status, describe, list_claims, status_of
 from wikid.search import Hit, Index
 from wikid.state.database import is_damage, set_aside_damaged
 
@@ -102,22 +101,24 @@ class Wiki:
         paths = (path for name in names for path in lookup.sources(self._workspace, plan.entries, name))
         return [plan.entries[path] for path in dict.fromkeys(paths) if path in plan.entries]
 
-    def _pass(self, only: Collection[str] | None = None, *, once: bool = True) -> tuple[float | None, list[Outcome]]:
-        def work() -> tuple[float | None, list[Outcome]]:
+    def _pass(self, only: Collection[str] | None = None, *, once: bool = True) -> Pass:
+        def work() -> Pass:
             one = Pass(self._workspace, self._index, self._notify, once=once, only=only)
-            return one.run(), one.outcomes
+            one.run()
+            return one
 
         return self._safely(work)
 
     def _compile(self, paths: Sequence[str]) -> list[Added]:
-        outcomes = {outcome.path: outcome for outcome in self._pass(paths)[1]}
-        plan = self._safely(self._plan)
-        return [describe(self._workspace, plan, path, outcomes.get(path)) for path in paths]
+        done = self._pass(paths)
+        outcomes = {outcome.path: outcome for outcome in done.outcomes}
+        return [describe(self._workspace, done.plan or self._plan(), path, outcomes.get(path)) for path in paths]
 
-    def run(self) -> Status:
+    def run(self, notify: Callable[[Notice], None] | None = None) -> Status:
         """Do all that can be done now, as `wikid run --once` does."""
-        self._pass()
-        return self.status()
+        self._notify = notify or self._notify
+        plan = self._pass().plan or self._plan()
+        return status_of(self._workspace, plan)
 
     def add(self, *files: _Name | Sequence[_Name], focus: str = "") -> list[Added]:
         """Copy files into the first source folder, never over a file, and compile them."""
@@ -226,20 +227,7 @@ class Wiki:
         return describe(self._workspace, self._plan(), path, outcome) if outcome else after
 
     def status(self) -> Status:
-        def work() -> Status:
-            sources = list(self._plan().statuses.values())
-            with closing(Meter(self._site)) as meter:
-                total, today = meter.total(), meter.today()
-            model, spent = self._site.settings.model, (total.prompt_tokens, total.completion_tokens)
-            usage = Spend(
-                total.calls,
-                *spent,
-                today.prompt_tokens + today.completion_tokens,
-                model.cost(*spent) if model else None,
-            )
-            return Status(sources, usage, Halt(self._workspace).reason)
-
-        return self._safely(work)
+        return self._safely(lambda: status_of(self._workspace, self._plan()))
 
     def claims(self, page: _Name | None = None) -> list[ClaimEntry]:
         """All of them, or those of one page or source."""
@@ -284,4 +272,4 @@ def run_pass(site: Site, *, notify: Callable[[Notice], None], once: bool = False
     """For the daemon's worker, which holds the last good settings. Returns when to run again."""
     with Wiki.__new__(Wiki) as wiki:
         wiki._site, wiki._notify = site, notify
-        return wiki._pass(once=once)[0]
+        return wiki._pass(once=once).again_at

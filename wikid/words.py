@@ -112,7 +112,7 @@ def name_key(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _name_pattern(name: str) -> re.Pattern[str]:
-    edge = f"[^\\W{CJK}]"
+    edge = "[0-9A-Z_a-zÀ-ÖØ-öø-ԯ]"  # of scripts that put spaces between words; a wider class compiles slowly
     before = "" if has_cjk(name[0]) else f"(?<!{edge})"
     after = "" if has_cjk(name[-1]) else f"(?:e?s)?(?!{edge}|\\+\\+| \\d\\b)"
     # `Index fund` may be written `index fund`, but `Apple` is not `apple`.

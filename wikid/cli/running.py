@@ -65,10 +65,8 @@ def run(once: bool, dry_run: bool) -> None:
         site.root.mkdir(parents=True, exist_ok=True)
     if once:
         from wikid.daemon.notify import send
-        from wikid.wiki import run_pass
 
-        run_pass(site, notify=partial(send, site), once=True)
-        status = open_wiki().status()
+        status = open_wiki().run(partial(send, site))
         print_status(status, only_trouble=True)
         sys.exit(any(source.state in ("failed", "queued") for source in status.sources))
     from wikid.daemon.main import serve

@@ -57,7 +57,8 @@ def commit(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
             pages = [page for _, page in workspace.store.subjects(ledger.id) if page]
             briefs = compose.plan(workspace, schema, pages, afresh=job.afresh)
         _write(workspace, schema, briefs)
-    with workspace.change("ingest", shorten(citations.short_title(ledger.origin), 120)) as op:
+    title = shorten(citations.short_title(ledger.origin), 120)
+    with workspace.change("ingest", title, fresh=workspace.model is None) as op:
         if not workspace.shelf.is_current(job.entry):
             raise EditConflictError(f"{job.entry.path} changed while it was compiled", "It is read again.")
         if job.source and job.source.page not in workspace.catalog:

@@ -14,11 +14,12 @@ from wikid.pages.ledger import EXTRACTIVE, Origin, SourceLedger
 from wikid.pages.store import Cited
 from wikid.pages.workspace import Workspace
 from wikid.vault.writer import Operation
-from wikid.words import STOPWORDS, find_name, fold, has_cjk, name_key, split_qualifier
+from wikid.words import STOPWORDS, find_name, fold, has_cjk, name_key, split_qualifier, terms
 
 MAX_NEW_PAGES = 15
 _MAX_SUBJECTS = 80
 _MAX_EARLIER_SOURCES = 20
+_PRONOUN = re.compile(r"(?i)\b(he|him|his|she|her|it|its|they|them|their|the (company|method|group))\b")
 _ABOUT_THE_TEXT = re.compile(r"(?i)\b(this|previous|next|last) (tutorial|article|post|section|chapter)s?\b|^goal:")
 
 
@@ -57,7 +58,7 @@ def tag(
     about: list[list[str]] = []
     for previous, claim in zip([None, *claims], claims, strict=False):
         given = [name if name in by_name else by_key.get(name_key(name)) for name in claim.subjects]
-        names = [*filter(None, given), *mentioned(_words_of(claim), subjects)]
+        names = [*_plausible(claim, [by_name[name] for name in given if name]), *mentioned(_words_of(claim), subjects)]
         if is_extractive and (
             _ABOUT_THE_TEXT.search(claim.text) or (claim.kind == "instruction" and not claim.exhibits)
         ):
@@ -77,6 +78,13 @@ def tag(
         [replace(claim, subjects=tuple(filter(kept.get, names))) for claim, names in zip(claims, about, strict=True)],
         [replace(by_name[name], central=name in central) for name in kept],
     )
+
+
+def _plausible(claim: Claim, given: list[Subject]) -> list[str]:
+    """Small models give every claim all of the source's subjects. If it names some, it is not about the others."""
+    words = terms(" ".join([claim.text, *(quote.text for quote in claim.quotes)]))
+    named = [each for each in given if any(2 * len(terms(s) & words) > len(terms(s)) for s in each.spellings)]
+    return [subject.name for subject in (given if not named or _PRONOUN.search(claim.text) else named)]
 
 
 def _united(found: Sequence[Subject]) -> list[Subject]:

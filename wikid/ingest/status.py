@@ -56,7 +56,7 @@ def publish(workspace: Workspace, plan: Plan, halt: str, spent: Usage, notices: 
             *(Block(line, f"- {markup.text(line)}") for line in lines),
         ]
     if known is None or known.basis != digest(*(block.text for block in blocks)):
-        with workspace.change("status") as op:
+        with workspace.change("status", fresh=True) as op:
             housekeeping.publish(workspace.store, op, path, blocks, content=lines)
 
 

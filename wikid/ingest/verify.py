@@ -117,12 +117,14 @@ def _checked(said: extract.Claim, cited: Units, context: str, whole: str) -> Cla
         claim = replace(claim, text=text)
     speaker = tidy(said.speaker)[:_MAX_NAME_CHARACTERS]
     is_view = said.kind in ("opinion", "prediction")
+    # A date from the text around can only date a figure. Small models give one for everything.
+    dated_by = " ".join([context if grounding.figures(claim.text) else "", *(unit.text for unit in cited)])
     as_of = re.match(r"\d{4}(-\d\d){0,2}", said.as_of) or re.search(r"\b\d{4}\b", said.as_of)
     return replace(
         claim,
         subjects=tuple(map(tidy, said.subjects[:4])),
         speaker=claim.speaker or (speaker if is_view and terms(speaker) <= terms(whole) else ""),
-        as_of=as_of[0] if as_of and as_of[0][:4] in " ".join([context, *(unit.text for unit in cited)]) else "",
+        as_of=as_of[0] if as_of and as_of[0][:4] in dated_by else "",
     )
 
 

@@ -14,7 +14,7 @@ from wikid.pages.ledger import Section
 from wikid.pages.sheet import Block, heading
 from wikid.pages.store import Cited
 from wikid.vault import markup
-from wikid.words import has_cjk, shorten
+from wikid.words import find_name, has_cjk, shorten
 
 SHORT_PAGE = 12  # claims; up to here a page needs no sections
 _MAX_ARRANGED = 60
@@ -229,9 +229,7 @@ class Article:
         shown = {cited.ref for cited in self._dossier.facts}
         for page, shared in neighbours.items():
             # The reason is the briefest whole statement that names both, or else where they meet.
-            usable = [
-                c for c in shared if c.ref in shown and not c.claim.exhibits and not leans_on_context(c.claim.text)
-            ]
+            usable = [c for c in shared if c.ref in shown and self._explains(c, page)]
             best = min(usable, key=lambda cited: len(cited.claim.text), default=None)
             if best and len(best.claim.text) * (1 + has_cjk(best.claim.text)) <= 150:
                 shown.remove(best.ref)
@@ -241,3 +239,8 @@ class Article:
                 title = markup.link(source.page, shorten(citations.short_title(source.origin), 50))
                 reason = self._labels("page_shared", n=len(shared), source=title)
             yield Block(f"related:{page}", f"- {self._context.page_link(page)} — {reason}")
+
+    def _explains(self, cited: Cited, page: str) -> bool:
+        text = cited.claim.text
+        names = (name for name, note in self._dossier.names_in(cited) if note == page)
+        return not cited.claim.exhibits and not leans_on_context(text) and any(find_name(name, text) for name in names)

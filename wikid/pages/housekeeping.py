@@ -18,7 +18,8 @@ def own_path(catalog: Catalog, name: str) -> str:
     path, beside = f"wiki/{name}.md", f"wiki/{name} (wikid).md"
     if beside in catalog:
         return beside
-    taken = next((other for other in catalog.resolver.named(path) if fold(other) == fold(path)), None)
+    alike = (path,) if path in catalog else catalog.resolver.named(path)
+    taken = next((other for other in alike if fold(other) == fold(path)), None)
     note = catalog.note(taken) if taken else None
     return beside if note and not note.generated else taken or path
 

@@ -1,6 +1,7 @@
 """Markdown cut into the paragraphs and items that a person can take over one by one."""
 
 import re
+from functools import cached_property, lru_cache
 
 from wikid.vault import links
 from wikid.vault.resolver import link_name
@@ -80,7 +81,7 @@ class Shape:
             piece = re.sub(r"\s+|(?<=-)-+", "", piece)
         self.text = digest(piece, length=_TEXT_DIGITS)
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         return self.text + "".join(digest(label, length=_LABEL_DIGITS) for label in self._labels)
 
@@ -91,6 +92,10 @@ class Shape:
             free or own[at : at + _LABEL_DIGITS] == fingerprint[at : at + _LABEL_DIGITS]
             for at, free in zip(places, self._follows_name, strict=True)
         )
+
+
+# One operation reads and rewrites a page several times, and few of its pieces change.
+shape_of = lru_cache(maxsize=8192)(Shape)
 
 
 def text_part(fingerprint: str) -> str:

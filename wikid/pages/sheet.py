@@ -83,7 +83,7 @@ class Sheet:
             unmatched[pieces.text_part(mark.fingerprint)].append(mark)
         found = []
         for piece in pieces.split(self._region):
-            shape = pieces.Shape(piece)
+            shape = pieces.shape_of(piece)
             alike = unmatched[shape.text]
             match = next((mark for mark in alike if shape.matches(mark.fingerprint)), None)
             if match:
@@ -199,7 +199,7 @@ class Sheet:
             if key not in dropped:
                 text = block.text.replace("[ ]", "[x]", 1) if block.action in ticked else block.text
                 merged += [
-                    (piece, Mark(pieces.Shape(piece).fingerprint, key, block.claims)) for piece in pieces.split(text)
+                    (piece, Mark(pieces.shape_of(piece).fingerprint, key, block.claims)) for piece in pieces.split(text)
                 ]
             place(theirs.pop(key, []))
         return merged + sections

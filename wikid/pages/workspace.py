@@ -54,14 +54,15 @@ class Workspace(Context):
         sync(self.catalog, self.store)
 
     @contextmanager
-    def change(self, kind: str, title: str = "", *, rehearse: bool = False) -> Iterator[Operation]:
+    def change(self, kind: str, title: str = "", *, rehearse: bool = False, fresh: bool = False) -> Iterator[Operation]:
         """One operation on the vault as it is now. At its end, every page that it affects is rendered again.
 
         With a title, it is logged and can be undone. It raises EditConflictError, and changes nothing, if a person
-        saves one of its notes meanwhile.
+        saves one of its notes meanwhile. `fresh` says that the caller has only just refreshed, in this turn.
         """
         with self.writer.turn():
-            self.refresh()
+            if not fresh:
+                self.refresh()
             self.remarks = []
             with self.writer.operation(kind, title, rehearse=rehearse) as op:
                 op.undoable = bool(title)
@@ -73,7 +74,9 @@ class Workspace(Context):
     def _keep_house(self, op: Operation) -> None:
         if op.title and op.changes():
             log.append(self, op, self.remarks)
-        if own_path(self.catalog, "log") in self.catalog:
+        # The index links to the status note, so that note's first writing counts too.
+        is_news = op.kind != "status" or any(change.before is None for change in op.changes())
+        if is_news and own_path(self.catalog, "log") in self.catalog:
             overview.update(self, op)
             index.update(self, op)
         self.sync()

@@ -168,6 +168,7 @@ class Writer:
         files = [(change.path, _digest(change.before), change.after is None) for change in changes]
         journal = _Journal(False, files)
         try:
+            root.stat()  # staging makes folders, and must not make a vault that has just gone
             write_atomically(self._journal, msgspec.msgpack.encode(journal))
             for change in changes:
                 if change.after is not None:
