@@ -200,3 +200,11 @@ def test_an_embeddings_outage_leaves_keywords_and_a_warning(index_of, caplog):
         assert paths(index_of(TOPICS, embeddings(server)), "bread") == ["raw/b.md"]
         assert len(server.requests) == 1
     assert "without embeddings" in caplog.text
+
+
+def test_a_burst_of_changes_between_searches_is_taken_in(index_of, vault):
+    index = index_of({"Notes/First.md": "Brass gears."})
+    assert [paths(index, "gears") for _ in range(3)] == [["Notes/First.md"]] * 3
+    for number in range(300):
+        (vault / f"Notes/{'long name ' * 20}{number}.md").write_text(f"Steam pipe p{number}.")
+    assert paths(index, "p299") == [f"Notes/{'long name ' * 20}299.md"]

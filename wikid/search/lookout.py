@@ -30,7 +30,10 @@ class Lookout:
     def is_quiet(self) -> bool:
         """Whether nothing has changed since the last call. If not, the caller must look, or else call `distrust`."""
         roots = [_identity(folder) for folder in self._folders]
-        events = self._queue.readall() if self._queue else None
+        events = False
+        # Not `readall`: inotify refuses a read into less room than the next event needs.
+        while self._queue and self._queue.read(1 << 16):
+            events = True
         if not events and roots == self._roots and time.monotonic() < self._trusted_until:
             return True
         # A command that searches once would gain nothing from watches.
