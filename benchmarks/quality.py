@@ -10,10 +10,12 @@ import os
 import random
 import re
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from wikid import Wiki, grounding
 from wikid.config import Site
+from wikid.errors import ReplyError
 from wikid.ingest import relate
 from wikid.llm.client import Model
 
@@ -50,8 +52,9 @@ def measure_relate(rows: list[dict], model: Model | None, sample: int) -> None:
     unsure = [at for at, verdict in enumerate(verdicts) if verdict is None and model]
     for start in range(0, len(unsure), PAIRS_A_CALL):
         batch = unsure[start : start + PAIRS_A_CALL]
-        for number, verdict in relate.judge(model, [pairs[at][1] for at in batch]).items():
-            verdicts[batch[number]] = verdict
+        with suppress(ReplyError):  # as in a real run, the pairs then count as unrelated
+            for number, verdict in relate.judge(model, [pairs[at][1] for at in batch]).items():
+                verdicts[batch[number]] = verdict
     flagged = [is_true for (is_true, _), verdict in zip(pairs, verdicts, strict=True) if verdict == "contradicts"]
     precision, recall = share(sum(flagged), len(flagged)), share(sum(flagged), sum(is_true for is_true, _ in pairs))
     print(

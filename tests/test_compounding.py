@@ -5,6 +5,7 @@ import re
 import fake_compiler
 import pytest
 from desk import ADA, ADA_PAGE, BABBAGE, ENGINE
+from scripted_model import Reply
 
 from wikid.ingest.relate import Side, certain
 from wikid.labels import LANGUAGES, catalogue
@@ -64,7 +65,9 @@ def test_the_later_figure_supersedes_whichever_arrives_first(either, order):
         ("The tower is 300 metres tall.", "The tower is 324 metres tall.", "contradicts"),
         ("The drug is safe for children.", "The drug is not safe for children.", "contradicts"),
         ("Acme was founded in 1884 by two backers.", "Acme was founded in Ohio in 1886.", "contradicts"),
-        ("The tower is 1,000 feet tall.", "The tower is 1000 feet tall.", None),
+        ("The tower is 1,000 feet tall.", "The tower is 1000 feet tall.", "same"),
+        ("It is worth $2.0 billion.", "It is worth $2 billion.", "same"),
+        ("Acme isn't profitable.", "Acme is profitable.", "contradicts"),
         ("The team won the cup in 2004.", "The team won the cup in 2005.", None),
         ("Sales were 5 million in 2019.", "Sales were 7 million in 2020.", None),
         ("Well 2 is 30 metres deep.", "Well 3 is 30 metres deep.", None),
@@ -199,3 +202,35 @@ def test_every_label_is_in_every_language_with_the_same_values():
     for key, entry in catalogue().items():
         assert set(entry) == set(LANGUAGES), key
         assert len({frozenset(re.findall(r"\{(\w+)", text)) - {"n"} for text in entry.values()}) == 1, key
+
+
+def test_a_new_language_changes_labels_only_when_asked(offline):
+    before = offline.clip("Ada", ADA).run().read(ADA_PAGE)
+    offline.configure('language = "it"')
+    offline.run().drop_state()
+    assert offline.run().read(ADA_PAGE) == before
+    offline.do("compile")
+    assert "## Fonti" in offline.read(ADA_PAGE) and "## Sources" not in offline.read(ADA_PAGE)
+
+
+def test_a_focus_steers_the_extractive_compiler_too(offline, tmp_path):
+    (tmp_path / "Works.md").write_text(many_facts(0, 40) + "\n\nA cat slept all day in the foundry.")
+    assert offline.do("add", tmp_path / "Works.md", focus="cats")[0].takeaways[0].startswith("A cat slept")
+    before = offline.snapshot()
+    assert offline.run().snapshot() == before
+
+
+def test_junk_from_relate_or_compose_costs_no_claim_and_is_logged(online):
+    online.clip("One", works("Acme Works sells pumps to mines.")).run()
+    online.model.intercept = lambda request: None if request.task == "extract" else Reply("junk")
+    assert "ships pumps" in online.clip("Two", "Acme Works ships pumps to farms.").run().shown(WORKS)
+    assert "by rule only" in online.read("wiki/log.md") and "no prose" in online.read("wiki/log.md")
+
+
+def test_a_claim_that_a_new_page_gains_is_compared_too_and_its_notice_goes_with_it(offline):
+    offline.clip("Town", "Ann Fox says that the town grew. Acme was founded in 2004.").run()
+    assert "status: disputed" in offline.clip("Acme", "Acme is a car maker. Acme was founded in 2003.").run().read(
+        "wiki/entities/Acme.md"
+    )
+    offline.do("forget", "Town")
+    assert "2004" not in offline.read("wiki/status.md")

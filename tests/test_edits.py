@@ -173,3 +173,70 @@ def test_copies_and_sync_conflicts_of_pages_are_left_alone(ada):
     ada.clip("Engine", ENGINE).run()
     assert {copy: ada.read(copy) for copy in copies} == before
     assert len(ada.texts()) == 6 and "weaver" in ada.read(ADA_PAGE)
+
+
+LATER = "Ada Lovelace died in London in 1852. Ada Lovelace was a daughter of Lord Byron."
+
+
+@pytest.mark.parametrize(
+    "mine",
+    [
+        "I love that metaphor.",
+        "%%\ndraft\n\n# todo\nsecret\n%%",
+        "$$ a\n- b\n+ c $$",
+        "> [!note] X\n> text\n\n> - a separate quote",
+        "- one\n\n- two\n\n| a |\n|-|\n| b |",
+        "```\nnever closed",
+    ],
+)
+def test_their_blocks_stay_whole_and_with_the_claims_that_they_follow(offline, mine):
+    offline.clip("Ada", ADA).clip("Engine", ENGINE).clip("Babbage", BABBAGE).run()
+    weaver = offline.line(ADA_PAGE, "weaver")
+    offline.edit(ADA_PAGE, weaver, f"{weaver}\n\n{mine}")
+    page = offline.clip("Later", LATER).run().read(ADA_PAGE)
+    assert f"{offline.line(ADA_PAGE, 'weaver')}\n\n{mine}\n\n" in page
+    offline.remove("raw/Engine.md")
+    page = offline.run().read(ADA_PAGE)
+    assert mine in page and "weaver" not in page
+
+
+def test_their_heading_stays_over_the_text_that_they_put_it_over(offline):
+    offline.clip("Ada", ADA).clip("Engine", ENGINE).run()
+    weaver = offline.line(ADA_PAGE, "weaver")
+    offline.edit(ADA_PAGE, weaver, f"## Her views\n\n{weaver}")
+    page = offline.clip("Later", LATER).run().read(ADA_PAGE)
+    assert f"## Her views\n\n{offline.line(ADA_PAGE, 'weaver')}" in page
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("- ", "\t- "),
+        ("- ", "1. "),
+        ("- ", "- [x] "),
+        ("1843", "==1843=="),
+        ("1843", "~~1900~~ 1843"),
+        (" ^c", " %%mine%% #todo ^c"),
+    ],
+)
+def test_marking_a_claim_up_is_kept_and_is_no_correction(offline, old, new):
+    line = offline.clip("Ada", ADA).run().claim_line(SOURCE, "1843")
+    offline.edit(SOURCE, line, marked := line.replace(old, new, 1))
+    assert " ".join(offline.clip("Ada", f"{ADA} {LATER}").run().texts()) == f"{ADA} {LATER}"
+    assert marked in offline.read(SOURCE)
+
+
+def test_a_takeaway_goes_with_the_claim_that_a_person_struck_or_corrected(ada):
+    ada.edit(SOURCE, ada.claim_line(SOURCE, "English") + "\n", "")
+    ada.edit(SOURCE, line := ada.claim_line(SOURCE, "1843"), line.replace("1843", "1842"))
+    shown = ada.run().shown(SOURCE) + ada.shown("wiki/index.md")
+    assert "English" not in shown and "1843" not in shown
+
+
+def test_their_items_in_a_shared_list_stay_once(offline):
+    offline.clip("Ada", ADA, tags="[maths]").clip("Engine", ENGINE).run()
+    theirs = ['  - "[[notes/Analytical Engine]]"', '  - "[[Analytical Engine|mine]]"', "# my tags", "  - mine"]
+    offline.edit(ADA_PAGE, "related:\n", f"related:\n{theirs[0]}\n{theirs[1]}\n")
+    offline.edit(ADA_PAGE, "  - maths\n", f"  - maths\n{theirs[2]}\n{theirs[3]}\n")
+    page = offline.clip("Babbage", BABBAGE, tags="[london]").run().read(ADA_PAGE)
+    assert [page.count(line + "\n") for line in (*theirs, "  - london")] == [1] * 5

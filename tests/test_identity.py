@@ -110,3 +110,32 @@ def test_two_pages_of_one_name_can_be_merged_and_parted(online):
     assert online.subjects() == ["Tesla (organization)"] and len(online.texts("Tesla (organization)")) == 2
     online.edit("wiki/decisions.md", online.line("wiki/decisions.md", "- merge"), "")
     assert online.run().subjects() == ["Tesla", "Tesla (organization)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "pages"),
+    [
+        ("a", "John F. Kennedy was a president. Kennedy served in the navy.", ["John F. Kennedy"]),
+        ("a", "Will Smith is an American actor. Smith won an Oscar. Smith starred in films.", ["Will Smith"]),
+        ("a", "Chief Executive Jane Smith resigned on Monday. Smith gave no reason.", ["Jane Smith"]),
+        ("a", "Paris Hilton is famous. Paris Hilton was born in 1981. Paris is the capital.", ["Paris Hilton"]),
+        ("a", "C# runs on .NET machines.", []),
+        ("ada", ADA, ["Ada Lovelace"]),
+        ("photosynthesis", "Photosynthesis turns light into sugar. Leaves do photosynthesis.", ["Photosynthesis"]),
+    ],
+)
+def test_names_without_a_model(offline, name, text, pages):
+    assert offline.clip(name, text).run().subjects() == pages
+    assert len(offline.texts()) == len(text.replace("F. ", "").split(". "))
+    assert not [page for page in pages if "Paris is the capital." in offline.texts(page)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_qualified_namesake_gets_its_own_page(offline, order):
+    clips = {
+        "Mercury": "Mercury is the smallest planet. Mercury has no moon.",
+        "Mercury (element)": "Mercury is a liquid metal. Mercury is toxic.",
+    }
+    for name in list(clips)[::order]:
+        offline.clip(name, clips[name]).run()
+    assert {name: " ".join(offline.texts(f"wiki/entities/{name}.md")) for name in offline.subjects()} == clips

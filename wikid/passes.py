@@ -6,7 +6,7 @@ Start-up, `--once`, lost events and crash recovery are all this one path.
 import logging
 import sqlite3
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -74,7 +74,8 @@ class Pass:
         self.again_at: float | None = None  # when to run again, if anything waits for a time
         self.outcomes: list[compiler.Outcome] = []
 
-    def run(self) -> None:
+    def run(self, told: Sequence[Notice] = ()) -> None:
+        self._unmirrored += told
         workspace = self._workspace
         check_vault(workspace)
         if workspace.site.settings.why_read_only:
@@ -117,6 +118,8 @@ class Pass:
         workspace.refresh()
         plan = make_plan(workspace)
         self._index.refresh()
+        self._answer_questions()
+        self.again_at = self._wake_at
         if workspace.site.outbox and lint.is_due(workspace):
             lint.run(workspace, list(plan.statuses.values()), report=False)
 
@@ -256,6 +259,7 @@ class Pass:
         if backlog.is_first_run(workspace):
             return plan.wake_at
         review.clear_obsolete(workspace, plan)
+        ask.review_answers(workspace)
         self._tell(self._news.notices(workspace, plan, quiet_about_trouble=self._is_new_state))
         self.outcomes += self._news.compiled + self._news.proposed
         self._news = News()

@@ -101,10 +101,10 @@ class Wiki:
         paths = (path for name in names for path in lookup.sources(self._workspace, plan.entries, name))
         return [plan.entries[path] for path in dict.fromkeys(paths) if path in plan.entries]
 
-    def _pass(self, only: Collection[str] | None = None, *, once: bool = True) -> Pass:
+    def _pass(self, only: Collection[str] | None = None, *, once: bool = True, told: Sequence[Notice] = ()) -> Pass:
         def work() -> Pass:
             one = Pass(self._workspace, self._index, self._notify, once=once, only=only)
-            one.run()
+            one.run(told)
             return one
 
         return self._safely(work)
@@ -268,8 +268,13 @@ class Wiki:
         return self._write(work) if report or fix else self._safely(lambda: work(self._plan()))
 
 
-def run_pass(site: Site, *, notify: Callable[[Notice], None], once: bool = False) -> float | None:
-    """For the daemon's worker, which holds the last good settings. Returns when to run again."""
+def run_pass(
+    site: Site, *, notify: Callable[[Notice], None], once: bool = False, told: Sequence[Notice] = ()
+) -> float | None:
+    """For the daemon's worker, which holds the last good settings. Returns when to run again.
+
+    `told` are notices that were shown already, and only need their line in status.md.
+    """
     with Wiki.__new__(Wiki) as wiki:
         wiki._site, wiki._notify = site, notify
-        return wiki._pass(once=once).again_at
+        return wiki._pass(once=once, told=told).again_at

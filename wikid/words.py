@@ -88,6 +88,7 @@ def overlap(a: frozenset[str], b: frozenset[str]) -> float:
     return float(len(a & b) / (len(a) * len(b)) ** 0.5) if a and b else 0.0
 
 
+@lru_cache(maxsize=4096)
 def split_qualifier(name: str) -> tuple[str, str]:
     """`Mercury (planet)` is the name `Mercury` and the qualifier `planet`."""
     match = _QUALIFIED.fullmatch(name.strip())

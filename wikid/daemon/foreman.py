@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import suppress
 
+from wikid.claims import Notice
 from wikid.config import Site
 from wikid.daemon.messages import Exited, Post
 
@@ -26,7 +27,7 @@ class Foreman:
         self._born = self._idle_since = 0.0
         self.busy = False
 
-    def begin_pass(self, site: Site) -> None:
+    def begin_pass(self, site: Site, told: list[Notice]) -> None:
         """Ends in a Finished, Failed or Exited message. Raises OSError if no process can be started."""
         if time.monotonic() - self._born > _LIFE_SECONDS:
             self.dismiss()
@@ -39,7 +40,7 @@ class Foreman:
         self.busy = True
         assert self._process.stdin
         with suppress(BrokenPipeError):
-            self._process.stdin.write(pickle.dumps(site))
+            self._process.stdin.write(pickle.dumps((site, told)))
             self._process.stdin.flush()
 
     def end_pass(self) -> None:

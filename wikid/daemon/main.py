@@ -50,6 +50,7 @@ class _Daemon:
         self._timers = Timers(inbox.put)
         self._vault_was_there = site.root.exists()
         self._told: dict[str, Notice] = {}
+        self._unmirrored: list[Notice] = []  # the daemon's own notices, for the next pass to put in status.md
 
     @property
     def _site(self) -> Site:
@@ -101,6 +102,7 @@ class _Daemon:
                 self._tell(message)
             case Finished(again_at):
                 self._foreman.end_pass()
+                self._unmirrored = []
                 self._pace.succeeded()
                 self._timers.wake_at(again_at)
                 if self._told.pop("pass", None):
@@ -122,7 +124,7 @@ class _Daemon:
             # A pass would take a vanished vault for a new one if the state folder had gone with it.
             if self._vault_was_there:
                 check_folder(self._site.root)
-            self._foreman.begin_pass(self._site)
+            self._foreman.begin_pass(self._site, self._unmirrored)
         except (VaultError, OSError) as error:
             self._retry(Notice("wikid has paused", str(error), problem=True))
 
@@ -153,6 +155,7 @@ class _Daemon:
             changed = self._settings.reload()
         except ConfigError as error:
             self._tell_once("settings", Notice("wikid kept its old settings", str(error), problem=True))
+            self._pace.due()
             return
         self._told.pop("settings", None)
         if changed:
@@ -166,6 +169,7 @@ class _Daemon:
     def _tell_once(self, topic: str, notice: Notice) -> None:
         if self._told.get(topic) != notice:
             self._told[topic] = notice
+            self._unmirrored.append(notice)
             self._tell(notice)
 
     def _tell(self, notice: Notice) -> None:

@@ -37,6 +37,8 @@ def send(site: Site, notice: Notice) -> None:
             return  # the next way would wait on the same desktop
         except Exception as error:  # plyer's back ends raise anything
             _log.debug("No notification through %s: %s", way.__name__, error)
+            if way is _notify_send and isinstance(error, subprocess.CalledProcessError) and not find_spec("dbus"):
+                return  # plyer would run the same command, and let its complaint through
 
 
 def ways(problem: bool = False) -> list[Way]:

@@ -16,6 +16,7 @@ from wikid.daemon.messages import Failed, Finished, Message
 from wikid.errors import EditConflictError, WikidError
 
 _log = logging.getLogger("wikid.daemon.worker")
+_Order = tuple[Site, list[Notice]]
 
 
 class _Reports(QueueHandler):
@@ -32,7 +33,7 @@ class _Reports(QueueHandler):
             self._pipe.flush()
 
 
-def _take_orders(pipe: BinaryIO, orders: SimpleQueue[Site]) -> None:
+def _take_orders(pipe: BinaryIO, orders: SimpleQueue[_Order]) -> None:
     try:
         while True:
             orders.put(pickle.load(pipe))
@@ -41,11 +42,11 @@ def _take_orders(pipe: BinaryIO, orders: SimpleQueue[Site]) -> None:
         os._exit(0)
 
 
-def _one_pass(site: Site, reports: _Reports) -> Finished | Failed:
+def _one_pass(site: Site, told: list[Notice], reports: _Reports) -> Finished | Failed:
     from wikid.wiki import run_pass
 
     try:
-        return Finished(run_pass(site, notify=reports.enqueue))
+        return Finished(run_pass(site, notify=reports.enqueue, told=told))
     except EditConflictError:
         return Finished(time.time() + 1)
     except WikidError as error:
@@ -63,11 +64,11 @@ def main() -> None:
     os.dup2(2, 1)
     logging.getLogger().addHandler(reports)
     logging.getLogger("wikid").setLevel(logging.INFO)
-    orders: SimpleQueue[Site] = SimpleQueue()
+    orders: SimpleQueue[_Order] = SimpleQueue()
     threading.Thread(target=_take_orders, args=(inbound, orders), daemon=True).start()
     try:
         while True:
-            reports.enqueue(_one_pass(orders.get(), reports))
+            reports.enqueue(_one_pass(*orders.get(), reports))
     except BaseException:
         _log.exception("The worker crashed.")
     finally:

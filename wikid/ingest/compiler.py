@@ -40,7 +40,7 @@ def draft(workspace: Workspace, job: Job, ahead: Sequence[Job] = ()) -> SourceLe
 
 def preview(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
     """What `commit` would do."""
-    ledger = relate.relate(workspace, ledger)
+    ledger, _ = relate.relate(workspace, ledger)
     with workspace.change("ingest", rehearse=True) as op:
         return _outcome(workspace, op, ledger, _stage(workspace, op, job, ledger))
 
@@ -48,7 +48,7 @@ def preview(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
 def commit(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
     """The model is called between transactions, and the pages are read again after it, so edits made meanwhile stay."""
     schema = Schema.read(workspace.site)
-    ledger = relate.relate(workspace, ledger)
+    ledger, unrelated = relate.relate(workspace, ledger)
     briefs = []
     if workspace.model:
         workspace.refresh()
@@ -70,6 +70,8 @@ def commit(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
         outcome = _outcome(workspace, op, ledger, page)
         labels = workspace.labels
         workspace.remarks.append(f"{labels('log_source')} {markup.code_span(job.entry.path)}")
+        problems = [("log_unrelated", unrelated), *(("log_uncomposed", brief.problem) for brief in briefs)]
+        workspace.remarks += [f"{labels(label)} {markup.text(cause)}" for label, cause in problems if cause]
         for new, old in outcome.disputes:
             workspace.remarks.append(f"{labels('page_disagree')}: “{markup.text(new)}” ↔ “{markup.text(old)}”")
     return outcome

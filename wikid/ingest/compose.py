@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -44,7 +44,8 @@ class Brief:
     reopened: list[str]  # headings, the lead's being empty
     kept: list[str]
     wanted: list[tuple[str, str]]
-    written: list[tuple[str, tuple[Sentence, ...]]] | None = field(default=None)  # None: it missed the budget
+    written: list[tuple[str, tuple[Sentence, ...]]] | None = None  # None: it missed the budget
+    problem: str = ""
 
     def prompt(self, number: int, first_claim: int) -> str:
         marked = (c.claim.statement + "".join(f" (+{quote.kind})" for quote in c.claim.exhibits) for c in self.claims)
@@ -146,6 +147,7 @@ def _write_batch(model: Model, system: str, batch: list[Brief]) -> None:
             _write_batch(model, system, batch[len(batch) // 2 :])
             return
         _log.warning("No prose was written for %s; the claims are shown as they are: %s", batch[0].name, error)
+        batch[0].problem = error.cause
     for at, brief in enumerate(batch):
         numbered = dict(enumerate(brief.claims, starts[at]))
         own = (each for each in paragraphs if each.page == at + 1 or len(batch) == 1)

@@ -71,7 +71,7 @@ class Extraction:
     def _harvest_due(self, ahead: Sequence["Extraction"]) -> dict[str, Harvest]:
         model, settings, due = self._workspace.model, self._workspace.site.settings.model, self.due
         if model is None or settings is None:
-            return {chunk_digest(units): extractive.harvest(units) for units in due}
+            return {chunk_digest(units): extractive.harvest(units, self._job.focus) for units in due}
         spare = [(other, units) for other in ahead for units in other.due][: -len(due) % settings.concurrency]
         pool = ThreadPoolExecutor(settings.concurrency)
         try:

@@ -34,14 +34,15 @@ _AS_OF = re.compile(r"\b[Aa]s of (?:\w+ ){0,2}?(?:\d+, )?(\d{4})\b|截至 ?(\d{4
 _ENDS = re.compile(r"[.!?:;。！？：；][\"”’'」』)）]*$")
 
 
-def harvest(units: Units) -> Harvest:
+def harvest(units: Units, focus: str = "") -> Harvest:
     sentences = [at for at, unit in enumerate(units) if unit.kind == "sentence" and _is_content(units, at)]
     scores = _scores(units, sentences)
-    ranked = sorted(sentences, key=lambda at: -scores[at])
+    wanted = {at: len(terms(focus) & terms(units[at].text)) for at in sentences}
+    ranked = sorted(sentences, key=lambda at: (-wanted[at], -scores[at]))
     kept = set(ranked[: max(_KEEP_ALL, math.ceil(len(ranked) * _SHARE))])
     # Leave out one step of a procedure, and the rest cannot be followed.
     technical = {unit.heading for unit in units if unit.kind in ("code", "math")}
-    kept |= {at for at in sentences if units[at].heading in technical}
+    kept |= {at for at in sentences if units[at].heading in technical or wanted[at]}
     # `He` means nothing without the sentence before it.
     for at in reversed(sentences):
         if at in kept and at - 1 in scores and leans_on_context(units[at].text):

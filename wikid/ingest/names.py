@@ -1,14 +1,14 @@
 """Subjects without a model: from a source's title, its own links, the terms it defines and the names it repeats."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from wikid.claims import Category, Subject, Unit
 from wikid.words import STOPWORDS, has_cjk, name_key, split_qualifier, word_set
 
-_WORD = r"(?:[A-ZÀ-ÖØ-Þ][\w+#]*(?:[-.'’&](?!s\b)[A-Z0-9]\w*)*|[a-z][A-Z]\w+)(?<![^\x00-\u024f])"
+_WORD = r"(?:[A-Z]\.(?= [A-Z])|[A-ZÀ-ÖØ-Þ][\w+#]*(?:[-.'’&](?!s\b)[A-Z0-9]\w*)*|[a-z][A-Z]\w+)(?<![^\x00-\u024f])"
 _NAME = re.compile(
     rf"(?<![\w.`/-]){_WORD}(?:(?: (?:of(?: the)?|de|da|di|van|von|bin))? {_WORD})*(?: \d{{1,2}}\b(?![.,:]\d|%))?"
 )
@@ -20,8 +20,12 @@ _CALENDAR = re.compile(
     r"|Thurs|Fri|Satur|Sun)day)\b|^\d|^(Figure|Table|Section|Chapter|Step|Page|Part|Week|Note|Example|List of)\b"
 )
 _NATIONALITY = re.compile(r"\w{3,}(ian|ean|ican|ese|ish)|Greek|French|Roman|German|Dutch|Latin|Arab(ic)?|Western")
-_TITLES = word_set("mr mrs ms dr prof sir judge president senator coach king queen")
-_NOT_NAMES = STOPWORDS | word_set(
+_TITLES = word_set(
+    """mr mrs ms dr prof professor sir judge president senator coach chief executive officer ceo secretary minister
+    prime director governor mayor administrator chairman"""
+)
+_MAX_SUBJECTS = 300
+_NOT_NAMES = STOPWORDS - {"will"} | word_set(
     """according additionally although another despite even every finally first following furthermore later like
     many meanwhile next one several therefore today two unlike using best goal result problem answer reason idea"""
 )
@@ -43,19 +47,22 @@ def find_subjects(title: str, units: Sequence[Unit]) -> list[Subject]:
     texts = [re.sub(r"`[^`]*`|\$[^$]*\$|\w+://\S+", "`", unit.text) for unit in prose]
     whole = "\n".join(texts)
     found: dict[str, _Candidate] = {}
+    by_alias: dict[str, _Candidate] = {}
 
     def add(name: str, kind: str = "entity") -> _Candidate:
         key = name_key(name)
-        known = next((each for each in found.values() if key in map(name_key, each.aliases)), None)
-        return known or found.setdefault(key, _Candidate(name, kind))
+        return by_alias.get(key) or found.setdefault(key, _Candidate(name, kind))
 
     bare = re.sub(r"^(The|An?) ", "", title)
     title = bare[:1].upper() + bare[1:] if re.search(rf"(?<!The ){re.escape(bare)}", whole) else title
+    if title.islower() and (spelt := re.search(rf"(?i)(?<=\w ){re.escape(title)}\b|^{re.escape(title)}\b", whole)):
+        title = spelt[0]  # a file name in lower case
     if prose and _is_topic(title, prose[0], whole):
         topic = add(title, _kind_of(split_qualifier(title)[0], whole))
         topic.is_topic = True
         if _names_in_bold(title, prose[0]):
             topic.aliases += [words for words in prose[0].bold if name_key(words) != name_key(title)]
+            by_alias |= dict.fromkeys(map(name_key, topic.aliases), topic)
     for words, name in (link for unit in prose for link in unit.links):
         if not _CALENDAR.search(name) and len(words) > 1 and not words[0].isdigit():
             candidate = add(name, "concept" if words.islower() else "entity")
@@ -66,6 +73,7 @@ def find_subjects(title: str, units: Sequence[Unit]) -> list[Subject]:
     for long, short in _acronyms(whole):
         candidate = add(long[0].upper() + long[1:], "concept" if long.islower() else "entity")
         candidate.aliases.append(short)
+        by_alias.setdefault(name_key(short), candidate)
         candidate.is_marked = True
     for text in texts:
         if (defined := _DEFINED.match(text)) and _is_term(defined[1].lower(), whole):
@@ -77,7 +85,8 @@ def find_subjects(title: str, units: Sequence[Unit]) -> list[Subject]:
         candidate.count += count
         candidate.forms.append(name)
     _fold_short_names(found, whole)
-    return [_subject(each) for each in found.values() if _is_worth_keeping(each)]
+    kept = sorted(filter(_is_worth_keeping, found.values()), key=lambda each: (not each.is_topic, -each.count))
+    return list(map(_subject, kept[:_MAX_SUBJECTS]))
 
 
 def _is_topic(title: str, first: Unit, whole: str) -> bool:
@@ -92,7 +101,7 @@ def _is_topic(title: str, first: Unit, whole: str) -> bool:
 
 
 def _is_longer_name(name: str, title: str) -> bool:
-    return set(title.split()) < set(name.split()) - {"The", "A", "An"}
+    return set(title.lower().split()) < set(name.lower().split()) - {"the", "a", "an"}
 
 
 def _names_in_bold(title: str, first: Unit) -> bool:
@@ -145,31 +154,30 @@ def _proper_names(texts: list[str], whole: str) -> Counter[str]:
 
 
 def _is_acronym(word: str) -> bool:
-    return len(word) > 1 and word.isupper()
+    return len(word) > 1 and word.isupper() and word != "CEO"
 
 
 def _fold_short_names(found: dict[str, _Candidate], whole: str) -> None:
     """`Brady` is the Tom Brady of this source, and `Epic` its Epic Games."""
+    by_end = defaultdict(list)
+    for each in found.values():
+        words = split_qualifier(each.name)[0].split()
+        if words[1:] and all(word[0].isupper() for word in words):
+            by_end[words[-1], "last"].append(each)
+            by_end[words[0], "first"].append(each)
     for key, short in list(found.items()):
-        if " " in short.name or short.is_topic or short.aliases or short.name.isupper():
+        if short.is_topic or short.is_marked or short.aliases or short.name.isupper():
             continue
-        for end in (-1, 0):
-            longer = [
-                each
-                for each in found.values()
-                if (words := split_qualifier(each.name)[0].split())[1:]
-                and words[end] == short.name
-                and all(word[0].isupper() for word in words)
-            ]
-            # A full name comes first. A short one that is linked for itself is a thing of its own.
-            first = whole.find(short.name)
-            introduced = [each for each in longer if each.is_topic or each.is_marked or whole.find(each.name) <= first]
-            best = max(introduced, key=lambda each: (each.is_topic, each.is_marked, each.count), default=None)
-            if best and not short.is_marked:
-                best.forms.append(short.name)
-                best.count += short.count
-                del found[key]
-                break
+        longer = by_end[short.name, "last"]
+        # `Paris is the capital` is not about Paris Hilton.
+        if not longer and by_end[short.name, "first"] and f"{short.name} is the " not in whole:
+            longer = by_end[short.name, "first"]
+        # A full name comes before its short form.
+        introduced = [e for e in longer if e.is_topic or e.is_marked or whole.find(e.name) <= whole.find(short.name)]
+        if best := max(introduced, key=lambda each: (each.is_topic, each.is_marked, each.count), default=None):
+            best.forms.append(short.name)
+            best.count += short.count
+            del found[key]
 
 
 def _is_worth_keeping(candidate: _Candidate) -> bool:

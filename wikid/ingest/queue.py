@@ -154,15 +154,16 @@ class _Planner:
         origin = source.origin if source and source.origin.digest else None
         note, proposal = self.plan.proposals.get(entry.path, ("", None))
         asked = ticket.focus or (proposal.asked_focus if proposal else "")
-        page = self._workspace.catalog.note(source.page) if source and settings.model else None
+        page = self._workspace.catalog.note(source.page) if source else None
         focus = markup.property_text(
             asked or (header.string(page.properties.get("focus")) if page else "") or entry.focus
         )
         is_eager = settings.compile == "eager"
-        is_due_a_model = (
-            origin and settings.model and (focus != origin.focus or (origin.compiler == EXTRACTIVE and is_eager))
-        )
-        afresh = bool(ticket.afresh or is_due_a_model or (proposal and proposal.afresh))
+        is_extractive = origin is not None and origin.compiler == EXTRACTIVE
+        # A model's work is never redone without one.
+        is_refocused = origin and focus != origin.focus and (settings.model or is_extractive)
+        is_upgraded = is_extractive and settings.model and is_eager
+        afresh = bool(ticket.afresh or is_refocused or is_upgraded or (proposal and proposal.afresh))
         if source and origin and origin.digest == entry.digest:
             self.plan.compiled[entry.path] = source
             if (origin.path, origin.title, origin.url) != (entry.path, entry.title, entry.url):

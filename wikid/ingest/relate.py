@@ -8,16 +8,16 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wikid import grounding
-from wikid.claims import Claim, Relation, RelationKind
+from wikid.claims import Claim, Relation, RelationKind, Subject
 from wikid.errors import ReplyError
 from wikid.llm.client import Model
 from wikid.llm.prompts import relate as prompts
 from wikid.pages import citations, identity
 from wikid.pages.dossier import leans_on_context
 from wikid.pages.ledger import SourceLedger
-from wikid.pages.store import Cited
+from wikid.pages.store import Cited, Store
 from wikid.pages.workspace import Workspace
-from wikid.words import count_tokens, overlap, terms, tokens
+from wikid.words import count_tokens, find_name, overlap, terms, tokens
 
 _MIN_OVERLAP = 0.3
 _PAIRS_A_CLAIM = 3
@@ -51,7 +51,8 @@ class _Pair(NamedTuple):
     sides: tuple[Side, Side]
 
 
-def relate(workspace: Workspace, ledger: SourceLedger) -> SourceLedger:
+def relate(workspace: Workspace, ledger: SourceLedger) -> tuple[SourceLedger, str]:
+    """The ledger with its relations, and what kept the model from judging them, if anything did."""
     found: dict[str, list[Relation]] = defaultdict(list)
     unsure = []
 
@@ -63,11 +64,16 @@ def relate(workspace: Workspace, ledger: SourceLedger) -> SourceLedger:
             note(pair, kind)
         else:
             unsure.append(pair)
+    problem = ""
     if unsure and workspace.model:
-        for at, kind in judge(workspace.model, [pair.sides for pair in unsure]).items():
-            note(unsure[at], kind)
+        try:
+            for at, kind in judge(workspace.model, [pair.sides for pair in unsure]).items():
+                note(unsure[at], kind)
+        except ReplyError as error:
+            _log.warning("Its claims were compared with earlier ones by rule only: %s", error)
+            problem = error.cause
     claims = (replace(claim, relations=(*claim.relations, *found[claim.id])) for claim in ledger.claims)
-    return replace(ledger, claims=tuple(claims))
+    return replace(ledger, claims=tuple(claims)), problem
 
 
 def _shortlist(workspace: Workspace, ledger: SourceLedger) -> list[_Pair]:
@@ -75,17 +81,7 @@ def _shortlist(workspace: Workspace, ledger: SourceLedger) -> list[_Pair]:
     store = workspace.store
     about: dict[str, list[Cited]] = {}
     for subject in ledger.subjects:
-        page = store.resolve(subject)
-        earlier = (
-            store.claims_about(page)
-            if page
-            else [
-                cited
-                for source_id, other, _ in store.subjects_keyed(identity.keys_of(subject))
-                if identity.may_be_same(subject, other)
-                for cited in store.claims_naming(source_id, other.name)
-            ]
-        )
+        earlier = _said_of(store, subject)
         about[subject.name] = [
             c for c in earlier if c.source.id != ledger.id and c.claim.kind == "fact" and c.claim.text
         ]
@@ -109,6 +105,20 @@ def _shortlist(workspace: Workspace, ledger: SourceLedger) -> list[_Pair]:
     return sorted(pairs, key=lambda pair: -pair.score)
 
 
+def _said_of(store: Store, subject: Subject) -> list[Cited]:
+    if page := store.resolve(subject):
+        return store.claims_about(page)
+    # If it gets a page now, that page also gains the claims that only name it.
+    name = subject.spellings[0]
+    naming = store.claims_with(name, 100, phrase=True) if subject.central else []
+    return [cited for cited in naming if find_name(name, cited.claim.text)] + [
+        cited
+        for source_id, other, _ in store.subjects_keyed(identity.keys_of(subject))
+        if identity.may_be_same(subject, other)
+        for cited in store.claims_naming(source_id, other.name)
+    ]
+
+
 def certain(new: Side, old: Side) -> RelationKind | None:
     """What code can be sure of: the same words, but for one figure or a negation."""
     if tokens(new.text) == tokens(old.text):
@@ -118,21 +128,23 @@ def certain(new: Side, old: Side) -> RelationKind | None:
     if _is_one_event_with_two_years(new, old):
         return "contradicts"
     (one, one_figures), (other, other_figures) = _skeleton(new), _skeleton(old)
-    if one != other or _years(new) != _years(old):
+    if one != other:
         return None
     differing = sum(a != b for a, b in zip(one_figures, other_figures, strict=True))
+    if differing and _years(new) != _years(old):
+        return None
     negations = grounding.is_negated(new.text) != grounding.is_negated(old.text)
     if differing + negations != 1:
-        return None
+        return "same" if not differing + negations and new.as_of == old.as_of else None
     if new.as_of != old.as_of:
         return _newer(new, old)
     return "contradicts"
 
 
-def _skeleton(side: Side) -> tuple[list[str], list[str]]:
-    text = re.sub(r"(?i)\bas of (\w+ ){0,2}?(\d+, )?\d{4}\b|\b(not|never)\b|\b(a|an|the)\b", "", side.text)
+def _skeleton(side: Side) -> tuple[list[str], list[set[str]]]:
+    text = re.sub(r"(?i)\bas of (\w+ ){0,2}?(\d+, )?\d{4}\b|\b(not|never|an?|the)\b|n['’]t\b", "", side.text)
     number = r"\d+(?:[.,]\d+)*"
-    return tokens(re.sub(number, " 0 ", text)), [found.replace(",", "") for found in re.findall(number, text)]
+    return tokens(re.sub(number, " 0 ", text)), [grounding.figures(found) for found in re.findall(number, text)]
 
 
 def _years(side: Side) -> set[str]:
@@ -179,11 +191,7 @@ def judge(model: Model, pairs: list[tuple[Side, Side]]) -> dict[int, RelationKin
         if (room := room - count_tokens(entry)) < 0:
             break
         entries.append(entry)
-    try:
-        reply = model.ask("relate", prompts.SYSTEM, "\n\n".join(entries), prompts.Reply)
-    except ReplyError as error:
-        _log.warning("Its claims were compared with earlier ones by rule only: %s", error)
-        return {}
+    reply = model.ask("relate", prompts.SYSTEM, "\n\n".join(entries), prompts.Reply)
     verdicts = {each.pair - 1: each.verdict for each in reply.verdicts if 0 < each.pair <= len(entries)}
     return {at: kind for at, verdict in verdicts.items() if (kind := _vetted(verdict, *pairs[at]))}
 

@@ -10,7 +10,7 @@ from wikid.claims import Claim, Subject
 from wikid.pages import identity, source
 from wikid.pages import subject as subject_page
 from wikid.pages.dossier import is_grammatical_subject, leans_on_context
-from wikid.pages.ledger import EXTRACTIVE, Origin, SourceLedger
+from wikid.pages.ledger import EXTRACTIVE, Origin, SourceLedger, SubjectLedger
 from wikid.pages.store import Cited
 from wikid.pages.workspace import Workspace
 from wikid.vault.writer import Operation
@@ -23,15 +23,22 @@ _PRONOUN = re.compile(r"(?i)\b(he|him|his|she|her|it|its|they|them|their|the (co
 _ABOUT_THE_TEXT = re.compile(r"(?i)\b(this|previous|next|last) (tutorial|article|post|section|chapter)s?\b|^goal:")
 
 
-def mentioned(text: str, subjects: Iterable[Subject]) -> dict[str, int]:
+Spellings = list[tuple[str, str, str]]
+
+
+def _spellings(subjects: Iterable[Subject]) -> Spellings:
+    """Each with its tail, which is the same in either case and quick to look for, and with its subject's name."""
+    return [(spelling[1:], spelling, subject.name) for subject in subjects for spelling in subject.spellings]
+
+
+def _mentioned(text: str, spellings: Spellings) -> dict[str, int]:
     """Each subject that the text names, with where. `Tesla Electric Light` is no mention of Tesla."""
     spans = []
-    for subject in subjects:
-        for spelling in subject.spellings:
-            start = 0
-            while match := find_name(spelling, text, start):
-                spans.append((*match.span(), subject.name))
-                start = match.end()
+    for _, spelling, name in (each for each in spellings if each[0] in text):
+        start = 0
+        while match := find_name(spelling, text, start):
+            spans.append((*match.span(), name))
+            start = match.end()
     found: dict[str, int] = {}
     reach = 0
     for start, end, name in sorted(spans, key=lambda span: (span[0], -span[1])):
@@ -55,10 +62,14 @@ def tag(
     by_name = {subject.name: subject for subject in subjects}
     topic = next((subject for subject in subjects if subject.central), None)
     is_extractive = origin.compiler == EXTRACTIVE
+    spellings = _spellings(subjects)
     about: list[list[str]] = []
     for previous, claim in zip([None, *claims], claims, strict=False):
         given = [name if name in by_name else by_key.get(name_key(name)) for name in claim.subjects]
-        names = [*_plausible(claim, [by_name[name] for name in given if name]), *mentioned(_words_of(claim), subjects)]
+        names = [
+            *_plausible(claim, [by_name[name] for name in given if name]),
+            *_mentioned(_words_of(claim), spellings),
+        ]
         if is_extractive and (
             _ABOUT_THE_TEXT.search(claim.text) or (claim.kind == "instruction" and not claim.exhibits)
         ):
@@ -90,9 +101,11 @@ def _plausible(claim: Claim, given: list[Subject]) -> list[str]:
 def _united(found: Sequence[Subject]) -> list[Subject]:
     """Chunks name one thing in several ways."""
     united: list[Subject] = []
+    places: dict[str, set[int]] = defaultdict(set)
     for subject in found:
         is_bare = not subject.type
-        for at, known in enumerate(united):
+        keys = set(map(name_key, subject.spellings))
+        for at, known in ((at, united[at]) for at in sorted({at for key in keys for at in places[key]})):
             if identity.may_be_same(known, subject) or (is_bare and subject.name in known.forms):
                 others = (subject.name,) if not is_bare and name_key(subject.name) != name_key(known.name) else ()
                 united[at] = replace(
@@ -106,8 +119,11 @@ def _united(found: Sequence[Subject]) -> list[Subject]:
                 )
                 break
         else:
-            is_taken = any(known.name == subject.name for known in united)
+            is_taken = any(united[at].name == subject.name for at in places[name_key(subject.name)])
+            at = len(united)
             united.append(replace(subject, name=f"{subject.name} ({subject.category})") if is_taken else subject)
+        for key in keys:
+            places[key].add(at)
     return [subject if subject.type else replace(subject, type=_guess_type(subject.name)) for subject in united]
 
 
@@ -142,17 +158,18 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
         central = {name for name, n in counts.items() if n >= (max(2, enough // 2) if name in flagged else enough + 1)}
         return central or {name for name, _ in counts.most_common() if name in flagged} or set(list(counts)[:1])
     facts = [claim for claim in claims if claim.kind != "instruction"]
-    told = Counter(name for claim in facts for name in mentioned(claim.text, subjects.values()))
-    led = [_led_by(claim, subjects.values()) for claim in facts]
+    spellings = _spellings(subjects.values())
+    told = Counter(name for claim in facts for name in _mentioned(claim.text, spellings))
+    led = [_led_by(claim, spellings) for claim in facts]
     leads = Counter(name for names in led for name in names)
     ranked = sorted((name for name in told if told[name] >= enough), key=lambda name: -told[name] - 2 * leads[name])
     talked_about = [name for name in ranked if leads[name] or len(claims) <= 8]
     return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(led[0][:1] if led else ())
 
 
-def _led_by(claim: Claim, subjects: Iterable[Subject]) -> list[str]:
+def _led_by(claim: Claim, spellings: Spellings) -> list[str]:
     return [
-        name for name, start in mentioned(claim.text, subjects).items() if is_grammatical_subject(claim.text, start)
+        name for name, start in _mentioned(claim.text, spellings).items() if is_grammatical_subject(claim.text, start)
     ]
 
 
@@ -161,7 +178,7 @@ def create_pages(workspace: Workspace, op: Operation, ledger: SourceLedger) -> l
     created: list[str] = []
     for subject in sorted(ledger.subjects, key=lambda subject: not subject.central):
         own = [claim for claim in ledger.claims if subject.name in claim.subjects]
-        if len(created) >= MAX_NEW_PAGES or not _is_homeless(workspace, subject):
+        if len(created) >= MAX_NEW_PAGES or not _is_homeless(workspace, subject, own):
             continue
         if subject.central or _has_second_source(workspace, ledger, subject, own):
             created.append(create_page(workspace, op, subject, ledger.id))
@@ -178,11 +195,25 @@ def create_page(workspace: Workspace, op: Operation, subject: Subject, source_id
     return path
 
 
-def _is_homeless(workspace: Workspace, subject: Subject) -> bool:
+def _is_homeless(workspace: Workspace, subject: Subject, own: list[Claim]) -> bool:
     store = workspace.store
     merged = identity.after_merges(subject, store.decisions)
-    is_deleted = any(identity.is_named_in(merged, decision) for decision in store.decided("deleted"))
-    return not is_deleted and store.resolve(subject) is None
+    if any(identity.is_named_in(merged, decision) for decision in store.decided("deleted")):
+        return False
+    page = store.resolve(subject)
+    return page is None or (subject.central and merged is subject and _is_a_namesake(workspace, subject, own, page))
+
+
+def _is_a_namesake(workspace: Workspace, subject: Subject, own: list[Claim], page: str) -> bool:
+    """`Mercury` is `Mercury (element)` only if what is said of it speaks of an element."""
+    ledger = workspace.store.ledger(page)
+    if not isinstance(ledger, SubjectLedger) or name_key(ledger.name) != name_key(subject.name):
+        return False
+    ours, theirs = split_qualifier(subject.name)[1], split_qualifier(ledger.name)[1]
+    if bool(ours) == bool(theirs):
+        return False
+    unqualified = [cited.claim for cited in workspace.store.claims_about(page)] if ours else own
+    return bool(unqualified) and not any(terms(ours or theirs) & terms(claim.text) for claim in unqualified)
 
 
 def _has_second_source(workspace: Workspace, ledger: SourceLedger, subject: Subject, own: list[Claim]) -> bool:
@@ -198,7 +229,7 @@ def _has_second_source(workspace: Workspace, ledger: SourceLedger, subject: Subj
     # Without a model, a name in a sentence may be a passing mention.
     said = [(subject, claim) for claim in own] + [(other, cited.claim) for other, cited in earlier]
     facts = [(each, claim) for each, claim in said if claim.kind != "instruction"]
-    leading = sum(bool(_led_by(claim, [each])) for each, claim in facts)
+    leading = sum(bool(_led_by(claim, _spellings([each]))) for each, claim in facts)
     return leading >= 2 or (leading == 1 and 3 <= len(facts) <= 6)
 
 
@@ -223,7 +254,8 @@ def _gain_earlier_claims(workspace: Workspace, op: Operation, subject: Subject, 
             continue
         if any(name_key(name) in identity.keys_of(subject) for each in ledger.subjects for name in each.spellings):
             continue  # it has its own idea of what that name means
-        ids = {c.claim.id for c in found if subject.name in mentioned(c.claim.text, [*ledger.subjects, subject])}
+        spellings = _spellings([*ledger.subjects, subject])
+        ids = {c.claim.id for c in found if subject.name in _mentioned(c.claim.text, spellings)}
         if ids:
             claims = tuple(
                 replace(c, subjects=(*c.subjects, subject.name)) if c.id in ids else c for c in ledger.claims

@@ -43,7 +43,7 @@ def publish(workspace: Workspace, plan: Plan, halt: str, spent: Usage, notices: 
     told = msgspec.json.decode(known.content, type=list[str] | None) if isinstance(known, NoteLedger) else None
     now = datetime.now().strftime("%Y-%m-%d %H:%M")
     lines = [f"{now} · {notice.title}: {notice.body}" for notice in reversed(notices)]
-    lines = [*lines, *(told or ())][:_MAX_NOTICES]
+    lines = [*lines, *(line for line in told or () if not _is_closed_dispute(workspace, line))][:_MAX_NOTICES]
     blocks = [
         *_summary(workspace, plan, halt),
         *_problems(workspace, plan),
@@ -58,6 +58,13 @@ def publish(workspace: Workspace, plan: Plan, halt: str, spent: Usage, notices: 
     if known is None or known.basis != digest(*(block.text for block in blocks)):
         with workspace.change("status", fresh=True) as op:
             housekeeping.publish(workspace.store, op, path, blocks, content=lines)
+
+
+def _is_closed_dispute(workspace: Workspace, line: str) -> bool:
+    """Its notice quotes claims, which may have been withdrawn."""
+    if "” ↔ “" not in line:
+        return False
+    return not any(all(c.claim.text[:60] in line for c in (one, other)) for one, _, other in workspace.store.disputes())
 
 
 def _summary(workspace: Workspace, plan: Plan, halt: str) -> Iterator[Block]:

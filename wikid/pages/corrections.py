@@ -1,5 +1,7 @@
 """What a person did to the claims on a source page. The page itself is the record."""
 
+import re
+
 from msgspec.structs import replace
 
 from wikid.claims import Claim, Quote
@@ -7,6 +9,11 @@ from wikid.pages import exhibits, pieces
 from wikid.pages.ledger import SourceLedger
 from wikid.pages.sheet import Sheet
 from wikid.vault import links, markup
+
+_ITEM_START = re.compile(r"[ \t>]*([-*+]|\d+[.)]) +(\[.\] )?")
+_ANNOTATION = re.compile(
+    r"(?P<code>\\.|`[^`]+`|\$[^$]+\$|\[\[.*?\]\])|%%.*?%%|<!--.*?-->|~~.*?~~|==|\*\*|(?<!\S)#[^\s#]+"
+)
 
 
 def taken_over(sheet: Sheet) -> dict[str, str]:
@@ -29,19 +36,27 @@ def _corrected(claim: Claim, piece: str | None) -> Claim:
     if piece is None:
         return claim
     item, *after = pieces.split(piece, group_claims=False)
-    lines = item.split("\n")
-    anchored = next((n for n, line in enumerate(lines) if claim.id in line), 0)
-    wording = " ".join(line.strip() for line in lines[: anchored + 1]).replace(f"^{claim.id}", "")
-    wording = markup.plain(links.labels_only(wording).removeprefix("- ").removeprefix("* ").replace("**", ""))
-    text = " ".join(wording.split())
+    lines = piece.split("\n")
+    last = next(at for at, line in enumerate(lines) if f"^{claim.id}" in line)
+    first = next((at for at in range(last, -1, -1) if _ITEM_START.match(lines[at])), last)
+    text = _words(" ".join(lines[first : last + 1])) or claim.text
     # The place in the source and an exhibit's label are wikid's words, set in italics.
     text = text.rsplit(" *(", 1)[0] if claim.locator else text
     if not claim.text and text.startswith("*") and text.endswith("*"):
         text = ""
-    listed = [line for line in lines[anchored + 1 :] if line.strip() and not line.strip().startswith("- “")]
+    if first or len(pieces.CLAIM_ANCHOR.findall(piece)) > 1:  # it was moved in among other items
+        return replace(claim, text=text)
+    listed = [line for line in item.split("\n")[last + 1 :] if line.strip() and not line.strip().startswith("- “")]
     shown = [quote for markdown in ("\n".join(listed), *after) if markdown and (quote := exhibits.read_back(markdown))]
     quotes = tuple(quote for original in claim.quotes if (quote := _as_shown(original, shown)))
     return replace(claim, text=text, quotes=quotes or claim.quotes)
+
+
+def _words(markdown: str) -> str:
+    """What the item says, without the marks that a reader makes in it."""
+    bare = pieces.CLAIM_ANCHOR.sub("", _ITEM_START.sub("", markdown, count=1))
+    bare = _ANNOTATION.sub(lambda found: found["code"] or "", bare)
+    return " ".join(markup.plain(links.labels_only(bare)).split())
 
 
 def _as_shown(original: Quote, shown: list[Quote]) -> Quote | None:

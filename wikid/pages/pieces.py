@@ -1,6 +1,7 @@
 """Markdown cut into the paragraphs and items that a person can take over one by one."""
 
 import re
+from collections.abc import Container
 from functools import cached_property, lru_cache
 
 from wikid.vault import links
@@ -8,7 +9,9 @@ from wikid.vault.resolver import link_name
 from wikid.words import digest, fold
 
 CLAIM_ANCHOR = re.compile(r"[ \t]\^(c-[0-9a-f]{6})\b")
-_FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$))")
+_FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
+_CODE_OR_ESCAPE = re.compile(r"\\.|(`+).+?\1")
+_SPANS = {"$$": "$$", "%%": "%%", "<!--": "-->"}
 _ITEM = re.compile(r"(> ?)?[-*+] ")
 _HEADING = re.compile(r"#{1,6} ")
 _EXHIBIT = re.compile(r"```|\$\$|\||!\[")
@@ -23,24 +26,34 @@ def split(markdown: str, *, group_claims: bool = True) -> list[str]:
     """An item keeps its indented lines. A claim's item also keeps the exhibits that follow it."""
     pieces: list[list[str]] = []
     blanks: list[str] = []
-    fence = ""
-    for line in markdown.split("\n"):
-        if fence:
-            pieces[-1].append(line)
-            if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
-                fence = ""
-            continue
+    lines = markdown.split("\n")
+    at = 0
+    while at < len(lines):
+        line = lines[at]
         if not line.strip():
             blanks.append(line)
+            at += 1
             continue
+        end = _end_of_block(lines, at)
         if pieces and _continues(pieces[-1][0], line, bool(blanks), group_claims):
-            pieces[-1] += [*blanks, line]
+            pieces[-1] += [*blanks, *lines[at:end]]
         else:
-            pieces.append([line])
-        blanks = []
-        if opening := _FENCE.match(line):
-            fence = opening[1]
-    return ["\n".join(piece).rstrip("\n") for piece in pieces]
+            pieces.append(lines[at:end])
+        blanks, at = [], end
+    return ["\n".join(piece) for piece in pieces]
+
+
+def _end_of_block(lines: list[str], at: int) -> int:
+    """Past the code, maths or comment that this line opens. One that is never closed takes no other line with it."""
+    later = range(at + 1, len(lines))
+    if opening := _FENCE.match(lines[at]):
+        bare = ((n, lines[n].strip()) for n in later)
+        return next((n for n, line in bare if line.startswith(opening[1]) and not line.strip(opening[1][0])), at) + 1
+    words = _CODE_OR_ESCAPE.sub("", lines[at])
+    for opener, closer in _SPANS.items():
+        if words.count(opener) % 2 if opener == closer else words.rfind(opener) > words.rfind(closer):
+            return next((n for n in later if closer in lines[n]), at) + 1
+    return at + 1
 
 
 def _continues(first: str, line: str, after_blank: bool, group_claims: bool) -> bool:
@@ -53,10 +66,11 @@ def _continues(first: str, line: str, after_blank: bool, group_claims: bool) -> 
     return line[0] in " \t" or bool(group_claims and CLAIM_ANCHOR.search(first) and _EXHIBIT.match(line))
 
 
-def join(pieces: list[str]) -> str:
+def join(pieces: list[str], apart: Container[str] = ()) -> str:
+    """Items follow each other with no blank line, but for those that were set `apart`."""
     parts = []
     for previous, piece in zip(["", *pieces], pieces, strict=False):
-        if item := _ITEM.match(piece):
+        if piece not in apart and (item := _ITEM.match(piece)):
             last_line = previous.rsplit("\n", 1)[-1]
             in_list = bool(_ITEM.match(previous)) and bool(_ITEM.match(last_line) or last_line[0] in " \t")
             tight = previous.startswith(">") if item[1] else in_list and not previous.startswith(">")
@@ -67,7 +81,7 @@ def join(pieces: list[str]) -> str:
 
 
 class Shape:
-    """A piece apart from what Obsidian changes by itself: link targets, table padding, and the tick in a box."""
+    """A piece apart from what is no edit: link targets, table padding, and the tick in one of wikid's boxes."""
 
     def __init__(self, piece: str) -> None:
         found = links.scan(piece) if "[" in piece else []
@@ -76,9 +90,10 @@ class Shape:
         self._follows_name = [fold(link.label) in ("", link_name(link.target)) for link in found]
         for link in reversed(found):
             piece = f"{piece[: link.start]}⟦{link.subpath}⟧{piece[link.end :]}"
-        piece = re.sub(r"^(> ?)?[-*+] (\[.\] )?", r"\1- ", piece)
+        piece = re.sub(r"^(> ?)?[-*+] (\[.\] (?=.* \^do-))?", r"\1- ", piece)
         if "```" not in piece:
-            piece = re.sub(r"\s+|(?<=-)-+", "", piece)
+            piece = re.sub(r"(?m)^\|.*", lambda row: re.sub(r"\s+|(?<=-)-+", "", row[0]), piece)
+            piece = re.sub(r"(?m)[ \t]+$", "", piece.replace("\t", "    "))
         self.text = digest(piece, length=_TEXT_DIGITS)
 
     @cached_property

@@ -12,7 +12,7 @@ Given = dict[str, tuple[str, ...]]
 
 _KEY = re.compile(r"""["']?([^\s#:"'-][^:"']*)["']?\s*:""")
 _PLAIN = re.compile(r"(?!(?i:yes|no|on|off|true|false|null|y|n)$)[^\W\d][\w .()/+-]*(?<! )|\d{4}-\d\d-\d\d")
-_LINK = re.compile(r"\[\[([^|#\]]*).*\]\]")
+_LINK = re.compile(r"\[\[([^|#\]]*)\]\]")  # wikid's have no label
 _DATES = ("created", "updated")
 
 
@@ -30,8 +30,9 @@ def _entries(text: str) -> list[tuple[str, str]]:
     """(key, its lines), in order. Comments and blank lines have no key."""
     entries: list[tuple[str, str]] = []
     for line in text.splitlines(keepends=True):
-        if entries and entries[-1][0] and line[0] in " \t-":
-            entries[-1] = (entries[-1][0], entries[-1][1] + line)
+        last = next((at for at in reversed(range(len(entries))) if entries[at][0]), None)
+        if last is not None and line[0] in " \t-":
+            entries[last:] = [(entries[last][0], "".join(lines for _, lines in entries[last:]) + line)]
         else:
             entries.append((key[1].strip() if (key := _KEY.match(line)) else "", line))
     return entries
@@ -50,7 +51,9 @@ def _given(value: Value) -> tuple[str, ...]:
 def _merge_list(current: list[str], wanted: Sequence[str], given: tuple[str, ...]) -> list[str]:
     """The person's items stay, and so do their removals."""
     present, ours = set(map(_identity, current)), set(_given(wanted))
-    theirs = [item for item in current if _identity(item) not in {*given, *ours}]
+    intact = {_identity(item) for item in wanted if item in current}
+    # Beside wikid's own link, another of the same name is a person's.
+    theirs = [item for item in current if item not in wanted and _identity(item) not in {*given, *ours} - intact]
     kept = [item for item in wanted if _identity(item) in present or _identity(item) not in given]
     return current if sorted(current) == sorted(kept + theirs) else kept + theirs
 
@@ -79,7 +82,7 @@ def splice(text: str, wanted: Mapping[str, Value], given: Given) -> tuple[str, G
             continue
         position = next((n for n, (name, _) in enumerate(entries) if name == key), None)
         old = "" if position is None else entries[position][1]
-        comments = "".join(f"{remark}\n" for remark in re.findall(r"""(?<=\s)#\s[^"'\n]*$""", old, re.MULTILINE))
+        comments = "".join(f"{remark}\n" for remark in re.findall(r"""(?<=\s)#[^"\n]*$""", old, re.MULTILINE))
         lines = comments + (_lines(key, new) if _given(new) else "")
         if position is None:
             earlier = list(wanted)[: list(wanted).index(key)]

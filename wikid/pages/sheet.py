@@ -13,6 +13,7 @@ from wikid import header
 from wikid.pages import ledger as ledgers
 from wikid.pages import pieces, properties
 from wikid.pages.ledger import Ledger, Mark
+from wikid.pages.placement import Piece, Placement
 from wikid.words import digest
 
 BEGIN, END = "<!-- wikid:begin -->", "<!-- wikid:end -->"
@@ -76,7 +77,7 @@ class Sheet:
         self._after = body[end.end() :] if end else ""
 
     @cached_property
-    def _pieces(self) -> list[tuple[str, Mark | None]]:
+    def _pieces(self) -> list[Piece]:
         """The region's pieces, each with its mark, or None if it is a person's."""
         unmatched = defaultdict(list)
         for mark in self.ledger.marks if self.ledger else ():
@@ -94,6 +95,10 @@ class Sheet:
     @cached_property
     def _missing(self) -> set[Mark]:
         return set(self.ledger.marks if self.ledger else ()) - {mark for _, mark in self._pieces}
+
+    @property
+    def _apart(self) -> set[str]:
+        return {piece for piece, mark in self._pieces if mark is None and f"\n\n{piece}" in self._region}
 
     @property
     def generated(self) -> list[str]:
@@ -129,7 +134,7 @@ class Sheet:
 
     def without_region(self) -> str:
         """Only what people wrote."""
-        inside = pieces.join([piece for piece, mark in self._pieces if mark is None])
+        inside = pieces.join([piece for piece, mark in self._pieces if mark is None], self._apart)
         before = self._before + inside + "\n" if inside else self._before.removesuffix("\n\n")
         return self._line_ends("".join(self._parts[:3]) + before + self._after)
 
@@ -148,7 +153,7 @@ class Sheet:
         old = self.ledger or ledger
         dropped = {*old.dropped, *(mark.key for mark in self._missing if not mark.claims)} if respect_removals else ()
         merged = self._merge(blocks, set(dropped))
-        region = pieces.join([piece for piece, _ in merged])
+        region = pieces.join([piece for piece, _ in merged], self._apart)
         wanted = {
             key: value or date.today().isoformat() if key in ("created", "updated") else value
             for key, value in (wanted or {}).items()
@@ -179,43 +184,21 @@ class Sheet:
     def _line_ends(self, text: str) -> str:
         return text.replace("\n", "\r\n") if self._crlf else text
 
-    def _merge(self, blocks: Sequence[Block], dropped: set[str]) -> list[tuple[str, Mark | None]]:
+    def _merge(self, blocks: Sequence[Block], dropped: set[str]) -> list[Piece]:
         keyed = [(digest(block.key, length=6), block) for block in blocks]
-        theirs = self._runs_by_anchor({key for key, _ in keyed})
+        theirs = Placement(self._pieces, [(key, block.claims) for key, block in keyed])
         ticked = set(self.ticked)
-        merged: list[tuple[str, Mark | None]] = []
-        sections: list[tuple[str, Mark | None]] = []  # a person's own section waits for the end of wikid's
-
-        def place(run: list[tuple[str, Mark | None]]) -> None:
-            cut = next((n for n, (piece, _) in enumerate(run) if pieces.is_heading(piece)), len(run))
-            merged.extend(run[:cut])
-            sections.extend(run[cut:])
-
-        place(theirs.pop("", []))
+        merged = theirs.after.pop("", [])
+        waiting = theirs.closing.pop("", [])
         for key, block in keyed:
             if pieces.is_heading(block.text):
-                merged += sections
-                sections.clear()
+                merged, waiting = merged + waiting, []
+            merged += theirs.before.pop(key, [])
             if key not in dropped:
                 text = block.text.replace("[ ]", "[x]", 1) if block.action in ticked else block.text
                 merged += [
                     (piece, Mark(pieces.shape_of(piece).fingerprint, key, block.claims)) for piece in pieces.split(text)
                 ]
-            place(theirs.pop(key, []))
-        return merged + sections
-
-    def _runs_by_anchor(self, keys: set[str]) -> dict[str, list[tuple[str, Mark | None]]]:
-        """People's pieces, under the key of the nearest block before them that is still there."""
-        runs: dict[str, list[tuple[str, Mark | None]]] = defaultdict(list)
-        anchor, orphaned_heading = "", None
-        for piece, mark in self._pieces:
-            if mark is None:
-                if orphaned_heading and not pieces.is_heading(piece):
-                    runs[anchor].append(orphaned_heading)
-                runs[anchor].append((piece, mark))
-                orphaned_heading = None
-            elif mark.key in keys:
-                anchor, orphaned_heading = mark.key, None
-            elif pieces.is_heading(piece):
-                orphaned_heading = (piece, mark)
-        return runs
+            merged += theirs.after.pop(key, [])
+            waiting += theirs.closing.pop(key, [])
+        return merged + waiting

@@ -15,7 +15,7 @@ from wikid.pages.properties import Value
 from wikid.pages.sheet import Block, Sheet, heading
 from wikid.vault import markup
 from wikid.vault.writer import Operation
-from wikid.words import digest, shorten
+from wikid.words import digest, overlap, shorten, terms
 
 _TAKEAWAYS = 3
 Names = list[tuple[str, str]]
@@ -43,25 +43,39 @@ def render(context: Context, op: Operation, path: str, ledger: SourceLedger, foc
     met = sorted({(tie.kind, tie.other.source.page, citations.short_title(tie.other.source.origin)) for tie in ties})
     raw = ledger.origin.path
     figures = [exhibits.figure_file(quote, context.catalog, raw) for claim in ledger.claims for quote in claim.exhibits]
-    basis = digest(ledger.origin, ledger.chunks, ledger.claims, pages, met, figures, raw in context.catalog)
+    old = sheet.ledger if isinstance(sheet.ledger, SourceLedger) else None
+    struck = {*old.struck, *(claim.id for claim in old.claims)} - corrections.visible_ids(sheet) if old else set()
+    points = _still_true(ledger, struck, sheet)
+    basis = digest(ledger.origin, ledger.chunks, ledger.claims, points, pages, met, figures, raw in context.catalog)
     if ledger.basis == basis and sheet.is_intact:
         return
 
-    old = sheet.ledger if isinstance(sheet.ledger, SourceLedger) else None
-    struck = {*old.struck, *(claim.id for claim in old.claims)} - corrections.visible_ids(sheet) if old else set()
     standing = [claim for claim in ledger.claims if claim.id not in struck]
     names = [(name, page) for subject in ledger.subjects if (page := pages[subject.name]) for name in subject.spellings]
     counts = Counter(page for claim in standing for page in {pages.get(name) for name in claim.subjects} if page)
     blocks = [
         *_opening(
-            context, ledger, names, [page for page, _ in sorted(counts.items(), key=lambda c: (-c[1], c[0]))], met
+            context,
+            ledger,
+            points,
+            names,
+            [page for page, _ in sorted(counts.items(), key=lambda c: (-c[1], c[0]))],
+            met,
         ),
         *_claims(context, ledger, standing, names, set(corrections.taken_over(sheet))),
     ]
-    summary = shorten(next(iter(takeaways(ledger)), ""), 140)
+    summary = shorten(next(iter(points), ""), 140)
     ledger = replace(ledger, basis=basis, summary=summary, struck=tuple(sorted(struck)))
     properties = _properties(context, ledger) | ({"focus": markup.property_text(focus)} if focus else {})
     op.write(path, sheet.rewrite(ledger, blocks, properties))
+
+
+def _still_true(ledger: SourceLedger, struck: set[str], sheet: Sheet) -> list[str]:
+    """The takeaways, less those that draw on a claim that a person deleted or corrected."""
+    theirs = corrections.taken_over(sheet)
+    now = {claim.id: claim.text for claim in corrections.standing_claims(ledger, sheet)} if theirs else {}
+    wrong = [terms(c.text) for c in ledger.claims if c.id in struck or now.get(c.id, c.text) != c.text]
+    return [point for point in takeaways(ledger) if not any(overlap(terms(point), each) > 0.6 for each in wrong)]
 
 
 def withdraw(context: Context, op: Operation, path: str) -> None:
@@ -92,14 +106,19 @@ def _properties(context: Context, ledger: SourceLedger) -> dict[str, Value]:
 
 
 def _opening(
-    context: Context, ledger: SourceLedger, names: Names, pages: list[str], met: Sequence[tuple[str, str, str]]
+    context: Context,
+    ledger: SourceLedger,
+    points: list[str],
+    names: Names,
+    pages: list[str],
+    met: Sequence[tuple[str, str, str]],
 ) -> Iterator[Block]:
     labels = context.labels
     if not ledger.origin.digest:
         yield Block("withdrawn", markup.callout("missing", labels("source_withdrawn"), []))
         return
     linked: set[str] = set()
-    if points := takeaways(ledger):
+    if points:
         title = labels("source_key_sentences" if ledger.origin.compiler == EXTRACTIVE else "source_takeaways")
         yield Block("takeaways", markup.callout("abstract", title, []))
         yield from (Block(f"takeaway:{point}", f"> - {markup.text(point, names, linked)}") for point in points)

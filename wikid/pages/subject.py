@@ -71,10 +71,7 @@ def _basis(context: Context, dossier: Dossier, ledger: SubjectLedger, answers: l
     sources = list(dict.fromkeys(cited.source for cited in dossier.claims))
     return digest(
         [(cited.claim.id, cited.claim.text, cited.claim.quotes, cited.claim.subjects) for cited in dossier.claims],
-        [
-            (each.page, replace(each.origin, digest="", sketch=(), recipe=""), each.origin.path in catalog)
-            for each in sources
-        ],
+        [(each.page, replace(each.origin, digest="", sketch=()), each.origin.path in catalog) for each in sources],
         [
             exhibits.figure_file(q, catalog, cited.source.origin.path)
             for cited in dossier.claims

@@ -10,6 +10,7 @@ _UNSPLITTABLE = re.compile(
     r"|(?:^|(?<=[.:] ))\d{1,2}\. (?=[A-Z])"
     r"|(?<=[a-z] )[A-HJ-UW]\. (?!(The|This|These|That|It|In|He|She|They|We|An?|But|For|If|As)\b)(?=[A-Z][a-z])"
 )
+_DOTTED_NAME = re.compile(r".? \.\w")  # .NET or .env
 _AFTER_CJK_STOP = re.compile(r"(?<=[。！？])(?![」』”）)。！？])")
 _AFTER_PLAIN_STOP = re.compile(r"(?<=[a-z]{4}[.!?] )(?=[A-Z])")
 _LONG = 400  # characters. sentencex never cuts inside quotation marks or brackets, however far they reach
@@ -43,7 +44,8 @@ def _ends(text: str) -> Iterator[int]:
         for piece in pieces:
             if (found := text.find(piece, position, limit)) >= 0:
                 position = found + len(piece)
-                yield position
+                if not _DOTTED_NAME.match(text, max(0, position - 2)):
+                    yield position
         if position == start or limit >= len(text):
             position = limit
 
