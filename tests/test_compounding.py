@@ -234,3 +234,29 @@ def test_a_claim_that_a_new_page_gains_is_compared_too_and_its_notice_goes_with_
     )
     offline.do("forget", "Town")
     assert "2004" not in offline.read("wiki/status.md")
+
+
+@pytest.mark.parametrize(("verdict", "is_disputed"), [("contradicts", True), ("updates", False)])
+def test_the_year_of_an_event_is_not_the_date_of_a_figure(online, verdict, is_disputed):
+    def extract(prompt):
+        reply = fake_compiler.extract(prompt)
+        return reply | {"claims": [c | {"as_of": "".join(re.findall(r"\d{4}", c["text"]))} for c in reply["claims"]]}
+
+    def judge(prompt):
+        moves = (n for n, a, b in fake_compiler.pairs(prompt) if "Ohio" in a and "Ohio" in b)
+        return {"verdicts": [{"pair": int(n), "verdict": verdict} for n in moves]}
+
+    online.model.handlers["extract"] = extract
+    online.model.handlers["relate"] = judge
+    for year in (1884, 1886):
+        online.clip(str(year), works(f"Acme Works moved to Ohio in {year}.")).run()
+    page = online.shown(WORKS)
+    assert "1884" in page and "1886" in page and "superseded" not in page
+    assert ("Sources disagree" in page) == is_disputed
+
+
+def test_what_the_model_leaves_out_of_a_short_page_continues_its_prose(online):
+    lead = {"page": 1, "heading": "", "sentences": [{"text": "Acme Works sells to mines.", "claims": [1]}]}
+    online.model.handlers["compose"] = lambda _: {"paragraphs": [lead]}
+    page = online.clip("One", "Acme Works sells to mines. Acme Works makes pumps.").run().shown(WORKS)
+    assert "\n\nAcme Works makes pumps" in page and "More from the sources" not in page

@@ -139,3 +139,19 @@ def test_a_qualified_namesake_gets_its_own_page(offline, order):
     for name in list(clips)[::order]:
         offline.clip(name, clips[name]).run()
     assert {name: " ".join(offline.texts(f"wiki/entities/{name}.md")) for name in offline.subjects()} == clips
+
+
+def test_a_surname_is_the_person_whom_the_source_names_in_full(online):
+    def extract(prompt):
+        claims = [claim | {"subjects": ["Tesla"]} for claim in fake_compiler.extract(prompt)["claims"]]
+        return {"claims": claims, "subjects": [{"name": "Tesla", "type": "person", "category": "person"}]}
+
+    online.model.handlers["extract"] = extract
+    online.clip("Life", "Nikola Tesla was an inventor. Tesla patented a motor. Tesla built a tower.").run()
+    assert online.subjects() == ["Nikola Tesla"]
+    assert "built a tower" in online.shown("wiki/entities/Nikola Tesla.md")
+
+
+def test_without_a_model_a_short_name_joins_the_full_name_in_the_title(offline):
+    body = "Zenith's case was weak. Zenith Games sued in May. Zenith lost. Zenith appealed. Combined Zenith fees rose."
+    assert offline.clip("Zenith Games v. Acme", body).run().subjects() == ["Zenith Games"]

@@ -84,7 +84,7 @@ def find_subjects(title: str, units: Sequence[Unit]) -> list[Subject]:
         candidate = add(name)
         candidate.count += count
         candidate.forms.append(name)
-    _fold_short_names(found, whole)
+    _fold_short_names(found, f"{title}\n{whole}")
     kept = sorted(filter(_is_worth_keeping, found.values()), key=lambda each: (not each.is_topic, -each.count))
     return list(map(_subject, kept[:_MAX_SUBJECTS]))
 
@@ -153,6 +153,12 @@ def _proper_names(texts: list[str], whole: str) -> Counter[str]:
     return names
 
 
+def full_name(surname: str, text: str) -> str | None:
+    """The one longer name in the text that ends in this word."""
+    longer = {name for name in _proper_names([text], text) if name.endswith(f" {surname}") and " of " not in name}
+    return longer.pop() if len(longer) == 1 else None
+
+
 def _is_acronym(word: str) -> bool:
     return len(word) > 1 and word.isupper() and word != "CEO"
 
@@ -168,16 +174,19 @@ def _fold_short_names(found: dict[str, _Candidate], whole: str) -> None:
     for key, short in list(found.items()):
         if short.is_topic or short.is_marked or short.aliases or short.name.isupper():
             continue
-        longer = by_end[short.name, "last"]
+        introduced = _introduced(by_end[short.name, "last"], short.name, whole)
         # `Paris is the capital` is not about Paris Hilton.
-        if not longer and by_end[short.name, "first"] and f"{short.name} is the " not in whole:
-            longer = by_end[short.name, "first"]
-        # A full name comes before its short form.
-        introduced = [e for e in longer if e.is_topic or e.is_marked or whole.find(e.name) <= whole.find(short.name)]
+        if not introduced and by_end[short.name, "first"] and f"{short.name} is the " not in whole:
+            introduced = _introduced(by_end[short.name, "first"], short.name, whole)
         if best := max(introduced, key=lambda each: (each.is_topic, each.is_marked, each.count), default=None):
             best.forms.append(short.name)
             best.count += short.count
             del found[key]
+
+
+def _introduced(longer: list[_Candidate], short: str, whole: str) -> list[_Candidate]:
+    """A full name comes before its short form."""
+    return [each for each in longer if each.is_topic or each.is_marked or whole.find(each.name) <= whole.find(short)]
 
 
 def _is_worth_keeping(candidate: _Candidate) -> bool:

@@ -23,6 +23,7 @@ _MIN_OVERLAP = 0.3
 _PAIRS_A_CLAIM = 3
 _MAX_PROMPT_TOKENS = 2200
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d(?!\d|s|[.,]\d)")
+_AS_OF = re.compile(r"(?i)\bas of (\w+ ){0,2}?(\d+, )?\d{4}\b|截至 ?\d{4}")
 _ONCE = re.compile(
     r"\b(founded|established|born|died|invented|discovered|completed|incorporated|dissolved)\b"
     r"|(成立|创立|創立|出生|去世|逝世|建成)|\b(fondat|fundad|nat|nascid|mort)[oa]\b"
@@ -142,13 +143,19 @@ def certain(new: Side, old: Side) -> RelationKind | None:
 
 
 def _skeleton(side: Side) -> tuple[list[str], list[set[str]]]:
-    text = re.sub(r"(?i)\bas of (\w+ ){0,2}?(\d+, )?\d{4}\b|\b(not|never|an?|the)\b|n['’]t\b", "", side.text)
+    text = re.sub(r"(?i)\b(not|never|an?|the)\b|n['’]t\b", "", _AS_OF.sub("", side.text))
     number = r"\d+(?:[.,]\d+)*"
     return tokens(re.sub(number, " 0 ", text)), [grounding.figures(found) for found in re.findall(number, text)]
 
 
 def _years(side: Side) -> set[str]:
-    return set(_YEAR.findall(side.text)) - {side.as_of[:4]}
+    return set(_YEAR.findall(_AS_OF.sub("", side.text)))
+
+
+def _differ_only_in_year(new: Side, old: Side) -> bool:
+    """Then no figure has changed, so neither is an update. One may spell out a name that the other leaves to `he`."""
+    one, other = (terms(_YEAR.sub("", side.text)) for side in (new, old))
+    return _years(new) != _years(old) and (one <= other or other <= one)
 
 
 def _are_about_different_things(new: Side, old: Side) -> bool:
@@ -205,6 +212,8 @@ def _vetted(verdict: str, new: Side, old: Side) -> RelationKind | None:
         return "same" if all(covers) else None
     if any(covers) and (terms(new.text) <= terms(old.text) or terms(old.text) <= terms(new.text)):
         return None
+    if _differ_only_in_year(new, old) and not (_ONCE.search(new.text) and _ONCE.search(old.text)):
+        return "contradicts" if verdict == "contradicts" else None
     if verdict == "updates" or (new.as_of and old.as_of):
         return "contradicts" if _ONCE.search(new.text) and _ONCE.search(old.text) else _newer(new, old)
     return "contradicts"

@@ -20,6 +20,7 @@ MAX_NEW_PAGES = 15
 _MAX_SUBJECTS = 80
 _MAX_EARLIER_SOURCES = 20
 _PRONOUN = re.compile(r"(?i)\b(he|him|his|she|her|it|its|they|them|their|the (company|method|group))\b")
+_IN_A_LIST = re.compile(r"(?<=, )[^\s,]+(?: [A-Z][^\s,]*)*(?:,? (?:and|or) |, [A-Z])")
 _ABOUT_THE_TEXT = re.compile(r"(?i)\b(this|previous|next|last) (tutorial|article|post|section|chapter)s?\b|^goal:")
 
 
@@ -168,8 +169,11 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
 
 
 def _led_by(claim: Claim, spellings: Spellings) -> list[str]:
+    text = claim.text
     return [
-        name for name, start in _mentioned(claim.text, spellings).items() if is_grammatical_subject(claim.text, start)
+        name
+        for name, start in _mentioned(text, spellings).items()
+        if is_grammatical_subject(text, start) and not _IN_A_LIST.match(text, start)
     ]
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from wikid import grounding
 from wikid.claims import Claim, ClaimKind, Quote, Subject, Unit
+from wikid.ingest import names
 from wikid.ingest.chunk import Units
 from wikid.llm.prompts import extract
 from wikid.readers.builder import tidy
@@ -64,7 +65,7 @@ def with_every_exhibit(units: Units, placed: list[tuple[list[int], Claim]]) -> l
 
 def harvest(reply: extract.Reply, units: Units, title: str) -> Harvest:
     """Empty if no claim of the reply points at a real line."""
-    whole = " ".join([title, *dict.fromkeys(unit.heading for unit in units), *(unit.text for unit in units)])
+    whole = "\n".join([title, *dict.fromkeys(unit.heading for unit in units), *(unit.text for unit in units)])
     placed: list[tuple[list[int], Claim]] = []
     for said in reply.claims:
         evidence = _evidence(said, units)
@@ -140,6 +141,8 @@ def _subject(said: extract.Subject, whole: str) -> Subject | None:
     if not (aliases or find_name(fold(base), folded) or (terms(base) and terms(base) <= terms(whole))):
         return None
     # `Tesla` is Nikola Tesla in this source, but must not claim that name for the whole wiki.
+    if said.category == "person" and " " not in name and (longer := names.full_name(name, whole)):
+        name, aliases = longer, [name, *(alias for alias in aliases if alias != longer)]
     forms = [alias for alias in aliases if set(tokens(alias)) < set(tokens(name))]
     others = tuple(alias for alias in aliases if alias not in forms)
     return Subject(

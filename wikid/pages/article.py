@@ -78,6 +78,9 @@ class Article:
             parts = self._arrange()
         elif parts[0][0] and (unused := self._unused(parts, dossier.by_importance())):
             parts.insert(0, ("", [[Statement(unused[0].claim.text, [unused[0]])]]))
+        if len(parts) == 1 and not parts[0][0] and len(dossier.facts) <= SHORT_PAGE:
+            # What the model left out of a short page reads better as its continuation than as a list.
+            parts[0][1].extend(self._paragraphs(self._unused(parts, dossier.facts)))
         self._parts = parts
         self._rest = self._unused(parts, dossier.facts)
 

@@ -25,7 +25,8 @@ _MAX_TAGS = 5
 def create(context: Context, op: Operation, subject: Subject) -> str:
     """An empty page, which claims find by its name and which is rendered at the end of the operation."""
     types = context.catalog.site.settings.page_types
-    kind = subject.type if subject.type in types else "concept"
+    # Models also give types of their own, such as `person`.
+    kind = subject.type if subject.type in types else "concept" if subject.category == "other" else "entity"
     qualifier = kind if subject.category == "other" else subject.category
     path = context.catalog.free_path(f"{layout.WIKI}/{types[kind].folder}", subject.name, qualifier)
     page_id = digest("subject", path, length=8)
