@@ -6,6 +6,7 @@ import pytest
 from ask_library import QUESTION, SOURCES, Library, good_answer, number, says
 from scripted_model import Reply, ScriptedModel
 
+from wikid import Wiki
 from wikid.ask import answer_notes, ask
 from wikid.errors import OutageError, WikidError
 from wikid.pages.decisions import Decision
@@ -178,6 +179,8 @@ def test_a_struck_claim_leaves_the_filed_answer_and_is_not_quoted_from_the_sourc
     filed = compiled.read(PAGE)
     assert "1884" not in filed and "Ines Duarte built" in filed
     assert "1 statement was withdrawn" in filed and "status: needs-update" in filed
+    with Wiki(compiled.root) as wiki:
+        assert [each.path for each in wiki.lint(report=False).findings if each.rule == "unsupported"] == [PAGE]
     reply_with(model)
     compiled.ask()
     assert "1884" not in model.requests[-1].prompt
