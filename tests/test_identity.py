@@ -120,6 +120,14 @@ def test_two_pages_of_one_name_can_be_merged_and_parted(online):
         ("a", "Chief Executive Jane Smith resigned on Monday. Smith gave no reason.", ["Jane Smith"]),
         ("a", "Paris Hilton is famous. Paris Hilton was born in 1981. Paris is the capital.", ["Paris Hilton"]),
         ("a", "C# runs on .NET machines.", []),
+        ("a", "Economist Joan Vale wrote a book. Vale taught in Leeds. Vale retired.", ["Joan Vale"]),
+        (
+            "a",
+            "Volta built a pile. Many admired Volta. Kings met Volta. A poem on Volta has a volta. We like Volta.",
+            ["Volta"],
+        ),
+        ("Leeds, England", "Leeds has a market. Trains reach Leeds. Leeds grew on wool.", ["Leeds, England"]),
+        ("Royal Mint Museum", "The RMM has coins. Schools visit the RMM. The RMM is free.", ["Royal Mint Museum"]),
         ("ada", ADA, ["Ada Lovelace"]),
         ("photosynthesis", "Photosynthesis turns light into sugar. Leaves do photosynthesis.", ["Photosynthesis"]),
     ],
@@ -155,3 +163,17 @@ def test_a_surname_is_the_person_whom_the_source_names_in_full(online):
 def test_without_a_model_a_short_name_joins_the_full_name_in_the_title(offline):
     body = "Zenith's case was weak. Zenith Games sued in May. Zenith lost. Zenith appealed. Combined Zenith fees rose."
     assert offline.clip("Zenith Games v. Acme", body).run().subjects() == ["Zenith Games"]
+
+
+def test_without_a_model_a_side_figure_needs_a_story_of_its_own_and_opens_with_it(offline):
+    story = [
+        "The Harbour Strike was a dispute between Mara Quill and the port in 1911.",
+        "The dockers chose a crane driver, Mara Quill, to speak for them.",
+        "The port sent for Owen Pike. Owen Pike came by train. The dockers jeered at Owen Pike.",
+        "Mara Quill led the march. Mara Quill refused the first offer. Mara Quill said it was a win.",
+        "The Harbour Strike ended in June. The cranes ran again. Wages rose by a tenth.",
+    ]
+    assert offline.clip("Harbour Strike", "\n\n".join(story)).run().subjects() == ["Harbour Strike", "Mara Quill"]
+    index = offline.shown("wiki/index.md")
+    assert f"Harbour Strike — {story[0]}" in index
+    assert f"Mara Quill — {story[1]}" in index

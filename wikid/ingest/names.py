@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from wikid.claims import Category, Subject, Unit
-from wikid.words import STOPWORDS, has_cjk, name_key, split_qualifier, word_set
+from wikid.words import STOPWORDS, has_cjk, name_key, split_qualifier, terms, word_set
 
 _WORD = r"(?:[A-Z]\.(?= [A-Z])|[A-ZÀ-ÖØ-Þ][\w+#]*(?:[-.'’&](?!s\b)[A-Z0-9]\w*)*|[a-z][A-Z]\w+)(?<![^\x00-\u024f])"
 _NAME = re.compile(
@@ -22,7 +22,7 @@ _CALENDAR = re.compile(
 _NATIONALITY = re.compile(r"\w{3,}(ian|ean|ican|ese|ish)|Greek|French|Roman|German|Dutch|Latin|Arab(ic)?|Western")
 _TITLES = word_set(
     """mr mrs ms dr prof professor sir judge president senator coach chief executive officer ceo secretary minister
-    prime director governor mayor administrator chairman"""
+    prime director governor mayor administrator chairman economist historian scientist researcher author journalist"""
 )
 _MAX_SUBJECTS = 300
 _NOT_NAMES = STOPWORDS - {"will"} | word_set(
@@ -57,9 +57,12 @@ def find_subjects(title: str, units: Sequence[Unit]) -> list[Subject]:
     title = bare[:1].upper() + bare[1:] if re.search(rf"(?<!The ){re.escape(bare)}", whole) else title
     if title.islower() and (spelt := re.search(rf"(?i)(?<=\w ){re.escape(title)}\b|^{re.escape(title)}\b", whole)):
         title = spelt[0]  # a file name in lower case
-    if prose and _is_topic(title, prose[0], whole):
+    short_titles = _short_titles(title, whole)
+    if prose and (short_titles or _is_topic(title, prose[0], whole)):
         topic = add(title, _kind_of(split_qualifier(title)[0], whole))
         topic.is_topic = True
+        topic.forms += short_titles
+        by_alias |= dict.fromkeys(map(name_key, short_titles), topic)
         if _names_in_bold(title, prose[0]):
             topic.aliases += [words for words in prose[0].bold if name_key(words) != name_key(title)]
             by_alias |= dict.fromkeys(map(name_key, topic.aliases), topic)
@@ -97,7 +100,21 @@ def _is_topic(title: str, first: Unit, whole: str) -> bool:
     whole = _NAME.sub(lambda name: "" if _is_longer_name(name[0], base) else name[0], whole)
     mentions = len(re.findall(rf"(?<![a-z]){re.escape(base.lower())}s?(?![a-z])", whole.lower()))
     opens = re.match(rf"(?i)(an? |the )?{re.escape(base)}", whole) is not None
-    return _names_in_bold(title, first) or opens or mentions >= 2
+    # `Apollo program` is named once, and is `the program` or `Apollo` after that.
+    recurs = any(len(re.findall(rf"\b{re.escape(word)}", whole.lower())) >= 4 for word in terms(base))
+    is_phrase = 2 <= len(base.split()) <= 3 and not set(base.lower().split()) & _NOT_NAMES
+    return _names_in_bold(title, first) or opens or mentions >= (1 if is_phrase and recurs else 2)
+
+
+def _short_titles(title: str, whole: str) -> list[str]:
+    """What the text keeps calling its title: `Fresno` for `Fresno, California`, `WHO` for World Health Organization."""
+    words = [word for word in title.split() if word not in STOPWORDS]
+    if not all(word[0].isupper() for word in words):
+        return []
+    place = re.fullmatch(r"(\w+(?: \w+)?), \w+", title)
+    initials = "".join(word[0] for word in words)
+    forms = [place[1]] if place and place[1].lower() not in _NOT_NAMES else [initials] if len(initials) > 2 else []
+    return [form for form in forms if len(re.findall(rf"\b{re.escape(form)}\b", whole)) >= 3]
 
 
 def _is_longer_name(name: str, title: str) -> bool:
@@ -132,7 +149,8 @@ def _acronyms(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _proper_names(texts: list[str], whole: str) -> Counter[str]:
-    lower_case = set(re.findall(r"\b[a-z]+\b", whole))
+    lower_case = Counter(re.findall(r"\b[a-z]+\b", whole))
+    capitalised = Counter(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", whole))  # where no sentence starts
     names: Counter[str] = Counter()
     for text in texts:
         for match in _NAME.finditer(text):
@@ -143,7 +161,7 @@ def _proper_names(texts: list[str], whole: str) -> Counter[str]:
             ):
                 words, opens = words[1:], False
             name = " ".join(words)
-            is_common_word = name.lower() in lower_case and not name.isupper() and (opens or len(words) == 1)
+            is_common_word = 3 * lower_case[name.lower()] > capitalised[name] and not name.isupper()
             is_label = opens and text[match.end() : match.end() + 1] == ":"
             is_reference = (
                 re.match(r"\.? \d{3,}[.(]\w|\.? \d{3}\b", text[match.end() :]) and name[:3] == name[:3].upper()

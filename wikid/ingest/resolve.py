@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wikid.claims import Claim, Subject
 from wikid.pages import identity, source
 from wikid.pages import subject as subject_page
-from wikid.pages.dossier import is_grammatical_subject, leans_on_context
+from wikid.pages.dossier import is_defined_at, is_grammatical_subject, leans_on_context
 from wikid.pages.ledger import EXTRACTIVE, Origin, SourceLedger, SubjectLedger
 from wikid.pages.store import Cited
 from wikid.pages.workspace import Workspace
@@ -19,6 +19,7 @@ from wikid.words import STOPWORDS, find_name, fold, has_cjk, name_key, split_qua
 MAX_NEW_PAGES = 15
 _MAX_SUBJECTS = 80
 _MAX_EARLIER_SOURCES = 20
+_OWN_STORY = 3  # sentences that start with the subject
 _PRONOUN = re.compile(r"(?i)\b(he|him|his|she|her|it|its|they|them|their|the (company|method|group))\b")
 _IN_A_LIST = re.compile(r"(?<=, )[^\s,]+(?: [A-Z][^\s,]*)*(?:,? (?:and|or) |, [A-Z])")
 _ABOUT_THE_TEXT = re.compile(r"(?i)\b(this|previous|next|last) (tutorial|article|post|section|chapter)s?\b|^goal:")
@@ -32,7 +33,7 @@ def _spellings(subjects: Iterable[Subject]) -> Spellings:
     return [(spelling[1:], spelling, subject.name) for subject in subjects for spelling in subject.spellings]
 
 
-def _mentioned(text: str, spellings: Spellings) -> dict[str, int]:
+def _mentioned(text: str, spellings: Spellings) -> dict[str, tuple[int, int]]:
     """Each subject that the text names, with where. `Tesla Electric Light` is no mention of Tesla."""
     spans = []
     for _, spelling, name in (each for each in spellings if each[0] in text):
@@ -40,11 +41,11 @@ def _mentioned(text: str, spellings: Spellings) -> dict[str, int]:
         while match := find_name(spelling, text, start):
             spans.append((*match.span(), name))
             start = match.end()
-    found: dict[str, int] = {}
+    found: dict[str, tuple[int, int]] = {}
     reach = 0
     for start, end, name in sorted(spans, key=lambda span: (span[0], -span[1])):
         if end > reach:
-            found.setdefault(name, start)
+            found.setdefault(name, (start, end))
             reach = end
     return found
 
@@ -164,7 +165,15 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
     led = [_led_by(claim, spellings) for claim in facts]
     leads = Counter(name for names in led for name in names)
     ranked = sorted((name for name in told if told[name] >= enough), key=lambda name: -told[name] - 2 * leads[name])
-    talked_about = [name for name in ranked if leads[name] or len(claims) <= 8]
+    defined = {name for claim in facts for name in _defined_by(claim, spellings)}
+    # The topic's page holds every claim already, so a second page must have a story of its own.
+    talked_about = [
+        name
+        for at, name in enumerate(ranked)
+        if len(claims) <= 8
+        or name in defined
+        or leads[name] >= (1 if told[name] >= 3 * enough or not (flagged or at) else _OWN_STORY)
+    ]
     return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(led[0][:1] if led else ())
 
 
@@ -172,9 +181,14 @@ def _led_by(claim: Claim, spellings: Spellings) -> list[str]:
     text = claim.text
     return [
         name
-        for name, start in _mentioned(text, spellings).items()
-        if is_grammatical_subject(text, start) and not _IN_A_LIST.match(text, start)
+        for name, (start, end) in _mentioned(text, spellings).items()
+        if is_grammatical_subject(text, start, end) and not _IN_A_LIST.match(text, start)
     ]
+
+
+def _defined_by(claim: Claim, spellings: Spellings) -> list[str]:
+    spans = _mentioned(claim.text, spellings)
+    return [name for name in _led_by(claim, spellings) if is_defined_at(claim.text, spans[name][1])]
 
 
 def create_pages(workspace: Workspace, op: Operation, ledger: SourceLedger) -> list[str]:
@@ -234,7 +248,9 @@ def _has_second_source(workspace: Workspace, ledger: SourceLedger, subject: Subj
     said = [(subject, claim) for claim in own] + [(other, cited.claim) for other, cited in earlier]
     facts = [(each, claim) for each, claim in said if claim.kind != "instruction"]
     leading = sum(bool(_led_by(claim, _spellings([each]))) for each, claim in facts)
-    return leading >= 2 or (leading == 1 and 3 <= len(facts) <= 6)
+    is_defined = any(_defined_by(claim, _spellings([each])) for each, claim in facts)
+    is_dwelt_on = len(own) > _OWN_STORY
+    return leading >= 2 or (leading == 1 and len(facts) >= 3 and (is_defined or is_dwelt_on))
 
 
 def _gain_earlier_claims(workspace: Workspace, op: Operation, subject: Subject, own_id: str) -> None:

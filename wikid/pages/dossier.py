@@ -7,12 +7,14 @@ from dataclasses import dataclass, field
 from wikid.claims import Subject
 from wikid.pages import citations
 from wikid.pages.store import Cited, Store, Tie
-from wikid.words import find_name
+from wikid.words import STOPWORDS, find_name, has_cjk
 
-_DEFINING = re.compile(
-    r"[^.;]{0,160}?(?:\b(?:is|are|was|were) (?:an?|the|one of)\b|\b(?:refers to|means|è una?|é uma?)\b|是|である|とは)"
-)
+_IS = r"\b(?:(?:is|are|was|were) (?:an?|the|one of)|refers to|means|è una?|é uma?)\b"
+_IS_CJK = r"[^.;]{0,160}?(?:是|である|とは)"
+_DEFINES_ANYTHING = re.compile(rf"[^.;]{{0,160}}?{_IS}|{_IS_CJK}")
+_DEFINES_THIS = re.compile(rf"(?: ?\(.{{0,300}}?\))?(?:,[^.;]{{0,160}}?)? {_IS}|{_IS_CJK}")
 _BEFORE_SUBJECT = re.compile(r"(?i)([^,，]{0,40}[,:，：] ?)?(the |an? |il |la |o )?[\"“「《]?")
+_GOES_ON = re.compile(r"[-–]\w")  # the name is the first half of a compound
 _LEANS_ON_CONTEXT = re.compile(
     r"(He|She|It|They|His|Her|Its|Their|This|These|That|Those|However|But|Then|Also|Such|Additionally)\b|[他她它這这此其]"
 )
@@ -93,10 +95,10 @@ class Dossier:
         def weight(cited: Cited) -> float:
             text = re.sub(r" ?[(（][^()（）]*[)）]", "", cited.claim.text)
             mention = min(filter(None, (find_name(name, text) for name in names)), key=re.Match.start, default=None)
-            leads = mention is not None and is_grammatical_subject(text, mention.start())
-            defines = leads and mention is not None and _DEFINING.match(text, mention.end()) is not None
+            leads = mention is not None and is_grammatical_subject(text, *mention.span())
+            defines_another = not leads and cited.claim.subjects[0] not in names and _DEFINES_ANYTHING.match(text)
             return (
-                4 * defines
+                4 * (leads and mention is not None and is_defined_at(text, mention.end()))
                 + 2 * leads
                 + (mention is not None)
                 + (cited.source.id in central)
@@ -104,6 +106,8 @@ class Dossier:
                 + (4 if cited.source.id in central else 2) / (1 + cited.position / 2)
                 - 4 * (cited.claim.kind == "instruction" or bool(cited.claim.exhibits))
                 - 2 * leans_on_context(text)
+                - 4 * bool(defines_another)
+                - 8 * _is_only_names(text)
             )
 
         return sorted(self.facts, key=weight, reverse=True)
@@ -121,9 +125,19 @@ class Dossier:
         return any(tie.kind == "contradicts" for tie in self.ties)
 
 
-def is_grammatical_subject(text: str, start: int) -> bool:
-    """Whether a name at this offset is what the sentence is about, going by what stands before it."""
-    return _BEFORE_SUBJECT.fullmatch(text, 0, start) is not None
+def is_grammatical_subject(text: str, start: int, end: int) -> bool:
+    """Whether the name in this span is what the sentence is about, going by what stands around it."""
+    return _BEFORE_SUBJECT.fullmatch(text, 0, start) is not None and not _GOES_ON.match(text, end)
+
+
+def is_defined_at(text: str, end: int) -> bool:
+    """Whether the sentence says what the name that ends here is. `Ada's father was a poet` does not."""
+    return _DEFINES_THIS.match(text, end) is not None
+
+
+def _is_only_names(text: str) -> bool:
+    """A byline or a letterhead."""
+    return not has_cjk(text) and all(word[0].isupper() or word in STOPWORDS for word in text.split())
 
 
 def leans_on_context(text: str) -> bool:
