@@ -10,6 +10,7 @@ import os
 import random
 import re
 import tempfile
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,8 +35,9 @@ def share(part: int, whole: int) -> str:
 def measure_verify(rows: list[dict]) -> None:
     for label, words in (("REFUTES", "refuted claims stopped"), ("SUPPORTS", "supported claims demoted")):
         chosen = [row for row in rows if row["label"] == label]
-        stopped = sum(bool(grounding.objection(row["claim"], [row["evidence"]])) for row in chosen)
-        print(f"verify, {words}: {share(stopped, len(chosen))}")
+        reasons = Counter(filter(None, (grounding.objection(row["claim"], [row["evidence"]]) for row in chosen)))
+        print(f"verify, {words}: {share(reasons.total(), len(chosen))}")
+        print("  " + "; ".join(f"{reason}: {count}" for reason, count in reasons.most_common()))
 
 
 def measure_relate(rows: list[dict], model: Model | None, sample: int) -> None:

@@ -251,7 +251,7 @@ def test_a_changed_source_makes_its_page_stale_and_its_claim_unsupported(vault):
 
 
 def test_a_withdrawn_claim_leaves_the_report_and_shows_where_a_person_cited_it(disputed):
-    run(disputed, {"Own.md": "It was 1886 ([[beta (source)#^c-00000b|beta]])."})
+    run(disputed, {"Own.md": "It was 1886 ([[beta (source)#^c-00000b|beta]]; [[beta (source)#^c-00000c|beta]])."})
     assert lint.tidy(opened(disputed), []) is None
     (disputed / "wiki/sources/beta (source).md").unlink()
     assert [(each.rule, each.path) for each in lint.tidy(opened(disputed), []).findings] == [("unsupported", "Own.md")]

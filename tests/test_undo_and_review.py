@@ -14,7 +14,7 @@ PROPOSAL = "wiki/review/Ada (review).md"
 
 def test_undo_restores_the_pages_and_holds_the_source_until_it_changes(either):
     before = either.clip("Ada", ADA).run().snapshot(*HOUSEKEEPING)
-    assert either.clip("Engine", ENGINE).run().do("undo") == ["ingest Engine"]
+    assert either.clip("Engine", ENGINE).run().do("undo") == ["ingest: Engine"]
     either.drop_state()
     assert either.run().snapshot(*HOUSEKEEPING) == before
     assert either.states()["raw/Engine.md"] == "held"

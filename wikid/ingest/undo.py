@@ -20,7 +20,7 @@ def undo(workspace: Workspace, *, batch: bool = False) -> list[str]:
         histories = workspace.writer.latest(batch=batch)
         if not histories:
             raise WikidError("There is nothing to undo", "Undo history is kept in the state folder of this machine.")
-        undone = [f"{history.kind} {history.title}" for history in histories]
+        undone = [f"{history.kind}: {history.title}" for history in histories]
         with workspace.change("undo", "; ".join(undone[:5]) + ("…" if undone[5:] else "")) as op:
             op.undoable = False
             for history in histories:

@@ -19,8 +19,10 @@ def check(survey: Survey) -> Iterator[Finding]:
     cited = [(path, link, file) for path, link, file in graph.anchored if is_citation(link) and file in survey.notes]
     blocks = {file: set(survey.notes[file].blocks) for file in {file for _, _, file in cited}}
     dead = [(path, link) for path, link, file in cited if link.subpath[1:] not in blocks[file]]
-    for path, link in [*graph.unresolved, *dead]:
-        if is_citation(link) and survey.links_matter(path):
+    # A paragraph is one finding, however many claims it cites.
+    lines = {(path, link.line): link for path, link in [*graph.unresolved, *dead] if is_citation(link)}
+    for (path, _), link in lines.items():
+        if survey.links_matter(path):
             yield Finding(path, link.line, f"{link.target}#{link.subpath}", survey.labels("lint_unsupported"))
     if survey.workspace is None:
         return
