@@ -245,3 +245,12 @@ def test_a_large_wiki_gets_a_short_index_and_prompts_no_larger(online, tmp_path)
     assert (
         sum(file.read_text().count("- [[wiki/concepts/") for file in (online.root / "wiki/indexes").iterdir()) == 1200
     )
+
+
+def test_without_a_model_catalogue_fields_and_bare_lists_stay_on_the_source_page(offline):
+    fields = "- **Title:** OpenKiln\n- **Added:** 2026-04-08\n- **Link:** <https://example.org/kiln>\n- **Mass:** 3 kg"
+    story = ["OpenKiln is a controller for pottery kilns.", "Potters run OpenKiln on a small board."]
+    offline.clip("openkiln", f"{fields}\n\n{' '.join(story)}").run()
+    offline.clip("Glazes", "A glaze melts in the heat. It cools to glass.\n\nMy tools:\n\n- OpenKiln\n- Sieves").run()
+    assert sorted(offline.texts("wiki/entities/OpenKiln.md")) == ["Mass: 3 kg", *story]
+    assert "Added: 2026-04-08" in offline.texts()

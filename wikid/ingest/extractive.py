@@ -22,6 +22,10 @@ _ABOUT_THE_PAGE = re.compile(
     r"|^(see also|source|photo|image|credit)s?:|©",
     re.IGNORECASE,
 )
+_CATALOGUE_FIELD = re.compile(
+    r"(?i)(title|type|source|authors?|tags|paper|标题|標題|类型|類型|来源|來源|作者|标签|论文)[:：](?!.*[.。]$)"
+    r"|[^:：]{1,20}[:：] ?`?(\w+://\S+|\d{4}-\d\d-\d\d)$"
+)
 _ADDRESSES_READER = re.compile(
     r"\byour?\b|\blet['’]s\b|^((first|then|next|now|finally|and now),? )?(add|build|check|choose|click|copy|create"
     r"|edit|enter|install|make sure|navigate|open|paste|press|replace|return to"
@@ -50,6 +54,11 @@ def harvest(units: Units, focus: str = "") -> Harvest:
     placed = [([at], _claim([units[at]], units[at].heading in technical)) for at in sorted(kept)]
     stands_alone = [at for at in ranked if _can_sum_up(units[at])]
     return Harvest(with_every_exhibit(units, placed), [], [units[at].text for at in stands_alone[:3]])
+
+
+def is_catalogue_field(text: str) -> bool:
+    """`Added: 2026-04-08` is about the note, not about its subject."""
+    return _CATALOGUE_FIELD.match(text) is not None
 
 
 def _weight(text: str) -> int:
@@ -92,6 +101,7 @@ def _scores(units: Units, sentences: list[int]) -> dict[int, float]:
             + 0.4 * bool(unit.bold)
             + 0.1 * min(len(unit.links), 3)
             + 1.2 / (1 + order)
+            - 3 * is_catalogue_field(unit.text)
             - 0.5 * leans_on_context(unit.text)
             - 0.6 * bool(_ADDRESSES_READER.search(unit.text))
         )

@@ -54,9 +54,12 @@ def find_subjects(title: str, units: Sequence[Unit]) -> list[Subject]:
         return by_alias.get(key) or found.setdefault(key, _Candidate(name, kind))
 
     bare = re.sub(r"^(The|An?) ", "", title)
-    title = bare[:1].upper() + bare[1:] if re.search(rf"(?<!The ){re.escape(bare)}", whole) else title
-    if title.islower() and (spelt := re.search(rf"(?i)(?<=\w ){re.escape(title)}\b|^{re.escape(title)}\b", whole)):
-        title = spelt[0]  # a file name in lower case
+    if bare != title and re.search(rf"(?<!The ){re.escape(bare)}", whole):
+        title = bare[:1].upper() + bare[1:]
+    if title.islower() and (
+        spelt := Counter(re.findall(rf"(?i)(?<=\S ){re.escape(title)}\b|^{re.escape(title)}\b", whole))
+    ):
+        title = spelt.most_common(1)[0][0]  # a file name in lower case
     short_titles = _short_titles(title, whole)
     if prose and (short_titles or _is_topic(title, prose[0], whole)):
         topic = add(title, _kind_of(split_qualifier(title)[0], whole))

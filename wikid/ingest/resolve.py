@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from wikid.claims import Claim, Subject
+from wikid.ingest.extractive import is_catalogue_field
 from wikid.pages import identity, source
 from wikid.pages import subject as subject_page
 from wikid.pages.dossier import is_defined_at, is_grammatical_subject, leans_on_context
@@ -14,11 +15,12 @@ from wikid.pages.ledger import EXTRACTIVE, Origin, SourceLedger, SubjectLedger
 from wikid.pages.store import Cited
 from wikid.pages.workspace import Workspace
 from wikid.vault.writer import Operation
-from wikid.words import STOPWORDS, find_name, fold, has_cjk, name_key, split_qualifier, terms
+from wikid.words import STOPWORDS, find_name, fold, has_cjk, name_key, split_qualifier, terms, tokens
 
 MAX_NEW_PAGES = 15
 _MAX_SUBJECTS = 80
 _MAX_EARLIER_SOURCES = 20
+_BARE_ITEM = 3  # words
 _OWN_STORY = 3  # sentences that start with the subject
 _PRONOUN = re.compile(r"(?i)\b(he|him|his|she|her|it|its|they|them|their|the (company|method|group))\b")
 _IN_A_LIST = re.compile(r"(?<=, )[^\s,]+(?: [A-Z][^\s,]*)*(?:,? (?:and|or) |, [A-Z])")
@@ -51,7 +53,9 @@ def _mentioned(text: str, spellings: Spellings) -> dict[str, tuple[int, int]]:
 
 
 def _words_of(claim: Claim) -> str:
-    return "\n".join([claim.text, *(quote.text for quote in claim.quotes if quote.kind == "list")])
+    """An item that is little more than a name, as under `See also`, says nothing of it."""
+    items = (item for quote in claim.quotes if quote.kind == "list" for item in quote.text.split("\n"))
+    return "\n".join([claim.text, *(item for item in items if len(tokens(item)) > _BARE_ITEM)])
 
 
 def tag(
@@ -72,16 +76,14 @@ def tag(
             *_plausible(claim, [by_name[name] for name in given if name]),
             *_mentioned(_words_of(claim), spellings),
         ]
-        if is_extractive and (
-            _ABOUT_THE_TEXT.search(claim.text) or (claim.kind == "instruction" and not claim.exhibits)
-        ):
+        if is_extractive and _is_about_its_source(claim):
             names = []  # it belongs on the source page alone
         elif previous and previous.paragraph == claim.paragraph and leans_on_context(claim.text):
             # It is about what the claim before is about, and can be read only after that one.
             names[:0] = about[-1][:1]
             about[-1] += [name for name in names if name not in about[-1] and is_extractive]
         # An article on one subject seldom repeats its name.
-        if topic and (is_extractive or not names):
+        if topic and (not is_catalogue_field(claim.text) if is_extractive else not names):
             names.insert(0, topic.name)
         about.append(list(dict.fromkeys(names)))
     counts = Counter(name for names in about for name in names)
@@ -91,6 +93,11 @@ def tag(
         [replace(claim, subjects=tuple(filter(kept.get, names))) for claim, names in zip(claims, about, strict=True)],
         [replace(by_name[name], central=name in central) for name in kept],
     )
+
+
+def _is_about_its_source(claim: Claim) -> bool:
+    is_a_step = claim.kind == "instruction" and not claim.exhibits
+    return is_a_step or is_catalogue_field(claim.text) or _ABOUT_THE_TEXT.search(claim.text) is not None
 
 
 def _plausible(claim: Claim, given: list[Subject]) -> list[str]:
@@ -159,7 +166,7 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
     if not is_extractive:
         central = {name for name, n in counts.items() if n >= (max(2, enough // 2) if name in flagged else enough + 1)}
         return central or {name for name, _ in counts.most_common() if name in flagged} or set(list(counts)[:1])
-    facts = [claim for claim in claims if claim.kind != "instruction"]
+    facts = [claim for claim in claims if claim.kind != "instruction" and not is_catalogue_field(claim.text)]
     spellings = _spellings(subjects.values())
     told = Counter(name for claim in facts for name in _mentioned(claim.text, spellings))
     led = [_led_by(claim, spellings) for claim in facts]
@@ -174,7 +181,8 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
         or name in defined
         or leads[name] >= (1 if told[name] >= 3 * enough or not (flagged or at) else _OWN_STORY)
     ]
-    return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(led[0][:1] if led else ())
+    opening = [name for names in led[:1] for name in names[:1] if len(claims) <= 8 or name in defined]
+    return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(opening)
 
 
 def _led_by(claim: Claim, spellings: Spellings) -> list[str]:

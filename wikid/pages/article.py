@@ -14,7 +14,7 @@ from wikid.pages.ledger import Section
 from wikid.pages.sheet import Block, heading
 from wikid.pages.store import Cited
 from wikid.vault import markup
-from wikid.words import find_name, has_cjk, shorten
+from wikid.words import find_name, has_cjk, name_key, shorten
 
 SHORT_PAGE = 12  # claims; up to here a page needs no sections
 _MAX_ARRANGED = 60
@@ -115,7 +115,9 @@ class Article:
         return parts + [(topic, self._paragraphs(claims)) for topic, claims in topics.items()]
 
     def _topic(self, cited: Cited, several_sources: bool) -> str:
-        topic = re.sub(r"^(\d+(\.\d+)*\.?|[IVX]+\.) ", "", cited.claim.heading).rstrip(":")
+        topic = re.sub(r"^(\d+(\.\d+)*[.)]?|[IVX]+\.) ", "", cited.claim.heading).rstrip(":")
+        if any(name_key(topic) == name_key(own.name) for own in self._dossier.own_subjects) and topic:
+            return ""
         # A tutorial's "Prerequisites" means nothing away from the tutorial.
         if several_sources and (cited.claim.kind == "instruction" or not topic):
             return citations.short_title(cited.source.origin)
