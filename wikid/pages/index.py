@@ -14,7 +14,7 @@ from wikid.words import digest, fold, shorten
 
 _ONE_NOTE = 300  # pages
 _ONE_TYPE = 1000
-_PART = 400  # on average
+_PART = 100  # at least, and about twice that on average: each new page has its whole part rendered again
 _LAST = ("answer", "comparison", "source", "other")
 
 
@@ -68,7 +68,7 @@ def _parts(pages: list[Listed]) -> list[list[Listed]]:
     """Cuts depend on the pages beside them, so a new page changes one part."""
     parts: list[list[Listed]] = [[]]
     for page in pages:
-        if len(pages) > _ONE_TYPE and len(parts[-1]) > _PART // 4 and int(digest(page.path), 16) % _PART == 0:
+        if len(pages) > _ONE_TYPE and len(parts[-1]) >= _PART and int(digest(page.path), 16) % _PART == 0:
             parts.append([])
         parts[-1].append(page)
     return parts
