@@ -254,3 +254,10 @@ def test_without_a_model_catalogue_fields_and_bare_lists_stay_on_the_source_page
     offline.clip("Glazes", "A glaze melts in the heat. It cools to glass.\n\nMy tools:\n\n- OpenKiln\n- Sieves").run()
     assert sorted(offline.texts("wiki/entities/OpenKiln.md")) == ["Mass: 3 kg", *story]
     assert "Added: 2026-04-08" in offline.texts()
+
+
+def test_lint_before_the_first_run_asks_only_for_the_sources_that_no_page_cites(offline):
+    offline.clip("Linked", ADA).clip("Listed", ENGINE).clip("New", BABBAGE)
+    offline.write("wiki/Engine.md", "---\nsources: [Listed.md]\n---\nSee [[Linked]].\n")
+    findings = offline.do("lint", no_report=True).findings
+    assert [each.path for each in findings if each.rule == "not-ingested"] == ["raw/New.md"]

@@ -1,6 +1,7 @@
 """A note's properties: found, and read without YAML's guessing at types."""
 
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import yaml
@@ -25,6 +26,7 @@ class Split(NamedTuple):
     body: str
 
 
+@lru_cache(maxsize=1)  # parsing a note asks three times
 def split(text: str) -> Split:
     match = _HEADER.match(text)
     # A note may also open with a horizontal rule.

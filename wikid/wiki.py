@@ -18,7 +18,7 @@ from wikid.ingest.estimate import Estimate, estimate
 from wikid.ingest.halt import Halt
 from wikid.ingest.queue import Plan, make_plan
 from wikid.ingest.tickets import Tickets
-from wikid.lint import LintResult
+from wikid.lint import LintResult, run_on_notes
 from wikid.lint import run as run_lint
 from wikid.pages.workspace import Workspace
 from wikid.passes import Pass, check_vault
@@ -265,7 +265,14 @@ class Wiki:
         def work(plan: Plan) -> LintResult:
             return run_lint(self._workspace, list(plan.statuses.values()), report=report, fix=fix)
 
-        return self._write(work) if report or fix else self._safely(lambda: work(self._plan()))
+        def look() -> LintResult:
+            catalog = self._workspace.catalog
+            catalog.refresh()
+            if self._site.outbox or any(note.generated for note in catalog.notes()):
+                return work(self._plan())
+            return run_on_notes(catalog, backlog.uncited(catalog))
+
+        return self._write(work) if report or fix else self._safely(look)
 
 
 def run_pass(

@@ -15,8 +15,9 @@ from wikid.pages.sheet import Sheet
 
 if TYPE_CHECKING:
     from wikid.pages.workspace import Workspace
+    from wikid.vault.catalog import Catalog
 
-__all__ = ["Finding", "LintResult", "act_on_ticks", "is_due", "run", "tidy"]
+__all__ = ["Finding", "LintResult", "act_on_ticks", "is_due", "run", "run_on_notes", "tidy"]
 
 
 def run(
@@ -37,6 +38,14 @@ def run(
     if result.report:
         schedule.note_run(workspace)
     return result
+
+
+def run_on_notes(catalog: "Catalog", statuses: Sequence[SourceStatus]) -> LintResult:
+    """Lint a folder in which wikid has written nothing, so that there are no claims or decisions to load."""
+    from wikid.lint import registry
+    from wikid.lint.survey import Survey
+
+    return LintResult(registry.check(Survey(catalog, statuses)), [], None, [])
 
 
 def tidy(workspace: "Workspace", statuses: Sequence[SourceStatus]) -> LintResult | None:

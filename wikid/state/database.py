@@ -57,6 +57,7 @@ class Database:
     def _open(self) -> None:
         self._connection = sqlite3.connect(self.file, timeout=600, isolation_level=None, check_same_thread=False)
         self.run("PRAGMA synchronous = NORMAL")
+        self.run("PRAGMA cache_size = -16000")  # KiB; with the default, a first scan keeps spilling to the log
         if self.value("PRAGMA user_version") != len(self._migrations):
             with FileLock(self.file.with_suffix(".migration")):
                 self._migrate()

@@ -38,7 +38,7 @@ _HEADING = re.compile(
     re.MULTILINE,
 )
 _BLOCK_ID = re.compile(r"\^(?<![^\s\]]\^)([A-Za-z0-9-]+)[ \t]*\r?$", re.MULTILINE)
-_BLOCK_SIGNS = ("```", "~~~", "\n    ", "\n\t", "\n<")
+_INDENT_OR_HTML = re.compile(r"\n(?:    |[\t<])")
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
@@ -55,7 +55,7 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
 
 def mask(body: str) -> str:
     """The text with code, maths, HTML blocks, comments and escapes overwritten by NULs. Offsets and lines are kept."""
-    if any(sign in body for sign in _BLOCK_SIGNS) or body.startswith(("    ", "\t", "<")):
+    if "```" in body or "~~~" in body or _INDENT_OR_HTML.search("\n" + body):
         body = "\n".join(_mask_blocks(body))
     if any(sign in body for sign in "`$\\<"):
         body = _INERT.sub(lambda match: match[0] if match[0][0] == "[" else blank(match[0]), body)
