@@ -15,24 +15,15 @@ import time
 from collections import Counter
 from pathlib import Path
 
-RUNS = 3
+RUNS = 5
 
 
 def measure(vault: Path) -> None:
-    from wikid.config import Site
-    from wikid.lint import registry
-    from wikid.lint.survey import Survey
-    from wikid.state import schema
-    from wikid.state.database import Database
-    from wikid.vault.catalog import Catalog
+    from wikid import Wiki
 
-    site = Site.load(vault)
-    catalog = Catalog(site, Database(site.state_dir / "state.db", schema.STATE))
-    catalog.refresh()
-    survey = Survey(catalog)
-    found = Counter(finding.rule for finding in registry.check(survey))
+    found = Counter(finding.rule for finding in Wiki(vault).lint(no_report=True).findings)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-    print(json.dumps({"cpu": time.process_time(), "mib": peak, "found": found, "pages": survey.pages}))
+    print(json.dumps({"cpu": time.process_time(), "mib": peak, "found": found}))
 
 
 def run(vault: Path, state: Path) -> dict:
@@ -45,13 +36,14 @@ def main(originals: list[str]) -> None:
         results = {"cold": [], "one edit": []}
         with tempfile.TemporaryDirectory() as scratch:
             vault = shutil.copytree(original, Path(scratch, "vault"), copy_function=shutil.copyfile)
+            pages = sorted(vault.glob("wiki/**/*.md"))
             for number in range(RUNS):
                 state = Path(scratch, f"state-{number}")
                 results["cold"].append(cold := run(vault, state))
-                with (vault / cold["pages"][0]).open("a", encoding="utf-8") as page:
+                with pages[0].open("a", encoding="utf-8") as page:
                     page.write("\nOne more sentence.\n")
                 results["one edit"].append(run(vault, state))
-        print(f"{original}: {len(cold['pages']):,} pages, {cold['found']}")
+        print(f"{original}: {len(pages):,} pages, {cold['found']}")
         for name, runs in results.items():
             times = ", ".join(f"{result['cpu']:.2f}" for result in runs)
             print(f"  {name}: {times} s of CPU, {max(result['mib'] for result in runs):.0f} MiB")
