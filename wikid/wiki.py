@@ -266,11 +266,8 @@ class Wiki:
             return run_lint(self._workspace, list(plan.statuses.values()), report=report, fix=fix)
 
         def look() -> LintResult:
-            catalog = self._workspace.catalog
-            catalog.refresh()
-            if self._site.outbox or any(note.generated for note in catalog.notes()):
-                return work(self._plan())
-            return run_on_notes(catalog, backlog.uncited(catalog))
+            may_be_new = not self._site.outbox and backlog.is_first_run(self._workspace)
+            return (run_on_notes(self._workspace.catalog) if may_be_new else None) or work(self._plan())
 
         return self._write(work) if report or fix else self._safely(look)
 

@@ -1,10 +1,8 @@
 """A gentle first run: a vault that is full already is indexed, and compiled only when the user asks."""
 
-from collections.abc import Collection
 from datetime import date
 
 from wikid import header
-from wikid.claims import SourceStatus
 from wikid.ingest.queue import Plan
 from wikid.ingest.schema import Schema
 from wikid.pages import decisions, log
@@ -12,12 +10,8 @@ from wikid.pages.decisions import Decision, Detail
 from wikid.pages.housekeeping import own_path
 from wikid.pages.ledger import EXTRACTIVE
 from wikid.pages.workspace import Workspace
-from wikid.readers import formats
 from wikid.readers.shelf import Entry
-from wikid.readers.survey import survey
 from wikid.vault import layout
-from wikid.vault.catalog import Catalog
-from wikid.vault.resolver import link_name
 
 _FEW = 20
 _NEWEST = 5
@@ -30,7 +24,7 @@ def is_first_run(workspace: Workspace) -> bool:
 def begin(workspace: Workspace, plan: Plan, added: frozenset[str] = frozenset()) -> list[Entry]:
     """Start the wiki's own notes, and return the sources that were left to wait. `added` ones never are."""
     fresh = [job.entry for job in plan.jobs if job.source is None and job.entry.path not in added]
-    cited = _cited_by_others(workspace.catalog, [entry.path for entry in fresh])
+    cited = _cited_by_others(workspace) if fresh else set()
     adopted = [entry for entry in fresh if entry.path in cited]
     rest = sorted(
         set(fresh) - set(adopted), key=lambda entry: (entry.created[:10] or _day(entry), entry.modified, entry.path)
@@ -53,25 +47,14 @@ def _day(entry: Entry) -> str:
     return date.fromtimestamp(entry.modified).isoformat()
 
 
-def uncited(catalog: Catalog) -> list[SourceStatus]:
-    """Before the first run, and without reading them: the sources that are not in the wiki."""
-    settings = catalog.site.settings
-    if settings.why_read_only or settings.compile != "eager":
-        return []
-    found = survey(catalog.site)
-    paths = {*(path for path in found.files if not formats.is_media(path)), *found.repositories}
-    return [SourceStatus(path, "queued", "") for path in sorted(paths - _cited_by_others(catalog, paths))]
-
-
-def _cited_by_others(catalog: Catalog, sources: Collection[str]) -> set[str | None]:
+def _cited_by_others(workspace: Workspace) -> set[str | None]:
     """By pages that another tool or a person keeps in wiki/: in a link, or as a path in the `sources` property."""
-    names = set(map(link_name, sources))
+    catalog = workspace.catalog
     return {
         catalog.resolver.resolve(target, note.path)
-        for note in (catalog.notes() if names else ())
+        for note in catalog.notes()
         if layout.is_page(note.path) and not note.generated
         for target in (*(link.target for link in note.links), *header.strings(note.properties.get("sources")))
-        if link_name(target) in names
     }
 
 

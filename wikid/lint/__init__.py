@@ -40,12 +40,16 @@ def run(
     return result
 
 
-def run_on_notes(catalog: "Catalog", statuses: Sequence[SourceStatus]) -> LintResult:
-    """Lint a folder in which wikid has written nothing, so that there are no claims or decisions to load."""
+def run_on_notes(catalog: "Catalog") -> LintResult | None:
+    """Lint a folder with no claims or decisions to load, and read no source. None if wikid has written there."""
     from wikid.lint import registry
     from wikid.lint.survey import Survey
 
-    return LintResult(registry.check(Survey(catalog, statuses)), [], None, [])
+    catalog.refresh()
+    survey = Survey(catalog)
+    if any(note.generated for note in survey.notes.values()):
+        return None
+    return LintResult(registry.check(survey), [], None, [])
 
 
 def tidy(workspace: "Workspace", statuses: Sequence[SourceStatus]) -> LintResult | None:

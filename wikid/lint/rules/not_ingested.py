@@ -2,8 +2,13 @@
 
 from collections.abc import Iterator
 
+from wikid import header
 from wikid.lint.findings import Finding
 from wikid.lint.survey import Survey
+from wikid.readers import formats
+from wikid.readers.survey import survey as list_sources
+from wikid.vault import layout
+from wikid.walk import within
 
 SEVERITY = "warning"
 
@@ -12,3 +17,17 @@ def check(survey: Survey) -> Iterator[Finding]:
     for status in survey.statuses:
         if status.state in ("queued", "held", "failed"):
             yield Finding(status.path, 1, "", f"{survey.labels(f'lint_source_{status.state}')} {status.detail}".strip())
+    settings = survey.site.settings
+    is_a_wiki = survey.site.config_file.exists() or any(within(page, layout.WIKI) for page in survey.pages)
+    if is_a_wiki and not (survey.workspace or settings.why_read_only) and settings.compile == "eager":
+        yield from (Finding(path, 1, "", survey.labels("lint_source_queued")) for path in _uncited(survey))
+
+
+def _uncited(survey: Survey) -> set[str]:
+    """Where wikid has never run, a source is in the wiki if a page links to it or lists it under `sources`."""
+    found = list_sources(survey.site)
+    paths = {*(path for path in found.files if not formats.is_media(path)), *found.repositories}
+    for page in survey.pages if paths else ():
+        listed = header.strings(survey.notes[page].properties.get("sources"))
+        paths.difference_update(survey.graph.outgoing[page], (survey.catalog.resolver.resolve(x, page) for x in listed))
+    return paths
