@@ -19,6 +19,7 @@ from wikid.config import Site
 from wikid.errors import ReplyError
 from wikid.ingest import relate
 from wikid.llm.client import Model
+from wikid.words import overlap, terms
 
 PAIRS_A_CALL = 8
 
@@ -57,12 +58,13 @@ def measure_relate(rows: list[dict], model: Model | None, sample: int) -> None:
         with suppress(ReplyError):  # as in a real run, the pairs then count as unrelated
             for number, verdict in relate.judge(model, [pairs[at][1] for at in batch]).items():
                 verdicts[batch[number]] = verdict
-    flagged = [is_true for (is_true, _), verdict in zip(pairs, verdicts, strict=True) if verdict == "contradicts"]
-    precision, recall = share(sum(flagged), len(flagged)), share(sum(flagged), sum(is_true for is_true, _ in pairs))
-    print(
-        f"relate, {'model' if model else 'code'}, {len(pairs)} pairs: precision {precision}, recall {recall}",
-        flush=True,
-    )
+    flagged = [pair for pair, verdict in zip(pairs, verdicts, strict=True) if verdict == "contradicts"]
+    alike = [pair for pair in flagged if overlap(*(terms(side.text) for side in pair[1])) >= relate.MIN_OVERLAP]
+    wanted = sum(is_true for is_true, _ in pairs)
+    for how, chosen in (("every pair judged", flagged), ("only pairs alike enough for the short list", alike)):
+        right = sum(is_true for is_true, _ in chosen)
+        figures = f"precision {share(right, len(chosen))}, recall {share(right, wanted)}"
+        print(f"relate, {'model' if model else 'code'}, {len(pairs)} pairs, {how}: {figures}", flush=True)
 
 
 def measure_coverage(label: str, sources: list[tuple[str, list[dict]]], vault: Path, settings: str) -> None:

@@ -19,7 +19,7 @@ from wikid.pages.store import Cited, Store
 from wikid.pages.workspace import Workspace
 from wikid.words import count_tokens, find_name, overlap, terms, tokens
 
-_MIN_OVERLAP = 0.3
+MIN_OVERLAP = 0.3
 _PAIRS_A_CLAIM = 3
 _MAX_PROMPT_TOKENS = 2200
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d(?!\d|s|[.,]\d)")
@@ -100,7 +100,7 @@ def _shortlist(workspace: Workspace, ledger: SourceLedger) -> list[_Pair]:
             is_same_exhibit = claim.exhibits == other.claim.exhibits
             # What `it` means is certain only where each claim has one subject.
             is_vague = leans_on_context(claim.text) and len(claim.subjects) + len(other.claim.subjects) > 2
-            if score >= _MIN_OVERLAP and is_same_exhibit and not is_vague:
+            if score >= MIN_OVERLAP and is_same_exhibit and not is_vague:
                 their_side = Side(other.claim.text, other.claim.as_of, other.source.origin.published[:10])
                 pairs.append(_Pair(score, claim, other, (side, their_side)))
     return sorted(pairs, key=lambda pair: -pair.score)
