@@ -260,3 +260,30 @@ def test_what_the_model_leaves_out_of_a_short_page_continues_its_prose(online):
     online.model.handlers["compose"] = lambda _: {"paragraphs": [lead]}
     page = online.clip("One", "Acme Works sells to mines. Acme Works makes pumps.").run().shown(WORKS)
     assert "\n\nAcme Works makes pumps" in page and "More from the sources" not in page
+
+
+@pytest.mark.parametrize("verdict", ["contradicts", "updates"])
+@pytest.mark.parametrize("second_look", [True, False, "junk"])
+def test_a_conflict_that_code_cannot_see_needs_the_model_to_stand_by_it(online, verdict, second_look):
+    def judge(prompt):
+        numbers = [int(n) for n, _, _ in fake_compiler.pairs(prompt)]
+        verdicts = [{"pair": n, "verdict": verdict} for n in numbers]
+        return {"verdicts": verdicts, "answers": [{"pair": n, "can_both_be_true": second_look} for n in numbers]}
+
+    online.model.handlers["relate"] = judge
+    online.clip("One", "Acme Works has never laid off staff.").run()
+    page = online.clip("Two", "Acme Works dismissed half its miners.").run().shown(WORKS)
+    assert "laid off" in page and "dismissed" in page
+    assert ("Sources disagree" in page) == (second_look is False)
+
+
+def test_a_formula_that_the_model_retypes_is_copied_from_the_source_onto_its_subjects_page(online):
+    lead_in = {"evidence": [1], "text": "Acme Works sizes its pumps by this rule:", "subjects": ["Acme Works"]}
+    retyped = {"evidence": [2], "text": "(math) Q = α v", "subjects": ["Q"]}
+    online.model.handlers["extract"] = lambda _: {
+        "claims": [lead_in, retyped],
+        "takeaways": ["(math) Q = α v, it says"],
+    }
+    online.clip("One", "Acme Works sizes its pumps by this rule:\n\n$$\nQ = \\rho v\n$$").run()
+    assert "$$\nQ = \\rho v\n$$" in online.shown(WORKS)
+    assert "α" not in b"".join(online.snapshot().values()).decode()

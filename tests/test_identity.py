@@ -177,3 +177,21 @@ def test_without_a_model_a_side_figure_needs_a_story_of_its_own_and_opens_with_i
     index = offline.shown("wiki/index.md")
     assert f"Harbour Strike — {story[0]}" in index
     assert f"Mara Quill — {story[1]}" in index
+
+
+def test_everyday_nouns_and_narrowed_subjects_from_a_small_model_make_no_pages(online):
+    notes = {
+        "Crop rotation rests the soil.": ["Crop rotation", "soil"],
+        "Crop rotation for small farms keeps pests out of the soil.": [
+            "Crop rotation for small farms",
+            "soil",
+            "pests",
+        ],
+    }
+    for number, (text, names) in enumerate(notes.items()):
+        subjects = [{"name": name, "type": "concept", "central": True} for name in names]
+        reply = {"claims": [{"evidence": [1], "text": text, "subjects": names}], "subjects": subjects}
+        online.model.handlers["extract"] = lambda _, reply=reply: reply
+        online.clip(str(number), text).run()
+    assert online.subjects() == ["Crop rotation"]
+    assert sorted(online.texts("wiki/concepts/Crop rotation.md")) == sorted(notes)

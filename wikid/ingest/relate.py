@@ -191,7 +191,7 @@ def _newer(new: Side, old: Side) -> RelationKind:
 
 
 def judge(model: Model, pairs: list[tuple[Side, Side]]) -> dict[int, RelationKind]:
-    """One call, with as many pairs as fit, from the first. A verdict that code can fault is dropped."""
+    """As many pairs as fit one call, from the first. A verdict that code can fault is dropped."""
     entries, room = [], min(_MAX_PROMPT_TOKENS, model.context_tokens // 4)
     for number, pair in enumerate(pairs, 1):
         entry = prompts.entry(number, [(side.text, side.date) for side in pair])
@@ -200,7 +200,35 @@ def judge(model: Model, pairs: list[tuple[Side, Side]]) -> dict[int, RelationKin
         entries.append(entry)
     reply = model.ask("relate", prompts.SYSTEM, "\n\n".join(entries), prompts.Reply)
     verdicts = {each.pair - 1: each.verdict for each in reply.verdicts if 0 < each.pair <= len(entries)}
-    return {at: kind for at, verdict in verdicts.items() if (kind := _vetted(verdict, *pairs[at]))}
+    kinds = {at: kind for at, verdict in verdicts.items() if (kind := _vetted(verdict, *pairs[at]))}
+    doubted = {at: pairs[at] for at, kind in kinds.items() if kind != "same" and not _differ_in_one_point(*pairs[at])}
+    dropped = doubted.keys() - _confirmed(model, doubted)
+    return {at: kind for at, kind in kinds.items() if at not in dropped}
+
+
+def _differ_in_one_point(new: Side, old: Side) -> bool:
+    """They say the same of their subject, but for figures, a negation or one word."""
+    shorter, longer = sorted((terms(re.sub(r"\d+", " ", side.text)) for side in (new, old)), key=len)
+    common_words = terms(" ".join(word for word in new.text.split() if not word[0].isupper()))
+    if len(shorter & longer) < 3 or not shorter & longer & common_words:
+        return False
+    one, other = (grounding.figures(side.text) for side in (new, old))
+    has_sign = bool(one - other and other - one) or grounding.is_negated(new.text) != grounding.is_negated(old.text)
+    return len(shorter - longer) <= 1 and (has_sign or len(longer - shorter) <= 1)
+
+
+def _confirmed(model: Model, pairs: dict[int, tuple[Side, Side]]) -> set[int]:
+    """A small model sees conflict in any two statements, and agrees with any question. So it is asked the opposite."""
+    if not pairs:
+        return set()
+    places = dict(enumerate(pairs, 1))
+    entries = (prompts.entry(number, [(side.text, "") for side in pairs[at]]) for number, at in places.items())
+    try:
+        answers = model.ask("relate", prompts.SECOND_LOOK, "\n\n".join(entries), prompts.SecondReply).answers
+    except ReplyError as error:
+        _log.warning("Possible contradictions could not be confirmed, and are not shown: %s", error)
+        return set()
+    return {places[each.pair] for each in answers if each.pair in places and not each.can_both_be_true}
 
 
 def _vetted(verdict: str, new: Side, old: Side) -> RelationKind | None:

@@ -22,6 +22,7 @@ _MAX_SUBJECTS = 80
 _MAX_EARLIER_SOURCES = 20
 _BARE_ITEM = 3  # words
 _OWN_STORY = 3  # sentences that start with the subject
+_NARROWED = re.compile(r"(\S+(?: [a-z-]+)+?) (?:for|in|with|during) [a-z -]+")
 _PRONOUN = re.compile(r"(?i)\b(he|him|his|she|her|it|its|they|them|their|the (company|method|group))\b")
 _IN_A_LIST = re.compile(r"(?<=, )[^\s,]+(?: [A-Z][^\s,]*)*(?:,? (?:and|or) |, [A-Z])")
 _ABOUT_THE_TEXT = re.compile(r"(?i)\b(this|previous|next|last) (tutorial|article|post|section|chapter)s?\b|^goal:")
@@ -62,7 +63,7 @@ def tag(
     workspace: Workspace, claims: list[Claim], found: Sequence[Subject], origin: Origin
 ) -> tuple[list[Claim], list[Subject]]:
     """Give each claim the subjects that the compiler named for it, and those that its text names."""
-    subjects = _united(found)
+    subjects = _united([_widened(workspace, subject) for subject in found])
     subjects += _known_pages(workspace, "\n".join(map(_words_of, claims)), subjects)
     by_key = {name_key(spelling): subject.name for subject in reversed(subjects) for spelling in subject.spellings}
     by_name = {subject.name: subject for subject in subjects}
@@ -82,6 +83,8 @@ def tag(
             # It is about what the claim before is about, and can be read only after that one.
             names[:0] = about[-1][:1]
             about[-1] += [name for name in names if name not in about[-1] and is_extractive]
+        elif previous and claim.exhibits and previous.text.endswith((":", "：")):
+            names[:0] = about[-1][:1]
         # An article on one subject seldom repeats its name.
         if topic and (not is_catalogue_field(claim.text) if is_extractive else not names):
             names.insert(0, topic.name)
@@ -93,6 +96,15 @@ def tag(
         [replace(claim, subjects=tuple(filter(kept.get, names))) for claim, names in zip(claims, about, strict=True)],
         [replace(by_name[name], central=name in central) for name in kept],
     )
+
+
+def _widened(workspace: Workspace, subject: Subject) -> Subject:
+    """`Index funds for retirees` is a part of the page `Index fund`, if there is one."""
+    narrow = _NARROWED.fullmatch(subject.name)
+    if not narrow or subject.type != "concept" or workspace.store.resolve(subject):
+        return subject
+    wide = replace(subject, name=narrow[1], aliases=(), forms=(subject.name,))
+    return wide if workspace.store.resolve(wide) else subject
 
 
 def _is_about_its_source(claim: Claim) -> bool:
@@ -163,11 +175,14 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
     """The longer the source, the more it must say of a subject."""
     enough = max(3, min(8, len(claims) // 12)) if len(claims) > 8 else 2
     flagged = {name for name in counts if subjects[name].central}
-    if not is_extractive:
-        central = {name for name, n in counts.items() if n >= (max(2, enough // 2) if name in flagged else enough + 1)}
-        return central or {name for name, _ in counts.most_common() if name in flagged} or set(list(counts)[:1])
     facts = [claim for claim in claims if claim.kind != "instruction" and not is_catalogue_field(claim.text)]
     spellings = _spellings(subjects.values())
+    if not is_extractive:
+        central = {name for name, n in counts.items() if n >= (max(2, enough // 2) if name in flagged else enough + 1)}
+        # Small models call every noun central.
+        leaders = {name for claim in facts for name in _led_by(claim, spellings)}
+        passing = {name for name in flagged - leaders if _is_common_noun(name)}
+        return central or flagged - passing or set(list(counts)[:1])
     told = Counter(name for claim in facts for name in _mentioned(claim.text, spellings))
     led = [_led_by(claim, spellings) for claim in facts]
     leads = Counter(name for names in led for name in names)
@@ -183,6 +198,10 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
     ]
     opening = [name for names in led[:1] for name in names[:1] if len(claims) <= 8 or name in defined]
     return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(opening)
+
+
+def _is_common_noun(name: str) -> bool:
+    return name.islower() and " " not in name
 
 
 def _led_by(claim: Claim, spellings: Spellings) -> list[str]:
@@ -250,9 +269,9 @@ def _has_second_source(workspace: Workspace, ledger: SourceLedger, subject: Subj
         if source_id != ledger.id and page is None and identity.may_be_same(subject, other)
         for cited in store.claims_naming(source_id, other.name)
     ]
-    if not earlier or ledger.origin.compiler != EXTRACTIVE:
+    if not earlier or not (ledger.origin.compiler == EXTRACTIVE or _is_common_noun(subject.name)):
         return bool(earlier)
-    # Without a model, a name in a sentence may be a passing mention.
+    # An everyday word, or a name that no model picked, may be a passing mention.
     said = [(subject, claim) for claim in own] + [(other, cited.claim) for other, cited in earlier]
     facts = [(each, claim) for each, claim in said if claim.kind != "instruction"]
     leading = sum(bool(_led_by(claim, _spellings([each]))) for each, claim in facts)

@@ -17,6 +17,8 @@ _MAX_EVIDENCE = 6
 _MAX_CLAIM_CHARACTERS = 700
 _MAX_NAME_CHARACTERS = 80
 _SAME_SENTENCE = 0.8
+# An exhibit copied out as the prompt showed it. Code copies it instead, without the slips.
+_RETYPED = re.compile(r"^(\[\d+\] )?\((code|math|table|list|figure)\) |⏎")
 
 
 @dataclass
@@ -69,7 +71,7 @@ def harvest(reply: extract.Reply, units: Units, title: str) -> Harvest:
     placed: list[tuple[list[int], Claim]] = []
     for said in reply.claims:
         evidence = _evidence(said, units)
-        if not evidence:
+        if not evidence or _RETYPED.search(said.text):
             continue
         shown = {at for earlier, _ in placed for at in earlier}
         cited = [_row_of(units[at], said.text) if at in shown else units[at] for at in evidence]
@@ -77,7 +79,7 @@ def harvest(reply: extract.Reply, units: Units, title: str) -> Harvest:
         # A demoted claim repeats its quote, which is worth saying only once.
         if not any(claim.text == other.text and evidence == where for where, other in placed):
             placed.append((evidence, claim))
-    if not placed and reply.claims:
+    if not placed and not all(_RETYPED.search(said.text) for said in reply.claims):
         return Harvest()
     named = [extract.Subject(name) for _, claim in placed for name in claim.subjects]
     subjects = [subject for said in (*reply.subjects, *named) if (subject := _subject(said, whole))]
@@ -169,7 +171,7 @@ def _is_alias(alias: str, name: str, category: str, folded_text: str) -> bool:
 
 
 def _is_borne_out(takeaway: str, units: Units, whole: str) -> bool:
-    if not 15 <= len(takeaway) <= _MAX_CLAIM_CHARACTERS:
+    if not 15 <= len(takeaway) <= _MAX_CLAIM_CHARACTERS or _RETYPED.search(takeaway):
         return False
     nearest = sorted(units, key=lambda unit: -overlap(terms(takeaway), terms(unit.text)))
     return any(
