@@ -277,6 +277,23 @@ def test_a_conflict_that_code_cannot_see_needs_the_model_to_stand_by_it(online, 
     assert ("Sources disagree" in page) == (second_look is False)
 
 
+def test_a_table_that_the_model_retypes_is_shown_once(online):
+    retyped = {"evidence": [2], "text": "Pump | Flow\nSmall | 40", "subjects": ["Acme Works"]}
+    online.model.handlers["extract"] = lambda _: {"claims": [retyped]}
+    online.clip("One", "Acme Works rates its pumps so:\n\n| Pump | Flow |\n| - | - |\n| Small | 40 |").run()
+    assert online.shown(WORKS).count("Small") == 1
+
+
+def test_a_sentence_cites_no_claim_that_it_only_shares_two_words_with(online):
+    told = "Acme Works sells steel pumps."
+    lead = {"page": 1, "heading": "", "sentences": [{"text": told, "claims": [1, 2]}]}
+    online.model.handlers["compose"] = lambda _: {"paragraphs": [lead]}
+    page = (
+        online.clip("One", f"{told} Acme Works tests steel pumps in flooded quarries each winter.").run().shown(WORKS)
+    )
+    assert "flooded quarries" in page
+
+
 def test_a_formula_that_the_model_retypes_is_copied_from_the_source_onto_its_subjects_page(online):
     lead_in = {"evidence": [1], "text": "Acme Works sizes its pumps by this rule:", "subjects": ["Acme Works"]}
     retyped = {"evidence": [2], "text": "(math) Q = α v", "subjects": ["Q"]}

@@ -181,7 +181,7 @@ def test_without_a_model_a_side_figure_needs_a_story_of_its_own_and_opens_with_i
 
 def test_everyday_nouns_and_narrowed_subjects_from_a_small_model_make_no_pages(online):
     notes = {
-        "Crop rotation rests the soil.": ["Crop rotation", "soil"],
+        "Crop rotation rests the soil.": ["crop", "Crop rotation", "soil"],
         "Crop rotation for small farms keeps pests out of the soil.": [
             "Crop rotation for small farms",
             "soil",

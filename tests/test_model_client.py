@@ -237,6 +237,13 @@ def test_reasoning_that_fills_the_reply_is_turned_off(ask, server):
         ask("three")
 
 
+@pytest.mark.parametrize("passage", [" ", '"pump", ', "".join(f"word {n} " for n in range(90))])
+def test_a_reply_that_repeats_itself_is_broken_off(server, ask, passage):
+    server.intercept = lambda request: Reply('{"notes": [' + passage * (20_000 // len(passage)))
+    with pytest.raises(ReplyError, match="repeating itself"):
+        ask("one")
+
+
 @pytest.mark.parametrize(
     ("refusals", "tried"),
     [

@@ -193,7 +193,7 @@ def _verified(
 
 def _is_stated(cited: Cited, sentence: str) -> bool:
     own = terms(cited.claim.statement) - terms(" ".join(cited.claim.subjects))
-    return 3 * len(own & terms(sentence)) >= min(len(own), 9)
+    return 2 * len(own & terms(sentence)) >= min(len(own), 6)
 
 
 def apply(workspace: Workspace, op: Operation, schema: Schema, briefs: Iterable[Brief]) -> None:

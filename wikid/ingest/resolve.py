@@ -73,10 +73,13 @@ def tag(
     about: list[list[str]] = []
     for previous, claim in zip([None, *claims], claims, strict=False):
         given = [name if name in by_name else by_key.get(name_key(name)) for name in claim.subjects]
-        names = [
-            *_plausible(claim, [by_name[name] for name in given if name]),
-            *_mentioned(_words_of(claim), spellings),
-        ]
+        mentioned = _mentioned(_words_of(claim), spellings)
+        # `fund` is no subject where the text only has `Index fund`.
+        shielded = {
+            name for name in given if name and _is_common_noun(name) and any(name in tokens(x) for x in mentioned)
+        }
+        own = [by_name[name] for name in given if name and (name in mentioned or name not in shielded)]
+        names = [*_plausible(claim, own), *mentioned]
         if is_extractive and _is_about_its_source(claim):
             names = []  # it belongs on the source page alone
         elif previous and previous.paragraph == claim.paragraph and leans_on_context(claim.text):

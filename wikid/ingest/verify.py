@@ -73,6 +73,8 @@ def harvest(reply: extract.Reply, units: Units, title: str) -> Harvest:
         evidence = _evidence(said, units)
         if not evidence or _RETYPED.search(said.text):
             continue
+        if said.text.count(" | ") > 1 and any(units[at].kind == "table" for at in evidence):
+            said = replace(said, text="")
         shown = {at for earlier, _ in placed for at in earlier}
         cited = [_row_of(units[at], said.text) if at in shown else units[at] for at in evidence]
         claim = _checked(said, cited, _context(units, evidence[0], title), whole)

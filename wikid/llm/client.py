@@ -190,6 +190,8 @@ def _only_reasoned(completion: Completion) -> bool:
 
 
 def _check_finished(completion: Completion) -> None:
+    if completion.finish_reason == "length" and completion.loops:
+        raise TooLongError("The model kept repeating itself", "Run `wikid retry`, or choose a larger model.")
     if _only_reasoned(completion):
         raise ReplyError(
             "The model spent its whole reply on reasoning, even when asked not to reason",

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 _MAX_CHARACTERS = 1_000_000  # against a server that ignores the token limit
+_LOOP_WINDOW, _SHORTEST_LOOP, _LOOP_PROBE = 8000, 1200, 300  # characters
 
 
 class _Part(Struct):
@@ -53,6 +54,14 @@ class Completion:
     @property
     def runs_away(self) -> bool:
         return self.size > _MAX_CHARACTERS
+
+    @property
+    def loops(self) -> bool:
+        """Whether it keeps writing one passage. A small model may do so for an hour, up to its token limit."""
+        text = self.content[-_LOOP_WINDOW:]
+        period = len(text) - _LOOP_PROBE - text.rfind(text[-_LOOP_PROBE:], 0, -1)
+        length = max(_SHORTEST_LOOP, 4 * period)
+        return length <= len(text) and text[-length:-period] == text[period - length :]
 
     def add(self, raw_event: object) -> None:
         """Raises ValueError for something that is no part of a completion."""

@@ -38,7 +38,7 @@ class Server:
             for event in events(self._until_silent(response.iter_bytes(), completion)):
                 self._check(event)
                 completion.add(event)
-                if completion.runs_away:
+                if completion.runs_away or (completion.loops and not completion.finish_reason):
                     completion.finish_reason = "length"
                     break
         if completion.finish_reason in ("", "error"):
