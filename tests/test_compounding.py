@@ -268,7 +268,7 @@ def test_a_conflict_that_code_cannot_see_needs_the_model_to_stand_by_it(online, 
     def judge(prompt):
         numbers = [int(n) for n, _, _ in fake_compiler.pairs(prompt)]
         verdicts = [{"pair": n, "verdict": verdict} for n in numbers]
-        return {"verdicts": verdicts, "answers": [{"pair": n, "can_both_be_true": second_look} for n in numbers]}
+        return {"verdicts": verdicts, "can_both_be_true": second_look}
 
     online.model.handlers["relate"] = judge
     online.clip("One", "Acme Works has never laid off staff.").run()

@@ -21,6 +21,7 @@ from wikid.words import count_tokens, find_name, overlap, terms, tokens
 
 MIN_OVERLAP = 0.3
 _PAIRS_A_CLAIM = 3
+_SECOND_LOOKS = 8  # a source
 _MAX_PROMPT_TOKENS = 2200
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d(?!\d|s|[.,]\d)")
 _AS_OF = re.compile(r"(?i)\bas of (\w+ ){0,2}?(\d+, )?\d{4}\b|截至 ?\d{4}")
@@ -201,8 +202,8 @@ def judge(model: Model, pairs: list[tuple[Side, Side]]) -> dict[int, RelationKin
     reply = model.ask("relate", prompts.SYSTEM, "\n\n".join(entries), prompts.Reply)
     verdicts = {each.pair - 1: each.verdict for each in reply.verdicts if 0 < each.pair <= len(entries)}
     kinds = {at: kind for at, verdict in verdicts.items() if (kind := _vetted(verdict, *pairs[at]))}
-    doubted = {at: pairs[at] for at, kind in kinds.items() if kind != "same" and not _differ_in_one_point(*pairs[at])}
-    dropped = doubted.keys() - _confirmed(model, doubted)
+    doubted = [at for at in sorted(kinds) if kinds[at] != "same" and not _differ_in_one_point(*pairs[at])]
+    dropped = set(doubted) - {at for at in doubted[:_SECOND_LOOKS] if _is_confirmed(model, *pairs[at])}
     return {at: kind for at, kind in kinds.items() if at not in dropped}
 
 
@@ -217,18 +218,14 @@ def _differ_in_one_point(new: Side, old: Side) -> bool:
     return len(shorter - longer) <= 1 and (has_sign or len(longer - shorter) <= 1)
 
 
-def _confirmed(model: Model, pairs: dict[int, tuple[Side, Side]]) -> set[int]:
-    """A small model sees conflict in any two statements, and agrees with any question. So it is asked the opposite."""
-    if not pairs:
-        return set()
-    places = dict(enumerate(pairs, 1))
-    entries = (prompts.entry(number, [(side.text, "") for side in pairs[at]]) for number, at in places.items())
+def _is_confirmed(model: Model, new: Side, old: Side) -> bool:
+    """Given a list, a small model sees conflicts at random. Given one pair, it takes the answer that it is offered."""
     try:
-        answers = model.ask("relate", prompts.SECOND_LOOK, "\n\n".join(entries), prompts.SecondReply).answers
+        reply = model.ask("relate", prompts.SECOND_LOOK, prompts.two(new.text, old.text), prompts.SecondReply)
     except ReplyError as error:
-        _log.warning("Possible contradictions could not be confirmed, and are not shown: %s", error)
-        return set()
-    return {places[each.pair] for each in answers if each.pair in places and not each.can_both_be_true}
+        _log.warning("A possible contradiction could not be confirmed, and is not shown: %s", error)
+        return False
+    return not reply.can_both_be_true
 
 
 def _vetted(verdict: str, new: Side, old: Side) -> RelationKind | None:

@@ -184,8 +184,8 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
         central = {name for name, n in counts.items() if n >= (max(2, enough // 2) if name in flagged else enough + 1)}
         # Small models call every noun central.
         leaders = {name for claim in facts for name in _led_by(claim, spellings)}
-        passing = {name for name in flagged - leaders if _is_common_noun(name)}
-        return central or flagged - passing or set(list(counts)[:1])
+        passing = {name for name in flagged - leaders if subjects[name].type == "concept"}
+        return central or flagged - passing or set(sorted(counts, key=lambda name: name not in leaders)[:1])
     told = Counter(name for claim in facts for name in _mentioned(claim.text, spellings))
     led = [_led_by(claim, spellings) for claim in facts]
     leads = Counter(name for names in led for name in names)

@@ -74,6 +74,8 @@ def harvest(reply: extract.Reply, units: Units, title: str) -> Harvest:
         if not evidence or _RETYPED.search(said.text):
             continue
         if said.text.count(" | ") > 1 and any(units[at].kind == "table" for at in evidence):
+            if placed and placed[-1][0][-1] == evidence[0] - 1 and units[evidence[0]].kind == "table":
+                continue  # it joins the claim that introduces it
             said = replace(said, text="")
         shown = {at for earlier, _ in placed for at in earlier}
         cited = [_row_of(units[at], said.text) if at in shown else units[at] for at in evidence]
