@@ -8,6 +8,7 @@ from desk import ADA, ADA_PAGE, BABBAGE, ENGINE
 from scripted_model import Reply
 
 from wikid.ingest.relate import Side, certain
+from wikid.llm.prompts.relate import CONTROLS
 from wikid.labels import LANGUAGES, catalogue
 
 WORKS = "wiki/entities/Acme Works.md"
@@ -263,9 +264,12 @@ def test_what_the_model_leaves_out_of_a_short_page_continues_its_prose(online):
 
 
 @pytest.mark.parametrize("verdict", ["contradicts", "updates"])
-@pytest.mark.parametrize("second_look", [True, False, "junk"])
-def test_a_conflict_that_code_cannot_see_needs_the_model_to_stand_by_it(online, verdict, second_look):
+@pytest.mark.parametrize(("second_look", "is_able"), [(True, True), (False, True), ("junk", True), (False, False)])
+def test_a_conflict_that_code_cannot_see_needs_an_able_model_to_stand_by_it(online, verdict, second_look, is_able):
     def judge(prompt):
+        for one, _, answer in CONTROLS:
+            if is_able and one in prompt:
+                return {"can_both_be_true": answer}
         numbers = [int(n) for n, _, _ in fake_compiler.pairs(prompt)]
         verdicts = [{"pair": n, "verdict": verdict} for n in numbers]
         return {"verdicts": verdicts, "can_both_be_true": second_look}
@@ -274,7 +278,7 @@ def test_a_conflict_that_code_cannot_see_needs_the_model_to_stand_by_it(online, 
     online.clip("One", "Acme Works has never laid off staff.").run()
     page = online.clip("Two", "Acme Works dismissed half its miners.").run().shown(WORKS)
     assert "laid off" in page and "dismissed" in page
-    assert ("Sources disagree" in page) == (second_look is False)
+    assert ("Sources disagree" in page) == (second_look is False and is_able)
 
 
 def test_a_table_that_the_model_retypes_is_shown_once(online):
@@ -292,6 +296,14 @@ def test_a_sentence_cites_no_claim_that_it_only_shares_two_words_with(online):
         online.clip("One", f"{told} Acme Works tests steel pumps in flooded quarries each winter.").run().shown(WORKS)
     )
     assert "flooded quarries" in page
+
+
+def test_a_clause_that_no_claim_bears_out_costs_its_sentence(online):
+    fact = "Acme Works sells large steel pumps to copper mines"
+    sentences = [{"text": f"{fact}, which brings handsome profits every year.", "claims": [1]}]
+    online.model.handlers["compose"] = lambda _: {"paragraphs": [{"page": 1, "heading": "", "sentences": sentences}]}
+    page = online.clip("One", f"{fact}. Acme Works is old.").run().shown(WORKS)
+    assert fact in page and "profits" not in page
 
 
 def test_a_formula_that_the_model_retypes_is_copied_from_the_source_onto_its_subjects_page(online):

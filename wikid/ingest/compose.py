@@ -29,6 +29,7 @@ _FULL_SECTION = 10
 _MAX_SECTIONS = 12
 _MAX_REOPENED = 2
 _NEAR = 0.4
+_CLAUSE = 4  # words that carry meaning
 _log = logging.getLogger(__name__)
 
 
@@ -174,13 +175,15 @@ def _verified(
     kept = []
     for sentence in sentences:
         text = tidy(re.sub(r" ?\[\d+(, ?\d+)*\]| \(\+(code|math|table|list|figure)\)", "", sentence.text))
+        text = re.sub(r":\.$", ":", text)
         cited = [numbered[number] for number in dict.fromkeys(sentence.claims) if number in numbered]
         if not text or len(text) > 900 or tuple(sorted(terms(text))) in told:
             continue
         # A claim that the sentence does not state must not pass for told.
         stated = [each for each in cited if _is_stated(each, text)] or cited[:1]
         context = " ".join([brief.name, *(name for each in stated for name in each.claim.subjects)])
-        if stated and not grounding.objection(text, [each.claim.statement for each in stated], context):
+        quotes = [each.claim.statement for each in stated]
+        if stated and not grounding.objection(text, quotes, context) and not _adds_a_clause(text, [*quotes, context]):
             kept.append(Sentence(text, tuple(each.pinned for each in stated)))
         elif not sentence.claims and title in dict(brief.wanted):
             if not grounding.figures(text) <= grounding.figures(" ".join(c.claim.statement for c in brief.claims)):
@@ -189,6 +192,12 @@ def _verified(
             kept.append(Sentence(text, tuple(each.pinned for each in nearest[:3]), inferred=True))
         told.add(tuple(sorted(terms(text))))
     return tuple(kept)
+
+
+def _adds_a_clause(sentence: str, known: list[str]) -> bool:
+    """`…, which leads to better results` is how a model pads a true sentence with a thought of its own."""
+    words = terms(" ".join(known))
+    return any(len(clause) >= _CLAUSE and not clause & words for clause in map(terms, re.split("[,;] ", sentence)))
 
 
 def _is_stated(cited: Cited, sentence: str) -> bool:

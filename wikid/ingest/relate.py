@@ -219,13 +219,19 @@ def _differ_in_one_point(new: Side, old: Side) -> bool:
 
 
 def _is_confirmed(model: Model, new: Side, old: Side) -> bool:
-    """Given a list, a small model sees conflicts at random. Given one pair, it takes the answer that it is offered."""
+    """A small model sees conflicts at random, so it must first get the controls right. Their replies are cached."""
+
+    def can_both_be_true(one: str, other: str) -> bool:
+        return model.ask("relate", prompts.SECOND_LOOK, prompts.two(one, other), prompts.SecondReply).can_both_be_true
+
     try:
-        reply = model.ask("relate", prompts.SECOND_LOOK, prompts.two(new.text, old.text), prompts.SecondReply)
+        if not all(can_both_be_true(one, other) == answer for one, other, answer in prompts.CONTROLS):
+            _log.info("A possible contradiction is not shown: this model gets plain test pairs wrong.")
+            return False
+        return not can_both_be_true(new.text, old.text)
     except ReplyError as error:
         _log.warning("A possible contradiction could not be confirmed, and is not shown: %s", error)
         return False
-    return not reply.can_both_be_true
 
 
 def _vetted(verdict: str, new: Side, old: Side) -> RelationKind | None:
