@@ -8,8 +8,8 @@ from desk import ADA, ADA_PAGE, BABBAGE, ENGINE
 from scripted_model import Reply
 
 from wikid.ingest.relate import Side, certain
-from wikid.llm.prompts.relate import CONTROLS
 from wikid.labels import LANGUAGES, catalogue
+from wikid.llm.prompts.relate import CONTROLS
 
 WORKS = "wiki/entities/Acme Works.md"
 
