@@ -306,6 +306,16 @@ def test_a_clause_that_no_claim_bears_out_costs_its_sentence(online):
     assert fact in page and "profits" not in page
 
 
+def test_a_formula_stands_right_after_its_sentence(online):
+    claims = [
+        {"evidence": [1, 2], "text": "Acme Works sizes pumps by a rule.", "subjects": ["Acme Works"]},
+        {"evidence": [3], "text": "Acme Works sells to mines.", "subjects": ["Acme Works"]},
+    ]
+    online.model.handlers["extract"] = lambda _: {"claims": claims}
+    online.clip("One", "Acme Works sizes pumps by a rule.\n\n$$\nQ = A v\n$$\n\nAcme Works sells to mines.").run()
+    assert re.search(r"(?s)a rule, indeed.*Q = A v.*mines, indeed", online.shown(WORKS))
+
+
 def test_a_formula_that_the_model_retypes_is_copied_from_the_source_onto_its_subjects_page(online):
     lead_in = {"evidence": [1], "text": "Acme Works sizes its pumps by this rule:", "subjects": ["Acme Works"]}
     retyped = {"evidence": [2], "text": "(math) Q = α v", "subjects": ["Q"]}

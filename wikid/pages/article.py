@@ -49,8 +49,18 @@ def standing(sections: Sequence[Section], dossier: Dossier) -> list[Part]:
             for paragraph in section.paragraphs
         ]
         if any(paragraphs):
-            parts.append((section.heading, [paragraph for paragraph in paragraphs if paragraph]))
+            parts.append((section.heading, [part for paragraph in paragraphs for part in _cut_at_exhibits(paragraph)]))
     return parts
+
+
+def _cut_at_exhibits(paragraph: Paragraph) -> list[Paragraph]:
+    """A formula or table follows the sentence that introduces it, even if the model wrote on."""
+    parts: list[Paragraph] = [[]]
+    for statement in paragraph:
+        parts[-1].append(statement)
+        if not statement.inferred and any(cited.claim.exhibits for cited in statement.claims):
+            parts.append([])
+    return list(filter(None, parts))
 
 
 def related(dossier: Dossier) -> dict[str, list[Cited]]:
