@@ -313,7 +313,7 @@ def test_a_formula_stands_right_after_its_sentence(online):
     ]
     online.model.handlers["extract"] = lambda _: {"claims": claims}
     online.clip("One", "Acme Works sizes pumps by a rule.\n\n$$\nQ = A v\n$$\n\nAcme Works sells to mines.").run()
-    assert re.search(r"(?s)a rule, indeed.*Q = A v.*mines, indeed", online.shown(WORKS))
+    assert re.search(r"(?s)a rule[^\n]*indeed[^\n]*\n\n..\nQ = A v.*mines, indeed", online.shown(WORKS))
 
 
 def test_a_formula_that_the_model_retypes_is_copied_from_the_source_onto_its_subjects_page(online):
