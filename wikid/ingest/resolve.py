@@ -180,17 +180,16 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
     flagged = {name for name in counts if subjects[name].central}
     facts = [claim for claim in claims if claim.kind != "instruction" and not is_catalogue_field(claim.text)]
     spellings = _spellings(subjects.values())
+    led = [_led_by(claim, spellings) for claim in facts]
+    leads = Counter(name for names in led for name in names)
     if not is_extractive:
         central = {name for name, n in counts.items() if n >= (max(2, enough // 2) if name in flagged else enough + 1)}
         # Small models call every noun central.
-        leaders = {name for claim in facts for name in _led_by(claim, spellings)}
-        passing = {name for name in flagged - leaders if subjects[name].type == "concept"}
-        return central or flagged - passing or set(sorted(counts, key=lambda name: name not in leaders)[:1])
+        passing = {name for name in flagged if name not in leads and subjects[name].type == "concept"}
+        return central or flagged - passing or set(sorted(counts, key=lambda name: name not in leads)[:1])
     told = Counter(name for claim in facts for name in _mentioned(claim.text, spellings))
-    led = [_led_by(claim, spellings) for claim in facts]
-    leads = Counter(name for names in led for name in names)
     ranked = sorted((name for name in told if told[name] >= enough), key=lambda name: -told[name] - 2 * leads[name])
-    defined = {name for claim in facts for name in _defined_by(claim, spellings)}
+    defined = {name for names in led for name, is_defined in names.items() if is_defined}
     # The topic's page holds every claim already, so a second page must have a story of its own.
     talked_about = [
         name
@@ -199,7 +198,7 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
         or name in defined
         or leads[name] >= (1 if told[name] >= 3 * enough or not (flagged or at) else _OWN_STORY)
     ]
-    opening = [name for names in led[:1] for name in names[:1] if len(claims) <= 8 or name in defined]
+    opening = [name for names in led[:1] for name in list(names)[:1] if len(claims) <= 8 or name in defined]
     return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(opening)
 
 
@@ -207,18 +206,14 @@ def _is_common_noun(name: str) -> bool:
     return name.islower() and " " not in name
 
 
-def _led_by(claim: Claim, spellings: Spellings) -> list[str]:
+def _led_by(claim: Claim, spellings: Spellings) -> dict[str, bool]:
+    """The subjects that the sentence is about, each with whether it also says what that subject is."""
     text = claim.text
-    return [
-        name
+    return {
+        name: is_defined_at(text, end)
         for name, (start, end) in _mentioned(text, spellings).items()
         if is_grammatical_subject(text, start, end) and not _IN_A_LIST.match(text, start)
-    ]
-
-
-def _defined_by(claim: Claim, spellings: Spellings) -> list[str]:
-    spans = _mentioned(claim.text, spellings)
-    return [name for name in _led_by(claim, spellings) if is_defined_at(claim.text, spans[name][1])]
+    }
 
 
 def create_pages(workspace: Workspace, op: Operation, ledger: SourceLedger) -> list[str]:
@@ -277,8 +272,9 @@ def _has_second_source(workspace: Workspace, ledger: SourceLedger, subject: Subj
     # An everyday word, or a name that no model picked, may be a passing mention.
     said = [(subject, claim) for claim in own] + [(other, cited.claim) for other, cited in earlier]
     facts = [(each, claim) for each, claim in said if claim.kind != "instruction"]
-    leading = sum(bool(_led_by(claim, _spellings([each]))) for each, claim in facts)
-    is_defined = any(_defined_by(claim, _spellings([each])) for each, claim in facts)
+    led = [_led_by(claim, _spellings([each])) for each, claim in facts]
+    leading = sum(map(bool, led))
+    is_defined = any(any(names.values()) for names in led)
     is_dwelt_on = len(own) > _OWN_STORY
     return leading >= 2 or (leading == 1 and len(facts) >= 3 and (is_defined or is_dwelt_on))
 

@@ -17,6 +17,7 @@ from wikid.lint.names import Names, display_name
 from wikid.vault import layout
 from wikid.vault.catalog import Catalog, legible
 from wikid.vault.graph import LinkGraph
+from wikid.vault.notes import Note
 from wikid.walk import is_sync_conflict, within
 
 if TYPE_CHECKING:
@@ -68,6 +69,12 @@ class Survey:
 
     def version(self, path: str) -> str:
         return self.digests[path][:8]
+
+    def cited_by(self, note: Note) -> set[str]:
+        """The files in its `sources` property, and the sources that it links to."""
+        names = header.strings(note.properties.get("sources"))
+        listed = (self.catalog.resolver.resolve(name, note.path) for name in names)
+        return {*filter(None, listed), *self.sources.intersection(self.graph.outgoing[note.path])}
 
     def line_of(self, path: str, words: str) -> int:
         text = self.text(path)

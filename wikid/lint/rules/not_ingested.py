@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from wikid import header
 from wikid.lint.findings import Finding
 from wikid.lint.survey import Survey
 from wikid.readers import formats
@@ -28,6 +27,5 @@ def _uncited(survey: Survey) -> set[str]:
     found = list_sources(survey.site)
     paths = {*(path for path in found.files if not formats.is_media(path)), *found.repositories}
     for page in survey.pages if paths else ():
-        listed = header.strings(survey.notes[page].properties.get("sources"))
-        paths.difference_update(survey.graph.outgoing[page], (survey.catalog.resolver.resolve(x, page) for x in listed))
+        paths -= survey.cited_by(survey.notes[page])
     return paths

@@ -39,10 +39,8 @@ def _updated(survey: Survey, note: Note) -> date:
 
 
 def _changed_source(survey: Survey, note: Note) -> str:
-    catalog = survey.catalog
     if note.generated:  # its sources are known by their text, not their dates
         return ""
-    listed = (catalog.resolver.resolve(name, note.path) for name in header.strings(note.properties.get("sources")))
-    cited = {*filter(None, listed), *survey.sources.intersection(survey.graph.outgoing[note.path])}
+    cited = survey.cited_by(note)
     written = survey.modified[note.path] + _COPY_SECONDS
     return min((source for source in cited if survey.modified[source] > written), default="")
