@@ -14,12 +14,13 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from wikid import Wiki, grounding
+from wikid import Wiki
 from wikid.config import Site
 from wikid.errors import ReplyError
 from wikid.ingest import relate
 from wikid.llm.client import Model
-from wikid.words import overlap, terms
+from wikid.text import grounding
+from wikid.text.words import overlap, terms
 
 PAIRS_A_CALL = 8
 

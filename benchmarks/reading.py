@@ -14,12 +14,12 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from wikid import header
 from wikid.config import Site
-from wikid.readers.shelf import Shelf
 from wikid.search.index import Index
+from wikid.sources.cache import Shelf
 from wikid.state.database import Database
 from wikid.state.schema import STATE
+from wikid.text import header
 from wikid.vault.catalog import Catalog
 
 SMALL_CHARACTERS = 1_200_000  # over a megabyte, so that both sizes take the same path

@@ -18,13 +18,13 @@ from pathlib import Path
 from statistics import mean
 
 from wikid.config import Site
-from wikid.readers.shelf import Shelf
 from wikid.search import Index
+from wikid.sources.cache import Shelf
 from wikid.state import schema
 from wikid.state.database import Database
+from wikid.text.words import tokens
 from wikid.vault.catalog import Catalog
 from wikid.vault.layout import file_stem
-from wikid.words import tokens
 
 Corpus = dict[str, str]  # title: text
 Questions = list[tuple[str, set[str]]]  # each with the titles that answer it

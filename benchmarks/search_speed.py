@@ -18,8 +18,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from wikid.config import Site
-from wikid.readers.shelf import Shelf
 from wikid.search import Index
+from wikid.sources.cache import Shelf
 from wikid.state import schema
 from wikid.state.database import Database
 from wikid.vault.catalog import Catalog

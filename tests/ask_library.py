@@ -3,13 +3,13 @@
 import re
 
 from wikid.ask import ask
-from wikid.claims import Claim, Quote, Relation, Subject
+from wikid.claims import Claim, Origin, Quote, Relation, Subject
 from wikid.config import Site
-from wikid.pages import source, subject
-from wikid.pages.ledger import Origin, SourceLedger
+from wikid.digests import digest
+from wikid.pages.kinds import source, subject
+from wikid.pages.ledger import SourceLedger
 from wikid.pages.workspace import Workspace
 from wikid.search import Index
-from wikid.words import digest
 
 SOURCES = {
     "raw/Harbour.md": "The Varna Lighthouse was built in 1884. Gulls nest on the pier.",

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 from wikid import Wiki
-from wikid.pages.sheet import END
+from wikid.pages.managed_note import END
 from wikid.wiki import run_pass
 
 QUICK = "[watch]\nsettle_seconds = 0\ndelete_grace_seconds = 0\n[lint]\nreview_tokens = 0\n[notify]\nenabled = false\n"

@@ -8,8 +8,8 @@ from scripted_model import Reply, ScriptedModel
 
 from wikid import Wiki
 from wikid.ask import answer_notes, ask
+from wikid.claims import Decision
 from wikid.errors import OutageError, WikidError
-from wikid.pages.decisions import Decision
 from wikid.vault import links
 
 PAGE = "wiki/answers/Who built the Varna Lighthouse, and when.md"

@@ -7,9 +7,9 @@ import pytest
 from desk import ADA, ADA_PAGE, BABBAGE, ENGINE
 from scripted_model import Reply
 
-from wikid.ingest.relate import Side, certain
-from wikid.labels import LANGUAGES, catalogue
 from wikid.llm.prompts.relate import CONTROLS
+from wikid.text.conflicts import Side, certain
+from wikid.text.labels import LANGUAGES, catalogue
 
 WORKS = "wiki/entities/Acme Works.md"
 

@@ -37,7 +37,7 @@ def test_every_setting_is_documented():
 
 def test_the_example_settings_are_what_init_writes_and_all_of_them_work(vault):
     example = read("config.example.toml")
-    assert example == read("wikid/ingest/templates/wikid.toml")
+    assert example == read("wikid/actions/templates/wikid.toml")
     (vault / "wikid.toml").write_text(re.sub(r"^# (?=\w+ = |\[)", "", example, flags=re.MULTILINE), encoding="utf-8")
     assert Site.load(vault).settings.model.tasks.compose
 

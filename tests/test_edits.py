@@ -6,7 +6,7 @@ import shutil
 import pytest
 from desk import ADA, ADA_PAGE, BABBAGE, ENGINE, ENGINE_PAGE
 
-from wikid.pages.sheet import BEGIN, END
+from wikid.pages.managed_note import BEGIN, END
 
 SOURCE = "wiki/sources/Ada (source).md"
 

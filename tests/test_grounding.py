@@ -1,6 +1,6 @@
 import pytest
 
-from wikid.grounding import objection
+from wikid.text.grounding import objection
 
 QUOTE = "In 1886 he founded two companies in Newark, which increased sales by 12% to $1,500 but did not last."
 

@@ -12,14 +12,15 @@ from scripted_model import Reply, ScriptedModel
 from test_lint_rules import FILLER, write
 
 from wikid import lint
-from wikid.claims import Claim, Quote, Relation, Subject
+from wikid.claims import Claim, Origin, Quote, Relation, Subject
 from wikid.config import Site
 from wikid.errors import VaultError
-from wikid.labels import catalogue
-from wikid.lint import registry, survey
-from wikid.pages import source, subject
-from wikid.pages.ledger import Origin, SourceLedger
+from wikid.lint import context as survey
+from wikid.lint import registry
+from wikid.pages.kinds import source, subject
+from wikid.pages.ledger import SourceLedger
 from wikid.pages.workspace import Workspace
+from wikid.text.labels import catalogue
 
 REPORT = "wiki/reports/Lint report.md"
 PAIR = {"wiki/A.md": f"[[B]] {FILLER}", "wiki/B.md": f"---\naliases: [Bee]\n---\n[[A]] {FILLER}"}

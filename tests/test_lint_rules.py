@@ -9,7 +9,7 @@ from wikid.claims import SourceStatus
 from wikid.config import Site
 from wikid.errors import ConfigError
 from wikid.lint import registry
-from wikid.lint.survey import Survey
+from wikid.lint.context import Survey
 from wikid.state import schema
 from wikid.state.database import Database
 from wikid.vault.catalog import Catalog

@@ -9,7 +9,7 @@ import reader_samples as samples
 
 from wikid.claims import ASSISTANT
 from wikid.errors import HeldError, SourceError
-from wikid.readers import formats, limits
+from wikid.sources.readers import formats, limits
 
 needs_tesseract = pytest.mark.skipif(not shutil.which("tesseract"), reason="tesseract is not installed")
 

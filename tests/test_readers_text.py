@@ -4,8 +4,8 @@ import random
 import pytest
 
 from wikid.errors import HeldError, SourceError
-from wikid.readers import formats
-from wikid.readers.sentences import sentences
+from wikid.sources.readers import formats
+from wikid.text.sentences import sentences
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ from scripted_model import Reply, ScriptedModel
 
 from wikid.config import Site
 from wikid.errors import WikidError
-from wikid.readers.shelf import Shelf
 from wikid.search import Index
-from wikid.search.lookout import Lookout
+from wikid.search.changes import Lookout
+from wikid.sources.cache import Shelf
 from wikid.state import schema
 from wikid.state.database import Database
 from wikid.vault.catalog import Catalog

@@ -8,8 +8,8 @@ import pytest
 
 from wikid.config import Site
 from wikid.errors import ConfigError
-from wikid.readers import limits
-from wikid.readers.shelf import Shelf
+from wikid.sources.cache import Shelf
+from wikid.sources.readers import limits
 from wikid.state.database import Database
 from wikid.state.schema import STATE
 

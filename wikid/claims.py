@@ -3,11 +3,13 @@
 Text in these types is plain, apart from `code spans` and $maths$.
 """
 
+import re
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
 
-from wikid.words import digest, split_qualifier
+from wikid.digests import digest
 
 UnitKind = Literal["sentence", "code", "math", "table", "list", "figure"]
 ClaimKind = Literal["fact", "opinion", "prediction", "instruction"]
@@ -15,6 +17,8 @@ Category = Literal["person", "organization", "place", "other"]
 RelationKind = Literal["same", "contradicts", "supersedes", "superseded"]
 SourceState = Literal["queued", "indexed", "review", "compiled", "duplicate", "held", "failed"]
 
+_QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()（）]+)[)）]")
+EXTRACTIVE = "extractive"
 ASSISTANT = "Assistant"  # the speaker of a chatbot's words, which are no independent witness
 
 
@@ -119,6 +123,36 @@ def ref(source_id: str, claim_id: str) -> str:
     return f"{source_id}/{claim_id}"
 
 
+class Origin(Record, frozen=True):
+    """What is known of a source apart from its claims."""
+
+    path: str
+    digest: str  # empty once the source is withdrawn
+    title: str
+    url: str = ""
+    author: str = ""
+    published: str = ""
+    created: str = ""
+    tags: tuple[str, ...] = ()
+    compiler: str = EXTRACTIVE
+    recipe: str = ""  # of the model, schema and language
+    focus: str = ""
+    sketch: tuple[str, ...] = ()  # a sample of its sentences, to recognise copies
+    earlier: tuple[str, ...] = ()  # digests of older clips of the same URL
+
+
+class Detail(Record, frozen=True):
+    digests: tuple[str, ...] = ()  # of sources, which keep them under another name
+    names: tuple[str, ...] = ()  # the subject's other names
+    page: str = ""  # the id (or path) of the page that was merged away, or deleted: restoring that one reverses it
+
+
+class Decision(Record, frozen=True):
+    verb: str
+    about: tuple[str, ...] = ()
+    detail: Detail = Detail()
+
+
 class SourceStatus(Record, frozen=True):
     path: str
     state: SourceState
@@ -131,3 +165,15 @@ class Notice(Record, frozen=True):
     title: str
     body: str
     problem: bool = False
+
+
+@lru_cache(maxsize=4096)
+def split_qualifier(name: str) -> tuple[str, str]:
+    """`Mercury (planet)` is the name `Mercury` and the qualifier `planet`."""
+    match = _QUALIFIED.fullmatch(name.strip())
+    return (match[1], match[2]) if match else (name.strip(), "")
+
+
+def year_of(date: str) -> str:
+    found = re.search(r"\b(1\d|2[01])\d\d(?!\d)", date)
+    return found[0] if found else ""

@@ -15,9 +15,9 @@ import msgspec
 from cronsim import CronSim, CronSimError
 from msgspec import Meta, Struct, field
 
+from wikid.digests import digest
 from wikid.errors import ConfigError
 from wikid.walk import within
-from wikid.words import digest
 
 CONFIG_NAME = "wikid.toml"
 Task = Literal["extract", "relate", "compose", "ask", "review"]

@@ -7,24 +7,26 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
-from wikid import lookup
+from wikid.actions import add as intake
+from wikid.actions import init as setup
+from wikid.actions import lookup, merge, retract, review, undo
 from wikid.ask import Answer, ask
 from wikid.claims import Notice
 from wikid.config import Site
 from wikid.errors import EditConflictError, VaultError, WikidError
-from wikid.ingest import backlog, intake, merge, requests, retract, review, setup, undo
 from wikid.ingest.compiler import Outcome
-from wikid.ingest.estimate import Estimate, estimate
-from wikid.ingest.halt import Halt
-from wikid.ingest.queue import Plan, make_plan
-from wikid.ingest.tickets import Tickets
 from wikid.lint import LintResult, run_on_notes
 from wikid.lint import run as run_lint
 from wikid.pages.workspace import Workspace
-from wikid.passes import Pass, check_vault
-from wikid.readers.shelf import Entry
-from wikid.results import Added, ClaimEntry, Status, describe, list_claims, status_of
+from wikid.passes import backlog, requests
+from wikid.passes.attempts import Tickets
+from wikid.passes.estimate import Estimate, estimate
+from wikid.passes.pause import Halt
+from wikid.passes.queue import Plan, make_plan
+from wikid.passes.results import Added, ClaimEntry, Status, describe, list_claims, status_of
+from wikid.passes.run import Pass, check_vault
 from wikid.search import Hit, Index
+from wikid.sources.cache import Entry
 from wikid.state.database import is_damage, set_aside_damaged
 
 __all__ = ["Wiki"]

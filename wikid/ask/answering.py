@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from wikid.ask import compose, filing, plan
 from wikid.ask.gather import Library, gather
+from wikid.digests import digest
 from wikid.errors import EditConflictError, VaultError, WikidError
-from wikid.pages.answer import title_of
 from wikid.pages.answer_content import Content
 from wikid.pages.answer_text import Terminal
+from wikid.pages.kinds.answer import title_of
 from wikid.pages.workspace import Workspace
 from wikid.vault.catalog import legible
-from wikid.words import digest
 
 Format = Literal["note", "table", "marp"]
 MAX_QUESTION = 2000  # characters

@@ -11,7 +11,7 @@ from wikid.errors import ReplyError, TooLongError
 from wikid.llm.client import Model
 from wikid.llm.prompts import ask as prompts
 from wikid.pages.answer_content import Content, Group, Statement
-from wikid.words import count_tokens, shorten
+from wikid.text.words import count_tokens, shorten
 
 _Reply = prompts.Prose | prompts.Table | prompts.Deck
 _REPLY_TYPES: dict[str, type[_Reply]] = {"note": prompts.Prose, "table": prompts.Table, "marp": prompts.Deck}

@@ -4,17 +4,18 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from wikid.digests import digest
 from wikid.errors import VaultError
-from wikid.pages import answer
 from wikid.pages.answer_content import Content
 from wikid.pages.answer_text import Markdown, Slides
+from wikid.pages.kinds import answer
 from wikid.pages.ledger import NoteLedger
-from wikid.pages.sheet import Block, Sheet
+from wikid.pages.managed_note import Block, Sheet
 from wikid.pages.workspace import Workspace
 from wikid.state.files import write_atomically
+from wikid.text.words import find_name, fold
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
-from wikid.words import digest, find_name, fold
 
 _MAX_SUBJECTS = 6
 _MARP_HEADER = "---\nmarp: true\npaginate: true\n---\n"

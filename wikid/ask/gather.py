@@ -7,16 +7,17 @@ from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
-from wikid.claims import Document, Quote
-from wikid.pages import answer, citations
+from wikid.claims import Document, Origin, Quote
+from wikid.knowledge import credit
+from wikid.knowledge.store import Cited
 from wikid.pages.answer_content import Evidence
-from wikid.pages.ledger import Origin, SourceLedger
-from wikid.pages.store import Cited
+from wikid.pages.kinds import answer
+from wikid.pages.ledger import SourceLedger
 from wikid.pages.workspace import Workspace
-from wikid.readers.sentences import sentences
 from wikid.search import Index, Match, Passage, Query
+from wikid.text.sentences import sentences
+from wikid.text.words import STOPWORDS, tokens
 from wikid.vault import layout
-from wikid.words import STOPWORDS, tokens
 
 Library = tuple[Workspace, Index]
 _FILES = 8
@@ -153,7 +154,7 @@ class _Finder:
                 evidence = Evidence(
                     path,
                     origin.digest,
-                    citations.label(origin),
+                    credit.label(origin),
                     quotes,
                     locator=passage.locator,
                     speaker=passage.speaker,
@@ -179,7 +180,7 @@ class _Finder:
         evidence = Evidence(
             origin.path,
             origin.digest,
-            citations.label(origin),
+            credit.label(origin),
             claim.quotes,
             claim.text,
             cited.pinned,
@@ -187,7 +188,7 @@ class _Finder:
             claim.locator,
             claim.speaker,
         )
-        return Finding(evidence, f"{origin.title} · {claim.heading}".rstrip(" ·"), citations.date_of(cited))
+        return Finding(evidence, f"{origin.title} · {claim.heading}".rstrip(" ·"), credit.date_of(cited))
 
     def _is_usable(self, evidence: Evidence) -> bool:
         """A source may have changed or gone since it was compiled, if no daemon runs."""

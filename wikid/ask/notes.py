@@ -10,9 +10,9 @@ from wikid.ask import filing, thread
 from wikid.ask.answering import MAX_QUESTION, draft
 from wikid.claims import Notice
 from wikid.errors import EditConflictError, OutageError, VaultError
-from wikid.pages import answer
 from wikid.pages.answer_content import Content
 from wikid.pages.answer_text import Markdown
+from wikid.pages.kinds import answer
 from wikid.pages.workspace import Workspace
 from wikid.search import Index
 from wikid.vault import layout

@@ -6,7 +6,7 @@ import re
 from wikid.errors import ReplyError
 from wikid.llm.client import Model
 from wikid.llm.prompts import ask as prompts
-from wikid.words import shorten, terms
+from wikid.text.words import shorten, terms
 
 _MAX_SEARCHES = 6
 _BROAD = re.compile(

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wikid import header
+from wikid.digests import digest
 from wikid.pages.pieces import Shape
+from wikid.text import header
+from wikid.text.words import tokens
 from wikid.vault import links, markup
 from wikid.vault.catalog import legible
-from wikid.words import digest, tokens
 
 _ANSWER = re.compile(
     r"^<!-- wikid:answer (?P<asked>\w+) (?P<written>\w+) -->(?P<text>(?:(?!^<!-- wikid:answer ).)*?)"

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from wikid import grounding
 from wikid.ask.gather import Finding
 from wikid.llm.prompts import ask as prompts
 from wikid.pages.answer_content import Evidence, Statement
-from wikid.readers.sentences import sentences
-from wikid.words import overlap, shorten, terms
+from wikid.text import grounding
+from wikid.text.sentences import sentences
+from wikid.text.words import overlap, shorten, terms
 
 _CITATION_MARKS = re.compile(r"\s*(?<![\w\]])\[\^?\d+(?:\s*[,;–-]\s*\d+)*\](?:\[\d+\])*")
 _TAGS = re.compile(r"</?(?:a|b|br|div|details|em|i|img|li|ol|p|script|span|strong|summary|sup|ul)\b[^<>]*>|\*\*")

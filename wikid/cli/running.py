@@ -24,8 +24,8 @@ def init(provider: str, base_url: str, model: str, language: str, example: bool)
     wikid init --vault ~/Notes
     wikid init --vault ~/Notes --provider ollama --model qwen3:8b
     """
+    from wikid.actions import init as setup
     from wikid.config import Site
-    from wikid.ingest import setup
 
     root, config = vault(or_here=True), config_file()
     settings = setup.settings_text(provider, base_url, model, language)

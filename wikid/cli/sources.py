@@ -10,8 +10,8 @@ import click
 from wikid.cli.common import echo, echo_json, json_option, open_wiki, vault_options
 
 if TYPE_CHECKING:
-    from wikid.ingest.estimate import Estimate
-    from wikid.results import Added, Status
+    from wikid.passes.estimate import Estimate
+    from wikid.passes.results import Added, Status
 
 
 def describe_estimate(estimate: "Estimate") -> str:

@@ -8,8 +8,8 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from wikid.config import Site
+from wikid.digests import digest
 from wikid.llm.keys import key_variable
-from wikid.words import digest
 
 SECRETS_FILE = "WIKID_SECRETS_FILE"
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")  # their addresses may hold passwords

@@ -12,7 +12,6 @@ from wikid.claims import Notice
 from wikid.config import Site
 from wikid.daemon.access import check_folder, claim_vault, lock_file
 from wikid.daemon.environment import load_secrets
-from wikid.daemon.foreman import Foreman
 from wikid.daemon.logbook import log_file, open_log
 from wikid.daemon.messages import Cue, Exited, Failed, Finished, Message
 from wikid.daemon.notify import send
@@ -20,6 +19,7 @@ from wikid.daemon.pace import Pace
 from wikid.daemon.settings import LiveSettings
 from wikid.daemon.timers import Timers
 from wikid.daemon.watcher import Watcher
+from wikid.daemon.worker_process import Foreman
 from wikid.errors import ConfigError, VaultError
 
 _log = logging.getLogger(__name__)

@@ -11,8 +11,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from wikid.config import Site
+from wikid.digests import digest
 from wikid.errors import WikidError
-from wikid.words import digest, unaccented
+from wikid.text.words import unaccented
 
 _TEMPLATES = files("wikid.daemon") / "templates"
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from wikid.claims import Notice
 from wikid.config import Site
-from wikid.words import shorten
+from wikid.text.words import shorten
 
 _log = logging.getLogger(__name__)
 _SHOWN_SECONDS = 10

@@ -14,9 +14,9 @@ from watchdog.observers.polling import PollingObserverVFS
 
 from wikid.config import Site
 from wikid.daemon.messages import Cue, Post
+from wikid.text.words import fold
 from wikid.vault import layout
 from wikid.walk import is_temporary, within
-from wikid.words import fold
 
 _log = logging.getLogger(__name__)
 _FALLBACK_POLL_SECONDS = 10

@@ -1,1 +1,1 @@
-"""Sources to pages: a file a stage, and the operations that take work back."""
+"""A source becomes claims about subjects: a file for each stage."""

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from wikid.claims import Unit
+from wikid.digests import digest
 from wikid.llm.prompts.extract import shown
-from wikid.words import count_tokens, digest
+from wikid.text.words import count_tokens
 
 MAX_TOKENS = 3400
 Units = Sequence[Unit]

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from wikid.errors import EditConflictError
-from wikid.ingest import compose, relate, resolve
+from wikid.ingest import relate, resolve
 from wikid.ingest.extract import Extraction
-from wikid.ingest.queue import Job
-from wikid.ingest.schema import Schema
+from wikid.ingest.job import Job
+from wikid.knowledge import credit
 from wikid.llm.prompts import compose as compose_prompts
-from wikid.pages import citations, housekeeping, source
+from wikid.pages import housekeeping
+from wikid.pages.kinds import source
 from wikid.pages.ledger import SourceLedger
 from wikid.pages.workspace import Workspace
+from wikid.text.words import shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
-from wikid.words import shorten
+from wikid.writing import compose
+from wikid.writing.schema import Schema
 
 _PENDING_AT_ONCE = 30
 
@@ -57,7 +60,7 @@ def commit(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
             pages = [page for _, page in workspace.store.subjects(ledger.id) if page]
             briefs = compose.plan(workspace, schema, pages, afresh=job.afresh)
         _write(workspace, schema, briefs)
-    title = shorten(citations.short_title(ledger.origin), 120)
+    title = shorten(credit.short_title(ledger.origin), 120)
     with workspace.change("ingest", title, fresh=workspace.model is None) as op:
         if not workspace.shelf.is_current(job.entry):
             raise EditConflictError(f"{job.entry.path} changed while it was compiled", "It is read again.")
@@ -92,7 +95,7 @@ def _write(workspace: Workspace, schema: Schema, briefs: Sequence[compose.Brief]
 
 
 def _stage(workspace: Workspace, op: Operation, job: Job, ledger: SourceLedger) -> str:
-    title = layout.file_stem(shorten(citations.short_title(ledger.origin), 80).rstrip("…"))
+    title = layout.file_stem(shorten(credit.short_title(ledger.origin), 80).rstrip("…"))
     page = job.source.page if job.source else _free_page(workspace, title)
     resolve.create_pages(workspace, op, ledger)
     source.render(workspace, op, page, ledger, job.asked_focus)
@@ -115,7 +118,7 @@ def _outcome(workspace: Workspace, op: Operation, ledger: SourceLedger, page: st
     ties = store.ties(store.claims_from(ledger.id))
     return Outcome(
         path=ledger.origin.path,
-        title=citations.short_title(ledger.origin),
+        title=credit.short_title(ledger.origin),
         page=page,
         takeaways=source.takeaways(ledger),
         created=[change.path for change in pages if change.before is None],

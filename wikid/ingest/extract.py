@@ -6,20 +6,21 @@ from concurrent.futures import ThreadPoolExecutor
 
 from msgspec.structs import replace
 
-from wikid.claims import Claim, Document, Subject
+from wikid.claims import EXTRACTIVE, Claim, Document, Origin, Subject
+from wikid.digests import digest
 from wikid.errors import ReplyError, TooLongError
 from wikid.ingest import extractive, names, resolve, verify
 from wikid.ingest.chunk import MAX_TOKENS, Units, chunk_digest, chunks, size_for
-from wikid.ingest.queue import Job
-from wikid.ingest.schema import Schema
+from wikid.ingest.job import Job
 from wikid.ingest.verify import Harvest
+from wikid.knowledge import credit
 from wikid.llm.client import Model
 from wikid.llm.prompts import extract as prompts
-from wikid.pages import citations, corrections
-from wikid.pages.ledger import EXTRACTIVE, Chunk, Origin, SourceLedger
-from wikid.pages.sheet import Sheet
+from wikid.pages import corrections
+from wikid.pages.ledger import Chunk, SourceLedger
+from wikid.pages.managed_note import Sheet
 from wikid.pages.workspace import Workspace
-from wikid.words import digest
+from wikid.writing.schema import Schema
 
 _SKETCH_SIZE = 12
 _log = logging.getLogger(__name__)
@@ -59,7 +60,7 @@ class Extraction:
             done.append(Chunk(name, tuple(harvest.takeaways or [c.text for c in harvest.claims[:3] if c.text])))
         origin = self._origin()
         if self._workspace.model is None:
-            subjects += names.find_subjects(citations.short_title(origin), self._units)
+            subjects += names.find_subjects(credit.short_title(origin), self._units)
         elif self._units and not claims:
             raise ReplyError("The model found no claim in it", "Try a stronger model, or `wikid forget` it.")
         claims, subjects = resolve.tag(self._workspace, self._with_ids(claims), subjects, origin)

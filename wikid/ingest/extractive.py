@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from wikid.claims import Claim, ClaimKind, Unit
 from wikid.ingest.chunk import Units
 from wikid.ingest.verify import Harvest, verbatim, with_every_exhibit
-from wikid.pages.dossier import leans_on_context
-from wikid.words import has_cjk, terms
+from wikid.text.grammar import leans_on_context
+from wikid.text.words import has_cjk, terms
 
 _KEEP_ALL = 14  # sentences
 _SHARE = 0.5

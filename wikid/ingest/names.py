@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from wikid.claims import Category, Subject, Unit
-from wikid.words import STOPWORDS, has_cjk, name_key, split_qualifier, terms, word_set
+from wikid.claims import Category, Subject, Unit, split_qualifier
+from wikid.text.words import STOPWORDS, has_cjk, name_key, terms, word_set
 
 _WORD = r"(?:[A-Z]\.(?= [A-Z])|[A-ZÀ-ÖØ-Þ][\w+#]*(?:[-.'’&](?!s\b)[A-Z0-9]\w*)*|[a-z][A-Z]\w+)(?<![^\x00-\u024f])"
 _NAME = re.compile(

@@ -6,16 +6,17 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from wikid.claims import Claim, Subject
+from wikid.claims import EXTRACTIVE, Claim, Origin, Subject, split_qualifier
 from wikid.ingest.extractive import is_catalogue_field
-from wikid.pages import identity, source
-from wikid.pages import subject as subject_page
-from wikid.pages.dossier import is_defined_at, is_grammatical_subject, leans_on_context
-from wikid.pages.ledger import EXTRACTIVE, Origin, SourceLedger, SubjectLedger
-from wikid.pages.store import Cited
+from wikid.knowledge import identity
+from wikid.knowledge.store import Cited
+from wikid.pages.kinds import source
+from wikid.pages.kinds import subject as subject_page
+from wikid.pages.ledger import SourceLedger, SubjectLedger
 from wikid.pages.workspace import Workspace
+from wikid.text.grammar import is_defined_at, is_grammatical_subject, leans_on_context
+from wikid.text.words import STOPWORDS, find_name, fold, has_cjk, name_key, terms, tokens
 from wikid.vault.writer import Operation
-from wikid.words import STOPWORDS, find_name, fold, has_cjk, name_key, split_qualifier, terms, tokens
 
 MAX_NEW_PAGES = 15
 _MAX_SUBJECTS = 80

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from wikid import grounding
-from wikid.claims import Claim, ClaimKind, Quote, Subject, Unit
+from wikid.claims import Claim, ClaimKind, Quote, Subject, Unit, split_qualifier
 from wikid.ingest import names
 from wikid.ingest.chunk import Units
 from wikid.llm.prompts import extract
-from wikid.readers.builder import tidy
-from wikid.words import STOPWORDS, find_name, fold, name_key, overlap, split_qualifier, terms, tokens
+from wikid.text import grounding
+from wikid.text.tidy import tidy
+from wikid.text.words import STOPWORDS, find_name, fold, name_key, overlap, terms, tokens
 
 _MAX_EVIDENCE = 6
 _MAX_CLAIM_CHARACTERS = 700

@@ -11,7 +11,7 @@ from wikid.lint import schedule
 from wikid.lint.findings import Finding, LintResult
 from wikid.lint.memory import REPORT
 from wikid.lint.schedule import is_due
-from wikid.pages.sheet import Sheet
+from wikid.pages.managed_note import Sheet
 
 if TYPE_CHECKING:
     from wikid.pages.workspace import Workspace
@@ -43,7 +43,7 @@ def run(
 def run_on_notes(catalog: "Catalog") -> LintResult | None:
     """Lint a folder with no claims or decisions to load, and read no source. None if wikid has written there."""
     from wikid.lint import registry
-    from wikid.lint.survey import Survey
+    from wikid.lint.context import Survey
 
     catalog.refresh()
     survey = Survey(catalog)

@@ -5,18 +5,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from wikid.claims import Notice
+from wikid.claims import Decision, Notice
+from wikid.digests import digest
 from wikid.errors import EditConflictError, WikidError
 from wikid.lint import registry
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding, Fix
 from wikid.lint.memory import REPORT
-from wikid.lint.survey import Survey
-from wikid.pages.decisions import Decision
-from wikid.pages.sheet import Action, untick
+from wikid.pages.managed_note import Action, untick
 from wikid.pages.workspace import Workspace
 from wikid.vault import layout
 from wikid.walk import within
-from wikid.words import digest
 
 FIX_ALL = ("fix", "all")
 _REFUSALS = "lint refusals"

@@ -10,8 +10,8 @@ from wikid.vault import markup
 from wikid.vault.links import Link
 
 if TYPE_CHECKING:
+    from wikid.lint.context import Survey
     from wikid.lint.mentions import Mention
-    from wikid.lint.survey import Survey
 
 # The groups are the target, then the subpath with its `#`.
 _WIKI_ADDRESS = re.compile(r"!?\[\[([^#|]*?)(#[^|]*?)?(?=\\?\||\]\]\Z)")

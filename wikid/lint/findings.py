@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from wikid.claims import Notice
-from wikid.words import digest
+from wikid.digests import digest
 
 Severity = Literal["error", "warning", "info"]
 

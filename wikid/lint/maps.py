@@ -3,16 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from wikid.claims import Record
+from wikid.claims import Record, split_qualifier
 from wikid.lint import memory, topics
-from wikid.lint.survey import Survey
+from wikid.lint.context import Survey
 from wikid.lint.topics import Topic
 from wikid.pages.housekeeping import publish, withdraw
-from wikid.pages.sheet import Block, heading
+from wikid.pages.managed_note import Block, heading
 from wikid.pages.workspace import Workspace
+from wikid.text.words import fold, shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
-from wikid.words import fold, shorten, split_qualifier
 
 _STARTING_POINTS = 3
 _NEIGHBOURS = 3

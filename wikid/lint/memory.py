@@ -10,7 +10,7 @@ from msgspec import field
 from wikid.claims import Record
 from wikid.lint.findings import Finding
 from wikid.pages.ledger import Ledger, NoteLedger
-from wikid.pages.sheet import Sheet
+from wikid.pages.managed_note import Sheet
 from wikid.vault import layout
 from wikid.vault.catalog import to_text
 

@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
+from wikid.claims import split_qualifier
 from wikid.lint.names import GENERIC
+from wikid.text.words import STOPWORDS, find_name, fold, has_cjk, terms, tokens
 from wikid.vault import links
 from wikid.vault.notes import Note
-from wikid.words import STOPWORDS, find_name, fold, has_cjk, split_qualifier, terms, tokens
 
 if TYPE_CHECKING:
-    from wikid.lint.survey import Survey
+    from wikid.lint.context import Survey
 
 _CACHE = "lint mentions 1"
 _FEW_NAMES = 20  # so few that looking for each is quicker than cutting a text into words

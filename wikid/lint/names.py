@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
+from wikid.claims import split_qualifier
+from wikid.text.words import fold, has_cjk, name_key, shorten, terms, word_set
 from wikid.vault import markup
 from wikid.vault.links import labels_only
 from wikid.vault.notes import Note
-from wikid.words import fold, has_cjk, name_key, shorten, split_qualifier, terms, word_set
 
 # Files called this are named after their role in a folder, and have nothing else in common.
 GENERIC = word_set("readme index overview notes todo untitled license changelog summary template")

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from wikid.claims import Notice, SourceStatus
 from wikid.lint import actions, maps, memory, ranking, registry, reports
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding, LintResult
 from wikid.lint.memory import Memory
 from wikid.lint.review import review as review_pages
-from wikid.lint.survey import Survey
 from wikid.pages.workspace import Workspace
-from wikid.words import shorten
+from wikid.text.words import shorten
 
 _NAMED_IN_A_NOTICE = 3
 

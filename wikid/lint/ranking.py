@@ -3,8 +3,8 @@
 from collections import Counter
 from math import log2
 
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
 
 _WEIGHTS = {
     "contradiction": 10,

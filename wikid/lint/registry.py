@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from wikid import header
 from wikid.config import Site
 from wikid.errors import ConfigError
 from wikid.lint import rules
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding, Severity
-from wikid.lint.survey import Survey
+from wikid.text import header
 from wikid.walk import within
 
 PROPERTY = "lint_disable"

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from wikid.lint import actions, ranking
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding, Severity
 from wikid.lint.memory import Memory
 from wikid.lint.rows import Rows
-from wikid.lint.survey import Survey
-from wikid.pages.sheet import Block, box, heading
+from wikid.pages.managed_note import Block, box, heading
 from wikid.vault import markup
 
 _ROWS: dict[Severity, int] = {"error": 25, "warning": 15, "info": 8}

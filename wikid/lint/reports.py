@@ -5,20 +5,20 @@ from pathlib import Path
 
 import msgspec
 
+from wikid.digests import digest
 from wikid.errors import VaultError
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
 from wikid.lint.memory import NAME, REPORT, Memory
 from wikid.lint.report import Report
-from wikid.lint.survey import Survey
 from wikid.pages.housekeeping import publish, withdraw
 from wikid.pages.ledger import NoteLedger
-from wikid.pages.sheet import Sheet
+from wikid.pages.managed_note import Sheet
 from wikid.pages.workspace import Workspace
 from wikid.state.files import write_atomically
 from wikid.vault import layout
 from wikid.vault.catalog import to_bytes, to_text
 from wikid.vault.writer import Operation
-from wikid.words import digest
 
 _DATED = re.compile(rf"{layout.REPORTS}/Lint \d{{4}}-\d\d-\d\d\.md")
 

@@ -3,12 +3,13 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from wikid.digests import digest
 from wikid.errors import OutageError, ReplyError
+from wikid.lint.context import Survey
 from wikid.lint.memory import Advice, Review, Side
-from wikid.lint.survey import Survey
 from wikid.llm.prompts import review as prompts
+from wikid.text.words import count_tokens, overlap, shorten, terms
 from wikid.vault import links, markup
-from wikid.words import count_tokens, digest, overlap, shorten, terms
 
 if TYPE_CHECKING:
     from wikid.llm.client import Model

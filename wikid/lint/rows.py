@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from wikid.lint import actions
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
 from wikid.pages import citations
-from wikid.pages.sheet import Action, Block, box
+from wikid.pages.managed_note import Action, Block, box
+from wikid.text.words import shorten
 from wikid.vault import links, markup
-from wikid.words import shorten
 
 _PLAIN_HEADING = re.compile(r"[^#|^\[\]`$<>\\%:*=!]{1,80}")
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from wikid.lint import memory
-from wikid.pages.sheet import Sheet
+from wikid.pages.managed_note import Sheet
 from wikid.vault import layout
 
 if TYPE_CHECKING:

@@ -3,8 +3,8 @@
 import posixpath
 import re
 
+from wikid.lint.context import Survey
 from wikid.lint.names import GENERIC
-from wikid.lint.survey import Survey
 from wikid.vault.links import Link
 from wikid.vault.resolver import link_name
 

@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from wikid.config import Site, Task
+from wikid.digests import digest
 from wikid.errors import ConfigError, ReplyError, TooLongError
 from wikid.llm.calls import Calls
 from wikid.llm.completion import Completion
@@ -21,7 +22,7 @@ from wikid.llm.replies import parse, without_reasoning
 from wikid.llm.server import Server
 from wikid.llm.shapes import outline, strict_schema
 from wikid.llm.window import Window
-from wikid.words import count_tokens, digest
+from wikid.text.words import count_tokens
 
 _Reply = TypeVar("_Reply", bound=Struct)
 _MAX_REPLY_TOKENS = 8192

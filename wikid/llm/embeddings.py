@@ -9,7 +9,7 @@ from wikid.config import Site
 from wikid.errors import ConfigError, ReplyError
 from wikid.llm.meter import Meter
 from wikid.llm.server import Server
-from wikid.words import count_tokens
+from wikid.text.words import count_tokens
 
 _BATCH = 64
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from wikid.config import Endpoint, Site
-from wikid.decoding import decode
 from wikid.errors import OutageError
+from wikid.text.decoding import decode
 
 
 def key_variable(endpoint: Endpoint) -> str:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from wikid.errors import OutageError, ReplyError, TooLongError, WikidError
-from wikid.words import shorten
+from wikid.text.words import shorten
 
 _NO_CREDIT = re.compile(r"insufficient.(quota|credit|balance|funds)|credit.balance|(spend|usage)_limit_exceeded", re.I)
 _BAD_KEY = re.compile(r"api.?key", re.I)

@@ -7,7 +7,7 @@ from wikid.errors import OutageError
 from wikid.llm.calls import Calls
 from wikid.llm.refusals import OverflowedError
 from wikid.llm.server import Server
-from wikid.words import count_tokens, has_cjk
+from wikid.text.words import count_tokens, has_cjk
 
 _log = logging.getLogger(__name__)
 _SMALLEST = 2048

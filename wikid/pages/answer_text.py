@@ -8,7 +8,7 @@ from wikid.claims import Quote
 from wikid.pages import exhibits, pieces
 from wikid.pages.answer_content import Content, Evidence, Group, Statement
 from wikid.pages.context import Context
-from wikid.pages.sheet import Block
+from wikid.pages.managed_note import Block
 from wikid.vault import markup
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")

@@ -7,14 +7,16 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from wikid.knowledge import credit
+from wikid.knowledge.evidence import Dossier
+from wikid.knowledge.store import Cited
 from wikid.pages import citations, exhibits
 from wikid.pages.context import Context
-from wikid.pages.dossier import Dossier, leans_on_context
 from wikid.pages.ledger import Section
-from wikid.pages.sheet import Block, heading
-from wikid.pages.store import Cited
+from wikid.pages.managed_note import Block, heading
+from wikid.text.grammar import leans_on_context
+from wikid.text.words import find_name, has_cjk, name_key, shorten
 from wikid.vault import markup
-from wikid.words import find_name, has_cjk, name_key, shorten
 
 SHORT_PAGE = 12  # claims; up to here a page needs no sections
 _MAX_ARRANGED = 60
@@ -130,7 +132,7 @@ class Article:
             return ""
         # A tutorial's "Prerequisites" means nothing away from the tutorial.
         if several_sources and (cited.claim.kind == "instruction" or not topic):
-            return citations.short_title(cited.source.origin)
+            return credit.short_title(cited.source.origin)
         return topic
 
     def _paragraphs(self, claims: list[Cited]) -> list[Paragraph]:
@@ -156,7 +158,7 @@ class Article:
         if self._dossier.views:
             yield heading(self._labels("page_perspectives"))
             for cited in self._dossier.views:
-                speaker = cited.claim.speaker or citations.voice(cited.source.origin)
+                speaker = cited.claim.speaker or credit.voice(cited.source.origin)
                 is_attributed = cited.claim.text.startswith(speaker)
                 yield self._item(cited, "- " if is_attributed else f"- **{markup.text(speaker)}:** ")
         yield from self._more()
@@ -220,7 +222,7 @@ class Article:
 
     def _callout(self, kind: str, label: str, claims: list[Cited], key: str) -> Iterator[Block]:
         yield Block(key, markup.callout(kind, self._labels(label), []))
-        yield from (self._item(cited, "> - ", citations.date_of(cited)) for cited in claims)
+        yield from (self._item(cited, "> - ", credit.date_of(cited)) for cited in claims)
 
     def _more(self) -> Iterator[Block]:
         if not self._rest:
@@ -233,7 +235,7 @@ class Article:
             return
         for source, run in groupby(self._rest, key=lambda cited: cited.source):
             claims = list(run)
-            title = f"{markup.text(shorten(citations.short_title(source.origin), 70))} ({len(claims)})"
+            title = f"{markup.text(shorten(credit.short_title(source.origin), 70))} ({len(claims)})"
             yield Block(f"more:{source.id}", markup.callout("quote", title, [], folded=True))
             yield from (self._item(cited, "> - ") for cited in claims)
 
@@ -251,7 +253,7 @@ class Article:
                 reason = citations.cited_sentence(markup.text(best.claim.text), [best])
             else:
                 source = Counter(cited.source for cited in shared).most_common(1)[0][0]
-                title = markup.link(source.page, shorten(citations.short_title(source.origin), 50))
+                title = markup.link(source.page, shorten(credit.short_title(source.origin), 50))
                 reason = self._labels("page_shared", n=len(shared), source=title)
             yield Block(f"related:{page}", f"- {self._context.page_link(page)} — {reason}")
 

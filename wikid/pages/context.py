@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from wikid.labels import Labels
-from wikid.pages.store import Store
+from wikid.knowledge.store import Store
+from wikid.text.labels import Labels
 from wikid.vault import markup
 from wikid.vault.catalog import Catalog
 

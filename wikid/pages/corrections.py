@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from wikid.claims import Claim, Quote
 from wikid.pages import exhibits, pieces
 from wikid.pages.ledger import SourceLedger
-from wikid.pages.sheet import Sheet
+from wikid.pages.managed_note import Sheet
 from wikid.vault import links, markup
 
 _ITEM_START = re.compile(r"[ \t>]*([-*+]|\d+[.)]) +(\[.\] )?")

@@ -18,26 +18,14 @@ from datetime import date
 
 import msgspec
 
-from wikid.claims import Record
-from wikid.labels import Labels
+from wikid.claims import Decision, Detail
 from wikid.pages.ledger import as_comment_text
+from wikid.text.labels import Labels
 from wikid.vault import markup
 
 _VERBS = "forget|held|merge|deleted|settle|compatible|ignore|backlog|adopted|adopt"
 _LINE = re.compile(rf"[-*+] +({_VERBS})\b:?(.*?)(?:<!-- (\{{.*\}}) -->)?\s*", re.IGNORECASE)
 _SPAN = re.compile(r"\s*(?:→\s*)?(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
-
-
-class Detail(Record, frozen=True):
-    digests: tuple[str, ...] = ()  # of sources, which keep them under another name
-    names: tuple[str, ...] = ()  # the subject's other names
-    page: str = ""  # the id (or path) of the page that was merged away, or deleted: restoring that one reverses it
-
-
-class Decision(Record, frozen=True):
-    verb: str
-    about: tuple[str, ...] = ()
-    detail: Detail = Detail()
 
 
 def _parse_line(line: str) -> Decision | None:

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
+from wikid.digests import digest
+from wikid.knowledge.store import Store
 from wikid.pages.ledger import NoteLedger
+from wikid.pages.managed_note import Block, Sheet
 from wikid.pages.properties import Value
-from wikid.pages.sheet import Block, Sheet
-from wikid.pages.store import Store
+from wikid.text.words import fold
 from wikid.vault.catalog import Catalog
 from wikid.vault.writer import Operation
-from wikid.words import digest, fold
 
 
 def own_path(catalog: Catalog, name: str) -> str:

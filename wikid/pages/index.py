@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from wikid.labels import catalogue
+from wikid.digests import digest
+from wikid.knowledge.store import Listed
 from wikid.pages.context import Context
 from wikid.pages.housekeeping import own_path, publish, withdraw
-from wikid.pages.sheet import Block, heading
-from wikid.pages.store import Listed
+from wikid.pages.managed_note import Block, heading
+from wikid.text.labels import catalogue
+from wikid.text.words import fold, shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
-from wikid.words import digest, fold, shorten
 
 _ONE_NOTE = 300  # pages
 _ONE_TYPE = 1000

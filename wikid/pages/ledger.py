@@ -8,11 +8,10 @@ import re
 import msgspec
 from msgspec import Struct, field
 
-from wikid.claims import Category, Claim, Record, Subject
+from wikid.claims import Category, Claim, Origin, Record, Subject
 from wikid.errors import VaultError
 
 FORMAT = 1
-EXTRACTIVE = "extractive"
 COMMENT = re.compile(r"^<!-- wikid:ledger (.*) -->[ \t]*$\n?", re.MULTILINE)
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _ACTIVE = re.compile(r"[<>\[\]`$%#\u0085\u2028\u2029]|-(?=-)|:(?=:)")
@@ -36,24 +35,6 @@ class _Ledger(Struct, frozen=True, omit_defaults=True, kw_only=True, tag_field="
     hidden: tuple[str, ...] = ()  # likewise, refs of claims
     properties: dict[str, tuple[str, ...]] = field(default_factory=dict)  # as wikid last gave them
     actions: dict[str, tuple[str, ...]] = field(default_factory=dict)  # what each tick box asks for
-
-
-class Origin(Record, frozen=True):
-    """What is known of a source apart from its claims."""
-
-    path: str
-    digest: str  # empty once the source is withdrawn
-    title: str
-    url: str = ""
-    author: str = ""
-    published: str = ""
-    created: str = ""
-    tags: tuple[str, ...] = ()
-    compiler: str = EXTRACTIVE
-    recipe: str = ""  # of the model, schema and language
-    focus: str = ""
-    sketch: tuple[str, ...] = ()  # a sample of its sentences, to recognise copies
-    earlier: tuple[str, ...] = ()  # digests of older clips of the same URL
 
 
 class Chunk(Record, frozen=True):

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from wikid.pages import citations, log
 from wikid.pages.context import Context
 from wikid.pages.housekeeping import own_path, publish
-from wikid.pages.sheet import Block, heading
+from wikid.pages.managed_note import Block, heading
+from wikid.text.words import shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
-from wikid.words import shorten
 
 _THEMES, _OTHERS = 8, 5
 _BEST_FED = """

@@ -4,9 +4,10 @@ import re
 from collections.abc import Container
 from functools import cached_property, lru_cache
 
+from wikid.digests import digest
+from wikid.text.words import fold
 from wikid.vault import links
 from wikid.vault.resolver import link_name
-from wikid.words import digest, fold
 
 CLAIM_ANCHOR = re.compile(r"[ \t]\^(c-[0-9a-f]{6})\b")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")

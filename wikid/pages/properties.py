@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 
-from wikid import header
-from wikid.words import digest, fold
+from wikid.digests import digest
+from wikid.text import header
+from wikid.text.words import fold
 
 Value = str | int | Sequence[str]
 Given = dict[str, tuple[str, ...]]

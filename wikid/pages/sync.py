@@ -5,19 +5,19 @@ This is the only way that state is made, so a rebuilt state equals one that was 
 
 import msgspec
 
-from wikid import header
-from wikid.claims import Claim, Subject, ref
-from wikid.pages import corrections, decisions, identity
-from wikid.pages.decisions import Decision
+from wikid.claims import Claim, Decision, Subject, ref
+from wikid.knowledge import identity
+from wikid.knowledge.store import Store
+from wikid.pages import corrections, decisions
 from wikid.pages.housekeeping import own_path
 from wikid.pages.ledger import AnswerLedger, Ledger, SourceLedger, SubjectLedger
-from wikid.pages.sheet import Sheet
-from wikid.pages.store import Store
+from wikid.pages.managed_note import Sheet
+from wikid.text import header
+from wikid.text.words import name_key, shorten, tokens
 from wikid.vault import layout, markup
 from wikid.vault.catalog import Catalog, legible
 from wikid.vault.notes import Note
 from wikid.walk import is_sync_conflict, within
-from wikid.words import name_key, shorten, tokens
 
 _encode = msgspec.json.encode
 

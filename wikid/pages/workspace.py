@@ -4,23 +4,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
+from wikid.claims import Decision
 from wikid.config import Site
-from wikid.labels import Labels
+from wikid.digests import digest
+from wikid.knowledge.store import Store
 from wikid.llm.client import Model
-from wikid.pages import answer, decisions, index, log, overview, source, subject
+from wikid.pages import decisions, index, log, overview
 from wikid.pages.context import Context
-from wikid.pages.decisions import Decision
 from wikid.pages.housekeeping import own_path
+from wikid.pages.kinds import answer, source, subject
 from wikid.pages.ledger import AnswerLedger, SourceLedger, SubjectLedger
-from wikid.pages.store import Store
 from wikid.pages.sync import sync
-from wikid.readers.shelf import Shelf
+from wikid.sources.cache import Shelf
 from wikid.state import schema
 from wikid.state.database import Database
+from wikid.text.labels import Labels
 from wikid.vault import layout
 from wikid.vault.catalog import Catalog
 from wikid.vault.writer import Operation, Writer
-from wikid.words import digest
 
 _MAX_ROUNDS = 20  # a page's new aliases can bind more subjects, so rendering may take a few rounds
 

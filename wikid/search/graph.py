@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from wikid.claims import split_qualifier
 from wikid.search import tables
 from wikid.state.database import Database
-from wikid.words import CJK, STOPWORDS, has_cjk, singular, split_qualifier, unaccented
+from wikid.text.words import CJK, STOPWORDS, has_cjk, singular, unaccented
 
 _ASCII_PART = re.compile(r"[a-zA-Z0-9]+(?:\+\+|#)?")
 _PART = f"[{CJK}]|[^\\W_{CJK}]+(?:\\+\\+|#)?"  # slow to compile, so that waits until it is needed

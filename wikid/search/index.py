@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING, Literal, get_args
 from msgspec import Struct
 
 from wikid.config import Site
+from wikid.digests import digest
 from wikid.errors import WikidError
-from wikid.readers.shelf import Entry, Shelf
 from wikid.search import graph, keywords, passages, ranking, tables
+from wikid.search.changes import Lookout
 from wikid.search.keywords import Query
-from wikid.search.lookout import Lookout
 from wikid.search.passages import Passage
+from wikid.sources.cache import Entry, Shelf
 from wikid.state.database import Database, is_damage
 from wikid.vault import layout
 from wikid.vault.catalog import Catalog, legible
 from wikid.vault.notes import parse_note
 from wikid.walk import is_sync_conflict, within
-from wikid.words import digest
 
 if TYPE_CHECKING:
     from wikid.search.vectors import Vectors

@@ -8,7 +8,7 @@ from itertools import islice
 from wikid.search import tables
 from wikid.search.passages import Passage
 from wikid.state.database import Database
-from wikid.words import CJK, STOPWORDS, has_cjk, singular, tokens, unaccented
+from wikid.text.words import CJK, STOPWORDS, has_cjk, singular, tokens, unaccented
 
 _TITLE_WEIGHT = 2.0
 _MAX_TERMS = 48

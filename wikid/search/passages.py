@@ -6,8 +6,8 @@ from itertools import groupby
 
 from msgspec import Struct
 
-from wikid import header
 from wikid.claims import Document, UnitKind
+from wikid.text import header
 from wikid.vault import markup
 from wikid.vault.links import Link
 from wikid.vault.notes import Note

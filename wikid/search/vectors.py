@@ -14,11 +14,11 @@ from operator import mul
 from statistics import median
 
 from wikid.config import Site
+from wikid.digests import digest
 from wikid.errors import WikidError
 from wikid.search import tables
 from wikid.search.passages import Passage
 from wikid.state.database import Database
-from wikid.words import digest
 
 _SHORTLIST = 200
 _BATCH = 8  # sections

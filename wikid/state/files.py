@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from wikid.words import digest
+from wikid.digests import digest
 
 
 def staging_path(target: Path) -> Path:

@@ -7,13 +7,13 @@ from functools import cached_property
 import msgspec
 
 from wikid.config import Site
+from wikid.digests import digest
 from wikid.errors import VaultError
 from wikid.state.database import Database
 from wikid.vault.layout import file_stem
 from wikid.vault.notes import Note, parse_note
 from wikid.vault.resolver import Resolver, link_name
 from wikid.walk import Listing, walk
-from wikid.words import digest
 
 _MAX_NOTE_BYTES = 64 << 20
 _log = logging.getLogger(__name__)

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from pathlib import Path
 
+from wikid.digests import digest
 from wikid.walk import within
-from wikid.words import digest
 
 WIKI = "wiki"
 ASK = "ask"

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from wikid import header
+from wikid.text import header
 
 _FENCE = re.compile(r"([ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?)(`{3,}(?=[^`]*$)|~{3,})")
 _LIST_ITEM = re.compile(r"[ \t>]*([-*+]|\d+[.)])[ \t]")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from wikid.words import find_name
+from wikid.text.words import find_name
 
 _JOINER = "\u2060"  # invisible; it breaks a sequence that would be run, where a backslash cannot be used
 _VERBATIM = re.compile(

@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct
 
-from wikid import header
+from wikid.text import header
+from wikid.text.words import shorten
 from wikid.vault import links
 from wikid.vault.links import Link
-from wikid.words import shorten
 
 MARKER = "<!-- wikid:"
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)

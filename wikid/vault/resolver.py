@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from wikid.words import fold
+from wikid.text.words import fold
 
 
 @lru_cache(maxsize=1 << 15)

@@ -15,12 +15,12 @@ import msgspec
 from filelock import FileLock
 from msgspec import Struct
 
+from wikid.digests import digest
 from wikid.errors import EditConflictError, VaultError
 from wikid.state.files import stage, staging_path, sync_folder, write_atomically
 from wikid.vault import git, layout
 from wikid.vault.catalog import Catalog, to_bytes, to_text
 from wikid.walk import within
-from wikid.words import digest
 
 _UNDO_DEPTH = 500
 

@@ -7,8 +7,8 @@ out the path of the file that Obsidian picks now.
 from collections.abc import Iterator
 
 from wikid.lint import edits
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
 from wikid.lint.targets import last_part
 
 SEVERITY = "warning"

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from wikid.lint import edits
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
 from wikid.lint.names import nearest
-from wikid.lint.survey import Survey
 from wikid.lint.targets import is_citation
 from wikid.vault.links import labels_only
 from wikid.vault.resolver import heading_key

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from wikid.lint import edits
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
 from wikid.lint.targets import is_citation, last_part, likely_target, missing_folder
 
 SEVERITY = "error"

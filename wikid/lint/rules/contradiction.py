@@ -6,10 +6,10 @@ review set against each other. The finding lasts until it is settled, or until e
 
 from collections.abc import Iterator
 
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
 from wikid.lint.review import locate
-from wikid.lint.survey import Survey
-from wikid.words import shorten
+from wikid.text.words import shorten
 
 SEVERITY = "warning"
 

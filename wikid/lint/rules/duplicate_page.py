@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 
+from wikid.claims import split_qualifier
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
 from wikid.lint.names import GENERIC
-from wikid.lint.survey import Survey
-from wikid.words import fold, split_qualifier
+from wikid.text.words import fold
 
 SEVERITY = "warning"
 _MAX_NAMESAKES = 3  # more than this is a naming convention or a template

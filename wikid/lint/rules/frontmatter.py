@@ -7,9 +7,9 @@ which Obsidian dropped. No property is required.
 import re
 from collections.abc import Iterator
 
-from wikid import header
+from wikid.lint.context import PLACEHOLDER, Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import PLACEHOLDER, Survey
+from wikid.text import header
 from wikid.vault.notes import Note
 
 SEVERITY = "warning"

@@ -5,8 +5,8 @@ An index that a person keeps, and that lists fewer than half of the pages, is a 
 
 from collections.abc import Iterator
 
+from wikid.lint.context import Survey, is_index
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey, is_index
 from wikid.vault.markup import can_link
 
 SEVERITY = "warning"

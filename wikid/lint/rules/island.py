@@ -6,8 +6,8 @@ wrote at least two of its pages.
 
 from collections.abc import Iterator
 
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
 
 SEVERITY = "info"
 

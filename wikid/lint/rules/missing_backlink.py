@@ -7,9 +7,9 @@ linking page has the target in its own title (`Kalman filter tuning` and `Kalman
 from collections.abc import Iterator
 
 from wikid.lint import edits
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
-from wikid.words import find_name
+from wikid.text.words import find_name
 
 SEVERITY = "info"
 _MAX_NARROWER_PAGES = 3

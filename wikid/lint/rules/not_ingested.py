@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
-from wikid.readers import formats
-from wikid.readers.survey import survey as list_sources
+from wikid.sources.readers import formats
+from wikid.sources.scan import survey as list_sources
 from wikid.vault import layout
 from wikid.walk import within
 

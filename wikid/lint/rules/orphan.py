@@ -6,8 +6,8 @@ wikid writes are reached from the index, and are no orphans.
 
 from collections.abc import Iterator
 
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
 
 SEVERITY = "warning"
 

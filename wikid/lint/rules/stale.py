@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 
-from wikid import header
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
+from wikid.text import header
 from wikid.vault.notes import Note
 
 SEVERITY = "info"

@@ -4,9 +4,9 @@ It is under 100 characters long, or has `status: stub` though several pages lead
 
 from collections.abc import Iterator
 
-from wikid import header
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
+from wikid.text import header
 
 SEVERITY = "info"
 _MIN_CHARACTERS = 100

@@ -5,8 +5,8 @@ It may hold words that are nowhere else, so wikid neither compiles nor removes i
 
 from collections.abc import Iterator
 
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
 from wikid.walk import is_sync_conflict
 
 SEVERITY = "warning"

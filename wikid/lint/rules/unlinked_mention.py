@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from wikid.lint import edits
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
 
 SEVERITY = "info"
 _COMMON = 10

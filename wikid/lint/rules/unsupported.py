@@ -6,8 +6,8 @@ in its source. wikid takes such sentences out of its own text; what a person wro
 
 from collections.abc import Iterator
 
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
-from wikid.lint.survey import Survey
 from wikid.lint.targets import is_citation
 from wikid.pages.ledger import AnswerLedger
 

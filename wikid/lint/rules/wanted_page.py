@@ -7,9 +7,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from wikid.lint.context import Survey
 from wikid.lint.findings import Finding
 from wikid.lint.names import GENERIC, spelling
-from wikid.lint.survey import Survey
 from wikid.lint.targets import is_citation, last_part
 from wikid.vault.links import Link
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from wikid.words import shorten
+from wikid.text.words import shorten
 
 
 class Sentence(Struct):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from wikid.claims import Category, ClaimKind, Unit
-from wikid.words import shorten
+from wikid.text.words import shorten
 
 _EXHIBIT_CHARACTERS = {"code": 400, "math": 400, "table": 1500, "list": 3000, "figure": 200}
 

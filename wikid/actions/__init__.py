@@ -1,0 +1,1 @@
+"""What a person can ask for: add, forget, merge, undo, review and init."""

@@ -1,0 +1,60 @@
+"""`wikid add`: the only way that wikid creates a file among the sources."""
+
+import filecmp
+import os
+import shutil
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from wikid.config import Site
+from wikid.errors import WikidError
+from wikid.state.files import staging_path, sync_folder
+from wikid.text.words import fold
+from wikid.vault.layout import file_stem
+
+
+def add_file(site: Site, file: Path) -> str:
+    """The path of the source. A file that is a source already, or was added before, is not copied again."""
+    file = file.expanduser().absolute()
+    if not file.is_file():
+        remedy = (
+            "Name the files in it, or list it under `sources` in wikid.toml." if file.is_dir() else "Check the path."
+        )
+        raise WikidError(f"{file} is not a file", remedy)
+    if site.is_source(known := site.name_of(file.parent.resolve() / file.name)):
+        return known
+    return _place(site, file.stem.lstrip(".~") or "Untitled", file.suffix, lambda staged: shutil.copyfile(file, staged))
+
+
+def add_text(site: Site, title: str, text: str) -> str:
+    return _place(site, file_stem(title), ".md", lambda staged: staged.write_text(text, "utf-8", "replace"))
+
+
+def _place(site: Site, stem: str, suffix: str, fill: Callable[[Path], object]) -> str:
+    inside = [folder for folder in site.source_folders if not Path(folder).is_absolute()]
+    if not inside:
+        raise WikidError("No source folder lies inside the vault", 'Add "raw" to `sources` in wikid.toml.')
+    folder = site.root / inside[0]
+    staged = staging_path(folder / stem)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        fill(staged)
+        with staged.open("rb+") as written:
+            os.fsync(written.fileno())
+        taken = {fold(entry.name): entry for entry in folder.iterdir()}
+        for number in count():
+            target = folder / f"{stem}{f' {number}' if number else ''}{suffix}"
+            if fold(target.name) not in taken:
+                staged.rename(target)
+                sync_folder(folder)
+                break
+            if filecmp.cmp(staged, target := taken[fold(target.name)], shallow=False):
+                break
+    except OSError as error:
+        raise WikidError(
+            f"{stem}{suffix} could not be copied to {folder}: {error.strerror}", "Check both places."
+        ) from error
+    finally:
+        staged.unlink(missing_ok=True)
+    return site.name_of(target)

@@ -1,0 +1,58 @@
+"""The source or page that a user means by a name or a path."""
+
+import difflib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from wikid.claims import Subject
+from wikid.errors import WikidError
+from wikid.pages.workspace import Workspace
+from wikid.text.words import fold
+from wikid.vault.resolver import link_name
+from wikid.walk import within
+
+
+def _spellings(workspace: Workspace, name: str | Path) -> list[str]:
+    """As typed, and as a path from the working folder."""
+    typed = str(name).removeprefix("[[").removesuffix("]]")
+    file = Path(os.path.normpath(Path(typed).expanduser().absolute()))
+    return [workspace.site.name_of(file.parent.resolve() / file.name), Path(typed).as_posix()]
+
+
+def _unknown(what: str, name: str | Path, known: Iterable[str]) -> WikidError:
+    by_name = {link_name(path): path for path in known}
+    near = difflib.get_close_matches(link_name(str(name)), by_name, 1)
+    listing = "`wikid status`" if what == "source" else "wiki/index.md"
+    return WikidError(
+        f"No {what} is called “{name}”", f"Did you mean {by_name[near[0]]}?" if near else f"See {listing}."
+    )
+
+
+def sources(workspace: Workspace, known: Iterable[str], name: str | Path) -> list[str]:
+    """A file, every file in a folder, or the source of a source page."""
+    paths = sorted(known)
+    for spelling in _spellings(workspace, name):
+        if found := [path for path in paths if within(fold(path), fold(spelling), fold(spelling) + ".md")]:
+            return [spelling] if spelling in found else found
+        if source := workspace.store.source_on(workspace.catalog.resolver.resolve(spelling, "") or ""):
+            return [source.origin.path]
+    found = [path for path in paths if link_name(str(name)) in (link_name(path), fold(Path(path).stem))]
+    if len(found) > 1:
+        raise WikidError(f"Several sources are called “{name}”: {', '.join(found)}", "Give the whole path.")
+    if not found:
+        raise _unknown("source", name, paths)
+    return found
+
+
+def page(workspace: Workspace, name: str | Path) -> str:
+    """By path, title or alias."""
+    catalog, spellings = workspace.catalog, _spellings(workspace, name)
+    found = (
+        next((path for each in spellings for path in (each, each + ".md") if path in catalog), None)
+        or workspace.store.resolve(Subject(spellings[1]), ())
+        or catalog.resolver.resolve(spellings[1], "")
+    )
+    if found is None:
+        raise _unknown("page", name, catalog.paths("wiki"))
+    return found

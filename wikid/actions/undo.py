@@ -1,0 +1,85 @@
+"""Take an operation back by restoring its claims and decisions, so that what people wrote since then stays."""
+
+import difflib
+
+from msgspec.structs import replace
+
+from wikid.claims import Decision, Detail
+from wikid.errors import WikidError
+from wikid.pages import decisions, housekeeping
+from wikid.pages.kinds import source
+from wikid.pages.ledger import SourceLedger, SubjectLedger
+from wikid.pages.managed_note import Sheet
+from wikid.pages.workspace import Workspace
+from wikid.vault.catalog import to_text
+from wikid.vault.writer import History, Operation
+
+
+def undo(workspace: Workspace, *, batch: bool = False) -> list[str]:
+    """What was undone, newest first."""
+    with workspace.writer.turn():
+        histories = workspace.writer.latest(batch=batch)
+        if not histories:
+            raise WikidError("There is nothing to undo", "Undo history is kept in the state folder of this machine.")
+        undone = [f"{history.kind}: {history.title}" for history in histories]
+        with workspace.change("undo", "; ".join(undone[:5]) + ("…" if undone[5:] else "")) as op:
+            op.undoable = False
+            for history in histories:
+                _reverse(workspace, op, history)
+                workspace.writer.drop(history)
+        return undone
+
+
+def _reverse(workspace: Workspace, op: Operation, history: History) -> None:
+    for change in history.changes:
+        before, after = (None if side is None else to_text(side) for side in (change.before, change.after))
+        old, new = Sheet(before).ledger, Sheet(after).ledger
+        if change.path.startswith("wiki/decisions"):
+            _reverse_decisions(workspace, op, before or "", after or "")
+            continue
+        page_id = next((ledger.id for ledger in (new, old) if ledger), "")
+        path = (page_id and workspace.store.page_with_id(page_id)) or change.path
+        now = op.read(path)
+        if now == after:
+            op.write(path, before, outside_wiki=True)
+        elif now is None:
+            pass  # a person deleted it since
+        elif history.kind == "fix" or not (old or new):
+            op.write(path, _reverse_lines(before or "", after or "", now), outside_wiki=True)
+        elif isinstance(old, SourceLedger):
+            source.render(workspace, op, path, replace(old, basis=""))
+        elif isinstance(new, SourceLedger):
+            source.withdraw(workspace, op, path)
+        elif old:
+            op.write(path, Sheet(now).with_ledger(old))
+        elif not isinstance(new, SubjectLedger):  # such a page goes by itself, with its claims
+            housekeeping.withdraw(workspace.store, op, path)
+        _hold(workspace, op, history, old, new)
+    workspace.settle(op)
+
+
+def _hold(workspace: Workspace, op: Operation, history: History, old: object, new: object) -> None:
+    """Or the next pass would do it all again."""
+    was = old.origin if isinstance(old, SourceLedger) else None
+    if history.kind == "ingest" and isinstance(new, SourceLedger) and new.origin != was:
+        workspace.decide(op, Decision("held", (new.origin.path,), Detail((new.origin.digest[:8],))))
+    elif history.kind == "retract" and was and not (isinstance(new, SourceLedger) and new.origin.digest):
+        workspace.decide(op, Decision("held", (was.path,), Detail((was.digest[:8],))))
+
+
+def _reverse_decisions(workspace: Workspace, op: Operation, before: str, after: str) -> None:
+    old, new = decisions.parse(before), decisions.parse(after)
+    workspace.reverse(op, set(new) - set(old))
+    for decision in old:
+        if decision not in new:
+            workspace.decide(op, decision)
+
+
+def _reverse_lines(before: str, after: str, now: str) -> str:
+    """Put back each changed run of lines that still stands, once, as the operation left it."""
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    for kind, i, j, k, m in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        changed = "".join(new[k:m])
+        if kind != "equal" and changed.strip() and now.count(changed) == 1:
+            now = now.replace(changed, "".join(old[i:j]))
+    return now

@@ -1,0 +1,185 @@
+"""Questions about sources, claims and pages, answered from the ledgers as `sync` unfolded them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+
+from wikid.claims import Claim, Decision, Origin, RelationKind, Subject, ref
+from wikid.knowledge import identity
+from wikid.pages import ledger as ledgers
+from wikid.pages.ledger import Ledger
+from wikid.state.database import Database
+from wikid.text.words import name_key, tokens
+
+_decode_claim = msgspec.json.Decoder(Claim).decode
+_decode_origin = msgspec.json.Decoder(Origin).decode
+_decode_subject = msgspec.json.Decoder(Subject).decode
+_REVERSE: dict[RelationKind, RelationKind] = {"supersedes": "superseded", "superseded": "supersedes"}
+
+
+@dataclass(frozen=True)
+class Source:
+    id: str
+    page: str
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class Cited:
+    """A claim as it stands now, with a person's correction if there is one."""
+
+    source: Source
+    claim: Claim
+    position: int
+
+    @property
+    def ref(self) -> str:
+        return ref(self.source.id, self.claim.id)
+
+    @property
+    def pinned(self) -> str:
+        return f"{self.ref}@{self.claim.pin}"
+
+
+class Tie(NamedTuple):
+    """`one` is the same as, contradicts, supersedes or is superseded by `other`."""
+
+    one: Cited
+    kind: RelationKind
+    other: Cited
+
+
+class Listed(NamedTuple):
+    path: str
+    type: str
+    title: str
+    summary: str
+
+
+class Store:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return self.db.get("decisions", list[Decision], [])
+
+    def decided(self, *verbs: str) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.verb in verbs]
+
+    def ledger(self, path: str) -> Ledger | None:
+        blob = self.db.value("SELECT ledger FROM ledgers WHERE path = ?", path)
+        return ledgers.decode(blob) if blob else None
+
+    def paths(self, kind: str) -> list[str]:
+        """Of the notes whose ledger is a `source`, `subject`, `answer` or `note`."""
+        return self.db.column("SELECT path FROM ledgers WHERE kind = ? ORDER BY path", kind)
+
+    def page_with_id(self, page_id: str) -> str | None:
+        """Of a page and its copies, the one that counts."""
+        query = "SELECT path FROM ledgers WHERE id = ? AND id != '' ORDER BY length(path), path"
+        found: str | None = self.db.value(query, page_id)
+        return found
+
+    def pending(self) -> list[str]:
+        return self.db.column("SELECT path FROM ledgers WHERE pending ORDER BY path")
+
+    def listed(self) -> list[Listed]:
+        """Every page in wiki/, whoever wrote it."""
+        return list(map(Listed._make, self.db.run("SELECT * FROM listed ORDER BY path")))
+
+    def sources(self) -> list[Source]:
+        """Also those that were withdrawn, whose pages stay for what a person wrote there. Their digest is empty."""
+        rows = self.db.run("SELECT id, page, origin FROM sources ORDER BY id")
+        return [Source(source_id, page, _decode_origin(origin)) for source_id, page, origin in rows]
+
+    def source(self, source_id: str) -> Source | None:
+        rows = self.db.run("SELECT page, origin FROM sources WHERE id = ?", source_id).fetchall()
+        return Source(source_id, rows[0][0], _decode_origin(rows[0][1])) if rows else None
+
+    def source_on(self, page: str) -> Source | None:
+        return self.source(self.db.value("SELECT id FROM ledgers WHERE path = ? AND kind = 'source'", page))
+
+    def _claims(self, condition: str, *values: object) -> list[Cited]:
+        query = f"SELECT source, position, claim FROM claims WHERE {condition} ORDER BY source, position"
+        rows = self.db.run(query, *values).fetchall()
+        sources = {source_id: self.source(source_id) for source_id in {row[0] for row in rows}}
+        return [Cited(source, _decode_claim(blob), at) for name, at, blob in rows if (source := sources[name])]
+
+    def all_claims(self) -> list[Cited]:
+        return self._claims("1")
+
+    def claim(self, claim_ref: str) -> Cited | None:
+        return next(iter(self._claims("ref = ?", claim_ref)), None)
+
+    def claims_from(self, source_id: str) -> list[Cited]:
+        return self._claims("source = ?", source_id)
+
+    def claims_about(self, page: str) -> list[Cited]:
+        return self._claims("ref IN (SELECT ref FROM subjects JOIN mentions USING (source, name) WHERE page = ?)", page)
+
+    def claims_naming(self, source_id: str, name: str) -> list[Cited]:
+        return self._claims("ref IN (SELECT ref FROM mentions WHERE source = ? AND name = ?)", source_id, name)
+
+    def claims_with(self, words: str, limit: int, *, phrase: bool = False) -> list[Cited]:
+        """The claims that best match any of the words, or all of them in order."""
+        quoted = [f'"{word}"' for word in tokens(words)]
+        best = "rowid IN (SELECT rowid FROM claim_words WHERE words MATCH ? ORDER BY rank LIMIT ?)"
+        return self._claims(best, (" + " if phrase else " OR ").join(quoted), limit) if quoted else []
+
+    def pages_of(self, claim_ref: str) -> list[str]:
+        """The notes of a claim's subjects."""
+        query = "SELECT DISTINCT page FROM mentions JOIN subjects USING (source, name) WHERE ref = ? AND page NOT NULL"
+        return sorted(self.db.column(query, claim_ref))
+
+    def subjects(self, source_id: str) -> list[tuple[Subject, str | None]]:
+        """Each with its note, if it has one."""
+        rows = self.db.run("SELECT subject, page FROM subjects WHERE source = ? ORDER BY name", source_id)
+        return [(_decode_subject(blob), page) for blob, page in rows]
+
+    def subjects_keyed(self, keys: Iterable[str]) -> list[tuple[str, Subject, str | None]]:
+        """(source id, subject, note) of every subject that has one of these keys."""
+        query = "SELECT source, subject, page FROM subject_keys JOIN subjects USING (source, name) WHERE key = ?"
+        rows = {row for key in keys for row in self.db.run(query, key)}
+        return [(source, _decode_subject(blob), page) for source, blob, page in sorted(rows, key=lambda row: row[:2])]
+
+    def resolve(self, subject: Subject, merges: Sequence[Decision] | None = None) -> str | None:
+        merges = self.decided("merge") if merges is None else merges
+        merged = identity.after_merges(subject, merges)
+        # The two pages of a merge may have one name.
+        absorbed = {self.page_with_id(each.detail.page) or each.detail.page for each in merges if merged is not subject}
+        return identity.resolve(self.db, merged, absorbed)
+
+    def names(self, name: str) -> list[identity.Name]:
+        """The titles and aliases in the vault that are this name."""
+        return list(map(identity.Name._make, self.db.run("SELECT * FROM names WHERE key = ?", name_key(name))))
+
+    def ties(self, claims: Iterable[Cited]) -> list[Tie]:
+        """How these claims stand to others, after corrections and the user's decisions."""
+        query = "SELECT ref, kind, other, pin FROM relations WHERE ref = ?1 OR other = ?1 ORDER BY ref, other"
+        rulings = {decision.about[:2]: decision.verb for decision in self.decided("settle", "compatible")}
+        found = []
+        for cited in claims:
+            for first, kind, second, pin in self.db.run(query, cited.ref).fetchall():
+                forward = first == cited.ref
+                other = self.claim(second if forward else first)
+                if not other or pin != (
+                    cited.claim.pin + other.claim.pin if forward else other.claim.pin + cited.claim.pin
+                ):
+                    continue
+                ours, theirs = rulings.get((cited.ref, other.ref)), rulings.get((other.ref, cited.ref))
+                if "compatible" in (ours, theirs):
+                    continue
+                if ours or theirs:
+                    found.append(Tie(cited, "supersedes" if ours else "superseded", other))
+                else:
+                    found.append(Tie(cited, kind if forward else _REVERSE.get(kind, kind), other))
+        return found
+
+    def disputes(self) -> list[Tie]:
+        """Every open contradiction, once."""
+        claims = self._claims("ref IN (SELECT ref FROM relations WHERE kind = 'contradicts')")
+        pairs = {frozenset((tie.one.ref, tie.other.ref)): tie for tie in self.ties(claims) if tie.kind == "contradicts"}
+        return list(pairs.values())

@@ -1,0 +1,155 @@
+"""The vault as the rules see it: its notes, which of them are pages, and their links."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from wikid.claims import SourceStatus
+from wikid.lint.memory import Review
+from wikid.lint.mentions import Mention, find_mentions
+from wikid.lint.names import Names, display_name
+from wikid.text import header
+from wikid.text.labels import Labels
+from wikid.vault import layout
+from wikid.vault.catalog import Catalog, legible
+from wikid.vault.graph import LinkGraph
+from wikid.vault.notes import Note
+from wikid.walk import is_sync_conflict, within
+
+if TYPE_CHECKING:
+    from wikid.knowledge.store import Source
+    from wikid.pages.workspace import Workspace
+
+PLACEHOLDER = re.compile(r"\{\{|<%")  # of a template, to be filled in when it is used
+_INDEX = re.compile(r"(wiki/)?index( \(wikid\))?\.md|wiki/indexes/.*", re.IGNORECASE)
+_LOG = re.compile(r"(wiki/)?(log|decisions)( \(wikid\))?\.md", re.IGNORECASE)
+
+
+def is_index(path: str) -> bool:
+    return _INDEX.fullmatch(path) is not None
+
+
+def is_navigation(path: str) -> bool:
+    """It lists or logs pages, so a link from it says nothing about them."""
+    return layout.is_housekeeping(path) or path.lower() in ("index.md", "log.md")
+
+
+class Survey:
+    """Without a workspace, the rules about claims find nothing."""
+
+    def __init__(self, catalog: Catalog, statuses: Sequence[SourceStatus] = ()) -> None:
+        self.catalog = catalog
+        self.site = catalog.site
+        self.statuses = statuses
+        self.workspace: Workspace | None = None
+        self.review = Review()
+        self.today = date.today()
+        self.labels = Labels(self.site.settings.language)
+        self.text = lru_cache(maxsize=8)(self._read)
+        self.notes = {note.path: note for note in catalog.notes()}
+        self.digests = catalog.digests()
+        self.navigation = {path for path in self.notes if is_navigation(path) or is_sync_conflict(path)}
+        own = [path for path in self.notes if path not in self.navigation and not self.site.is_source(path)]
+        in_wiki = [path for path in own if within(path, layout.WIKI)]
+        # In a folder that holds no wiki, every note is a page.
+        self.pages = in_wiki if in_wiki or self.site.config_file.exists() else own
+
+    @classmethod
+    def of(
+        cls, workspace: "Workspace", statuses: Sequence[SourceStatus] = (), review: Review | None = None
+    ) -> "Survey":
+        with workspace.db.transaction():
+            survey = cls(workspace.catalog, statuses)
+        survey.workspace, survey.review = workspace, review or Review()
+        return survey
+
+    def version(self, path: str) -> str:
+        return self.digests[path][:8]
+
+    def cited_by(self, note: Note) -> set[str]:
+        """The files in its `sources` property, and the sources that it links to."""
+        names = header.strings(note.properties.get("sources"))
+        listed = (self.catalog.resolver.resolve(name, note.path) for name in names)
+        return {*filter(None, listed), *self.sources.intersection(self.graph.outgoing[note.path])}
+
+    def line_of(self, path: str, words: str) -> int:
+        text = self.text(path)
+        return text.count("\n", 0, max(text.find(words), 0)) + 1
+
+    @cached_property
+    def changed_sources(self) -> "list[Source]":
+        """Those whose file no longer reads as it did when it was compiled."""
+        if not self.workspace:
+            return []
+        now = {path: entry.digest for path, entry in self.workspace.shelf.entries().items() if entry.digest}
+        compiled = (source for source in self.workspace.store.sources() if source.origin.digest)
+        return [each for each in compiled if now.get(each.origin.path) not in (None, each.origin.digest)]
+
+    def _read(self, path: str) -> str:
+        try:
+            return legible(self.catalog.read(path) or "")
+        except OSError:  # the catalog has warned of it
+            return ""
+
+    @cached_property
+    def topics(self) -> list[str]:
+        """The pages about a subject: not the digest of one source, nor the answer to one question."""
+        return [path for path in self.pages if not self._is_record(path)]
+
+    @cached_property
+    def topic_set(self) -> frozenset[str]:
+        return frozenset(self.topics)
+
+    @cached_property
+    def sources(self) -> frozenset[str]:
+        return frozenset(path for folder in self.site.source_folders for path in self.catalog.paths(folder))
+
+    @cached_property
+    def modified(self) -> dict[str, float]:
+        return defaultdict(float, self.catalog.db.run("SELECT path, mtime / 1e9 FROM notes"))
+
+    def modified_on(self, path: str) -> date:
+        return date.fromtimestamp(self.modified[path])
+
+    @cached_property
+    def folders(self) -> set[str]:
+        innermost = {path.rpartition("/")[0] for path in self.catalog.paths()}
+        return {str(each) for folder in map(PurePosixPath, innermost) for each in (folder, *folder.parents)}
+
+    def _is_record(self, path: str) -> bool:
+        note = self.notes[path]
+        if within(path, layout.SOURCES, layout.ANSWERS):
+            return True
+        if note.generated and note.properties.get("source_count") == "0":  # emptied or merged, and kept for a person
+            return True
+        kind = header.string(note.properties.get("type"))
+        return kind in ("source", "answer") or (note.generated and kind == "comparison")
+
+    @cached_property
+    def graph(self) -> LinkGraph:
+        graph = LinkGraph(self.notes.values(), self.catalog.resolver, self.navigation)
+        graph.unresolved = [(path, link) for path, link in graph.unresolved if not PLACEHOLDER.search(link.target)]
+        return graph
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.notes[path] for path in self.notes if path not in self.navigation)
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return find_mentions(self)
+
+    def links_matter(self, path: str) -> bool:
+        """Not in a source, which is never edited; nor in a log, which is history; nor in what wikid lists itself."""
+        if path not in self.navigation:
+            return not self.site.is_source(path)
+        listed = self.notes[path].generated or within(path, layout.REPORTS, layout.REVIEW)
+        return not (listed or _LOG.fullmatch(path) or path in layout.SCHEMA_NAMES or is_sync_conflict(path))
+
+    def title(self, path: str) -> str:
+        note = self.notes.get(path)
+        return display_name(note) if note else path.rsplit("/", 1)[-1]

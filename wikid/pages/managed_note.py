@@ -1,0 +1,204 @@
+"""A note with a region that wikid writes, and that people may write in too."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from wikid.digests import digest
+from wikid.pages import ledger as ledgers
+from wikid.pages import pieces, properties
+from wikid.pages.ledger import Ledger, Mark
+from wikid.pages.placement import Piece, Placement
+from wikid.text import header
+
+BEGIN, END = "<!-- wikid:begin -->", "<!-- wikid:end -->"
+_BEGIN = re.compile(r"^<!-- wikid:begin\b.*?-->\n?", re.MULTILINE)
+_END = re.compile(r"^<!-- wikid:end -->\n?", re.MULTILINE)
+_TICKED = re.compile(r"^([> \t]*[-*+] \[)[^ \]](\].* \^do-(\w+)[ \t\r]*)$", re.MULTILINE)
+
+Action = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Block:
+    """Markdown for the region. Its key names its place from one rendering to the next."""
+
+    key: str
+    text: str
+    claims: tuple[str, ...] = ()  # refs; if a person takes the block over, these are not shown again
+    action: Action = ()
+
+
+def heading(title: str, level: int = 2) -> Block:
+    return Block(f"#{title}", f"{'#' * level} {title}")
+
+
+def box(markdown: str, *action: str, in_callout: bool = False) -> Block:
+    """A tick box. What it does is in the ledger, where no source can put anything."""
+    name = _action_name(action)
+    return Block(f"do:{name}", f"{'> ' if in_callout else ''}- [ ] {markdown} ^do-{name}", action=action)
+
+
+def _action_name(action: Action) -> str:
+    return digest(*action, length=8)
+
+
+def untick(text: str, actions: Sequence[Action]) -> str:
+    names = set(map(_action_name, actions))
+    return _TICKED.sub(lambda line: f"{line[1]} {line[2]}" if line[3] in names else line[0], text)
+
+
+class Sheet:
+    def __init__(self, text: str | None, known: Ledger | None = None) -> None:
+        """`known` stands in for a ledger that was removed or damaged."""
+        self.text = text = text or ""
+        self._crlf = "\r\n" in text and "\n" not in text.replace("\r\n", "")
+        self._parts = header.split(text.replace("\r\n", "\n") if self._crlf else text)
+        body = self._parts.body
+        comment = next(reversed(list(ledgers.COMMENT.finditer(body))), None)
+        own = ledgers.from_comment(comment[1]) if comment else None
+        self.is_intact = own is not None
+        self.ledger = own or known
+        if comment and self.ledger:
+            body = body[: comment.start()] + body[comment.end() :]
+        begin = _BEGIN.search(body)
+        end = _END.search(body, begin.end() if begin else 0)
+        if not (self.ledger or (begin and end)):
+            self._before, self._region, self._after = body + ("\n\n" if body else ""), "", ""
+            return
+        # Without a marker, the fingerprints still tell wikid's text from a person's.
+        self._before = body[: begin.start()] if begin else ""
+        self._region = body[begin.end() if begin else 0 : end.start() if end else len(body)]
+        self._after = body[end.end() :] if end else ""
+
+    @cached_property
+    def _pieces(self) -> list[Piece]:
+        """The region's pieces, each with its mark, or None if it is a person's."""
+        unmatched = defaultdict(list)
+        for mark in self.ledger.marks if self.ledger else ():
+            unmatched[pieces.text_part(mark.fingerprint)].append(mark)
+        found = []
+        for piece in pieces.split(self._region):
+            shape = pieces.shape_of(piece)
+            alike = unmatched[shape.text]
+            match = next((mark for mark in alike if shape.matches(mark.fingerprint)), None)
+            if match:
+                alike.remove(match)
+            found.append((piece, match))
+        return found
+
+    @cached_property
+    def _missing(self) -> set[Mark]:
+        return set(self.ledger.marks if self.ledger else ()) - {mark for _, mark in self._pieces}
+
+    @property
+    def _apart(self) -> set[str]:
+        return {piece for piece, mark in self._pieces if mark is None and f"\n\n{piece}" in self._region}
+
+    @property
+    def generated(self) -> list[str]:
+        """The pieces that still read as wikid wrote them."""
+        return [piece for piece, mark in self._pieces if mark]
+
+    @property
+    def written(self) -> list[str]:
+        """The pieces that a person wrote or changed, inside the region or around it."""
+        inside = [piece for piece, mark in self._pieces if mark is None]
+        return [*pieces.split(self._before), *inside, *pieces.split(self._after)]
+
+    @property
+    def hidden(self) -> set[str]:
+        """Refs of the claims whose text here a person removed or took over."""
+        return {*(self.ledger.hidden if self.ledger else ()), *(ref for mark in self._missing for ref in mark.claims)}
+
+    @property
+    def has_own_text(self) -> bool:
+        given = self.ledger.properties if self.ledger else {}
+        return bool(self.written) or properties.has_own(self._parts.header, given)
+
+    @property
+    def ticked(self) -> list[Action]:
+        actions = self.ledger.actions if self.ledger else {}
+        return [actions[line[3]] for line in _TICKED.finditer(self.text) if line[3] in actions]
+
+    def with_ledger(self, ledger: Ledger) -> str:
+        """The note with other content in its ledger, to be rendered afresh."""
+        old = self.ledger or ledger
+        kept = {name: getattr(old, name) for name in ("marks", "dropped", "hidden", "properties", "actions")}
+        return self._assemble(self._parts.header, self._region.strip("\n"), replace(ledger, basis="", **kept))
+
+    def without_region(self) -> str:
+        """Only what people wrote."""
+        inside = pieces.join([piece for piece, mark in self._pieces if mark is None], self._apart)
+        before = self._before + inside + "\n" if inside else self._before.removesuffix("\n\n")
+        return self._line_ends("".join(self._parts[:3]) + before + self._after)
+
+    def rewrite(
+        self,
+        ledger: Ledger,
+        blocks: Sequence[Block],
+        wanted: Mapping[str, properties.Value] | None = None,
+        *,
+        respect_removals: bool = True,
+    ) -> str:
+        """The note with these blocks and properties, and all that people wrote.
+
+        The properties `created` and `updated`, if wanted, are filled in here: `updated` moves only with the text.
+        """
+        old = self.ledger or ledger
+        dropped = {*old.dropped, *(mark.key for mark in self._missing if not mark.claims)} if respect_removals else ()
+        merged = self._merge(blocks, set(dropped))
+        region = pieces.join([piece for piece, _ in merged], self._apart)
+        wanted = {
+            key: value or date.today().isoformat() if key in ("created", "updated") else value
+            for key, value in (wanted or {}).items()
+        }
+        if region == self._region.strip("\n"):
+            wanted.pop("updated", None)
+        new_header, given = properties.splice(self._parts.header, wanted, old.properties)
+        ledger = replace(
+            ledger,
+            marks=tuple(mark for _, mark in merged if mark),
+            dropped=tuple(sorted(dropped)),
+            hidden=tuple(sorted(self.hidden)) if respect_removals else (),
+            properties=given,
+            actions={_action_name(block.action): block.action for block in blocks if block.action},
+        )
+        return self._assemble(new_header, region, ledger)
+
+    def _assemble(self, new_header: str, region: str, ledger: Ledger) -> str:
+        opening, _, closing, _ = self._parts
+        if new_header and not opening:
+            opening = closing = "---\n"
+        if closing and not closing.endswith("\n"):
+            closing += "\n"
+        # The blank lines keep the markers out of the first and last paragraph.
+        middle = f"{BEGIN}\n\n{region}\n\n{END}\n{ledgers.to_comment(ledger)}\n"
+        return self._line_ends(opening + new_header + closing + self._before + middle + self._after)
+
+    def _line_ends(self, text: str) -> str:
+        return text.replace("\n", "\r\n") if self._crlf else text
+
+    def _merge(self, blocks: Sequence[Block], dropped: set[str]) -> list[Piece]:
+        keyed = [(digest(block.key, length=6), block) for block in blocks]
+        theirs = Placement(self._pieces, [(key, block.claims) for key, block in keyed])
+        ticked = set(self.ticked)
+        merged = theirs.after.pop("", [])
+        waiting = theirs.closing.pop("", [])
+        for key, block in keyed:
+            if pieces.is_heading(block.text):
+                merged, waiting = merged + waiting, []
+            merged += theirs.before.pop(key, [])
+            if key not in dropped:
+                text = block.text.replace("[ ]", "[x]", 1) if block.action in ticked else block.text
+                merged += [
+                    (piece, Mark(pieces.shape_of(piece).fingerprint, key, block.claims)) for piece in pieces.split(text)
+                ]
+            merged += theirs.after.pop(key, [])
+            waiting += theirs.closing.pop(key, [])
+        return merged + waiting

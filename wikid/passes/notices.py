@@ -1,0 +1,55 @@
+"""What happened during a pass, gathered so that 200 clips make one notification."""
+
+from dataclasses import dataclass, field
+
+from wikid.claims import Notice
+from wikid.digests import digest
+from wikid.ingest.compiler import Outcome
+from wikid.pages.workspace import Workspace
+from wikid.passes.queue import Plan
+from wikid.text.words import shorten
+
+
+@dataclass
+class News:
+    compiled: list[Outcome] = field(default_factory=list)
+    proposed: list[Outcome] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)
+
+    def notices(self, workspace: Workspace, plan: Plan, *, quiet_about_trouble: bool) -> list[Notice]:
+        labels = workspace.labels
+        found = []
+        if self.compiled:
+            created = {path for outcome in self.compiled for path in outcome.created}
+            updated = {path for outcome in self.compiled for path in outcome.updated} - created
+            titles = _titles([outcome.title for outcome in self.compiled])
+            body = labels("notice_pages", titles=titles, created=len(created), updated=len(updated))
+            found.append(Notice(labels("notice_compiled", n=len(self.compiled)), body))
+        if disputes := [pair for outcome in self.compiled for pair in outcome.disputes]:
+            more = f" (+{len(disputes) - 1})" if disputes[1:] else ""
+            body = " ↔ ".join(f"“{shorten(side, 100)}”" for side in disputes[0]) + more
+            found.append(Notice(labels("page_disagree"), body, problem=True))
+        if self.proposed:
+            found.append(
+                Notice(labels("notice_review", n=len(self.proposed)), _titles([o.title for o in self.proposed]))
+            )
+        if self.withdrawn:
+            found.append(Notice(labels("notice_withdrawn", n=len(self.withdrawn)), _titles(self.withdrawn)))
+        trouble = _new_trouble(workspace, plan)
+        if trouble and not quiet_about_trouble:
+            found.append(Notice(labels("notice_trouble", n=len(trouble)), shorten(trouble[0], 240), problem=True))
+        return found
+
+
+def _titles(titles: list[str]) -> str:
+    return "; ".join(shorten(title, 50) for title in titles[:3]) + ("…" if titles[3:] else "")
+
+
+def _new_trouble(workspace: Workspace, plan: Plan) -> list[str]:
+    """Each version of a file is reported once. Those that the user held back are no news."""
+    troubled = [*plan.in_state("failed"), *(entry for entry in plan.in_state("held") if entry.problem)]
+    now = {digest(entry.path, entry.digest): entry.path for entry in troubled}
+    told = workspace.db.get("trouble told", set[str], set())
+    if told != set(now):
+        workspace.db.put("trouble told", sorted(now))
+    return [f"{path}: {plan.statuses[path].detail}" for key, path in now.items() if key not in told]

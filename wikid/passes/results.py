@@ -1,0 +1,100 @@
+"""What the facade returns. The commands print these as JSON."""
+
+from contextlib import closing
+from pathlib import Path
+
+from msgspec import Struct
+
+from wikid.actions import lookup
+from wikid.claims import SourceState, SourceStatus
+from wikid.ingest.compiler import Outcome
+from wikid.llm.meter import Meter
+from wikid.pages.kinds.source import takeaways
+from wikid.pages.ledger import SourceLedger
+from wikid.pages.workspace import Workspace
+from wikid.passes.pause import Halt
+from wikid.passes.queue import Plan
+
+
+class Spend(Struct, frozen=True):
+    calls: int
+    prompt_tokens: int
+    completion_tokens: int
+    tokens_today: int
+    cost: float | None
+
+
+class Status(Struct, frozen=True):
+    sources: list[SourceStatus]
+    usage: Spend
+    paused: str  # why, or empty
+
+
+class ClaimEntry(Struct, frozen=True):
+    id: str
+    text: str
+    quotes: list[str]
+    source: str
+    pages: list[str]
+    source_page: str
+    kind: str
+
+
+class Added(Struct, frozen=True):
+    path: str
+    state: SourceState
+    detail: str
+    takeaways: list[str]
+    pages: list[str]  # every page touched, the source page first
+    created: list[str]
+    disputes: list[tuple[str, str]]
+
+
+def status_of(workspace: Workspace, plan: Plan) -> Status:
+    with closing(Meter(workspace.site)) as meter:
+        total, today = meter.total(), meter.today()
+    model, spent = workspace.site.settings.model, (total.prompt_tokens, total.completion_tokens)
+    usage = Spend(total.calls, *spent, today.tokens, model.cost(*spent) if model else None)
+    return Status(list(plan.statuses.values()), usage, Halt(workspace).reason)
+
+
+def describe(workspace: Workspace, plan: Plan, path: str, outcome: Outcome | None) -> Added:
+    """With no outcome, the source was compiled before, or by the daemon, or not at all."""
+    skipped = SourceStatus(path, "held", "It is not a source: it is hidden, temporary, excluded or an attachment.")
+    status = plan.statuses.get(path, skipped)
+    detail = status.detail or (Halt(workspace).reason if status.state == "queued" else "")
+    if outcome:
+        pages = [outcome.page, *outcome.created, *outcome.updated]
+        return Added(path, status.state, detail, outcome.takeaways, pages, outcome.created, outcome.disputes)
+    source = plan.compiled.get(path)
+    ledger = workspace.store.ledger(source.page) if source else None
+    if source and isinstance(ledger, SourceLedger):
+        fed = sorted({page for _, page in workspace.store.subjects(source.id) if page})
+        return Added(path, status.state, detail, takeaways(ledger), [source.page, *fed], [], [])
+    if path in plan.proposals:
+        _, proposal = plan.proposals[path]
+        return Added(path, status.state, detail, takeaways(proposal.draft), [], [], proposal.disputes)
+    return Added(path, status.state, detail, [], [], [], [])
+
+
+def list_claims(workspace: Workspace, page: str | Path | None) -> list[ClaimEntry]:
+    workspace.refresh()
+    store = workspace.store
+    if page is None:
+        claims = sorted(store.all_claims(), key=lambda cited: cited.source.origin.path)
+    else:
+        by_path = {path: source for source in store.sources() for path in (source.page, source.origin.path)}
+        path = str(page) if str(page) in by_path else lookup.page(workspace, page)
+        claims = store.claims_from(by_path[path].id) if path in by_path else store.claims_about(path)
+    return [
+        ClaimEntry(
+            id=cited.claim.id,
+            text=cited.claim.statement,
+            quotes=[quote.text for quote in cited.claim.quotes],
+            source=cited.source.origin.path,
+            pages=store.pages_of(cited.ref),
+            source_page=cited.source.page,
+            kind=cited.claim.kind,
+        )
+        for cited in claims
+    ]

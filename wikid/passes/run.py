@@ -1,0 +1,277 @@
+"""A pass: compare the disk with what is known, and work off the difference.
+
+Start-up, `--once`, lost events and crash recovery are all this one path.
+"""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from functools import partial
+
+from wikid import ask, lint
+from wikid.actions import init as setup
+from wikid.actions import merge, retract, review
+from wikid.claims import Notice
+from wikid.errors import EditConflictError, OutageError, ReplyError, VaultError, WikidError
+from wikid.ingest import compiler
+from wikid.ingest.job import Job
+from wikid.llm.meter import Meter
+from wikid.pages.workspace import Workspace
+from wikid.passes import backlog, requests, status
+from wikid.passes.attempts import Tickets
+from wikid.passes.notices import News
+from wikid.passes.pause import Halt
+from wikid.passes.queue import Plan, make_plan
+from wikid.search import Index
+from wikid.vault import layout
+
+_MAX_CONFLICTS = 5
+_CONFLICT_PAUSE_SECONDS = 0.5
+_TYPING_SECONDS = 10
+_BURST_SECONDS = 3  # a file that settles this soon joins the pass, and its notification
+_STATUS_EVERY_SECONDS = 15
+_MAX_SETTLE_WAIT_SECONDS = 120
+_log = logging.getLogger(__name__)
+
+
+def check_vault(workspace: Workspace) -> None:
+    """An empty folder where the vault was is a drive that is away, and must not be set up afresh."""
+    site = workspace.site
+    is_there = (site.root / layout.WIKI).exists() or (site.root / "wikid.toml").exists()
+    if not site.root.is_dir() or (not is_there and workspace.db.get("set up", bool, False)):
+        raise VaultError(
+            f"The vault at {site.root} is missing or empty",
+            "Check the path or reconnect its drive. To start a new wiki there, run `wikid init`.",
+        )
+
+
+class Pass:
+    """With `once`, it waits for files to settle and tries the model even during a back-off.
+
+    With `only`, it compiles those sources and no others, even while the queue is paused.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        index: Index,
+        notify: Callable[[Notice], None],
+        *,
+        once: bool,
+        only: Collection[str] | None = None,
+    ) -> None:
+        self._workspace = workspace
+        self._index = index
+        self._notify = notify
+        self._once = once
+        self._only = only
+        self._halt = Halt(workspace)
+        self._may_probe = once
+        self._wake_at: float | None = None
+        self._unmirrored: list[Notice] = []
+        self._status_at = time.monotonic()
+        self._is_new_state = False
+        self._news = News()
+        self.plan: Plan | None = None  # as of the last look
+        self.again_at: float | None = None  # when to run again, if anything waits for a time
+        self.outcomes: list[compiler.Outcome] = []
+
+    def run(self, told: Sequence[Notice] = ()) -> None:
+        self._unmirrored += told
+        workspace = self._workspace
+        check_vault(workspace)
+        if workspace.site.settings.why_read_only:
+            self._run_read_only()
+            return
+        with workspace.writer.turn():
+            # Settings that vanish from a vault in use must not come back as the defaults.
+            if not (workspace.site.root / layout.WIKI).exists() or not workspace.db.get("set up", bool, False):
+                setup.create_missing(workspace.site)
+            # With fresh state, what status.md already says is no news.
+            self._is_new_state = (
+                not workspace.db.get("set up", bool, False) and (workspace.site.root / "wiki/log.md").exists()
+            )
+            workspace.db.put("set up", True)
+        workspace.writer.begin_batch()
+        conflicts, waited = 0, 0.0
+        while True:
+            try:
+                self._answer_questions()
+                with workspace.writer.turn():
+                    plan = self._look()
+                    if self._step(plan):
+                        continue
+                    wait = plan.settles_at - time.time() if plan.settles_at else None
+                    is_worth_waiting = wait is not None and (self._once or wait <= _BURST_SECONDS)
+                    if not is_worth_waiting or waited > _MAX_SETTLE_WAIT_SECONDS:
+                        self.again_at = self._finish(plan)
+                        return
+                time.sleep(pause := max(wait or 0, 0.01))
+                waited += pause
+            except EditConflictError as error:
+                _log.info("%s", error.cause)
+                if (conflicts := conflicts + 1) > _MAX_CONFLICTS:
+                    self.again_at = time.time() + _TYPING_SECONDS
+                    return
+                time.sleep(_CONFLICT_PAUSE_SECONDS)
+
+    def _run_read_only(self) -> None:
+        workspace = self._workspace
+        workspace.refresh()
+        plan = make_plan(workspace)
+        self._index.refresh()
+        self._answer_questions()
+        self.again_at = self._wake_at
+        if workspace.site.outbox and lint.is_due(workspace):
+            lint.run(workspace, list(plan.statuses.values()), report=False)
+
+    def _look(self) -> Plan:
+        self._workspace.refresh()
+        retract.catch_up(self._workspace)
+        self.plan = make_plan(self._workspace)
+        return self.plan
+
+    def _answer_questions(self) -> None:
+        """Outside the lock, and before every source, so that a question never waits for a backlog."""
+        workspace = self._workspace
+        if self._only is not None or not any((workspace.site.root / layout.ASK).glob("**/*.md")):
+            return
+        workspace.refresh()
+        if self._may_call(asked=True):
+            try:
+                notices, self._wake_at = ask.answer_notes(workspace, self._index)
+            except OutageError as error:
+                self._begin_outage(error)
+            else:
+                self._tell(notices)
+                if self._once and self._wake_at and (wait := self._wake_at - time.time()) < _MAX_SETTLE_WAIT_SECONDS:
+                    time.sleep(max(wait, 0))
+                    notices, self._wake_at = ask.answer_notes(workspace, self._index)
+                    self._tell(notices)
+
+    def _step(self, plan: Plan) -> bool:
+        """Do the most urgent thing, and say whether there was one."""
+        workspace = self._workspace
+        if backlog.is_first_run(workspace):
+            # Which sources were here first is known only once they have all arrived.
+            if plan.settles_at and self._only is None and time.monotonic() - self._status_at < _MAX_SETTLE_WAIT_SECONDS:
+                return False
+            if waiting := backlog.begin(workspace, plan, frozenset(self._only or ())):
+                self._tell(
+                    [
+                        Notice(
+                            workspace.labels("notice_backlog"), workspace.labels("notice_backlog_body", n=len(waiting))
+                        )
+                    ]
+                )
+        elif actions := status.ticked(workspace):
+            for action in actions:
+                requests.act(workspace, plan, action)
+            status.clear_ticks(workspace, actions)
+        elif lint.act_on_ticks(workspace, partial(merge.merge, workspace)):
+            self._lint(self._look())
+        elif plan.moved:
+            retract.follow_moves(workspace, plan.moved)
+        elif plan.gone:
+            _log.info("Withdrawing %s", plan.gone[0].origin.path)
+            retract.withdraw(workspace, plan.gone[0])
+            self._news.withdrawn.append(plan.gone[0].origin.title)
+        else:
+            return self._may_call(asked=self._only is not None) and self._call_model(plan)
+        return True
+
+    def _may_call(self, *, asked: bool) -> bool:
+        outage = self._halt.outage
+        is_waiting = outage is not None and not self._may_probe and (self._once or outage.until > time.time())
+        return not is_waiting and (asked or not self._halt.is_paused)
+
+    def _call_model(self, plan: Plan) -> bool:
+        workspace = self._workspace
+        jobs = [job for job in plan.jobs if self._only is None or job.entry.path in self._only]
+        # New sources go before the upgrade of old ones.
+        jobs.sort(key=lambda job: job.afresh)
+        try:
+            if tick := review.ticked(workspace, plan):
+                self._news.compiled += filter(None, [review.decide(workspace, plan, *tick)])
+            elif jobs:
+                self._keep_status_fresh(plan)
+                self._compile(jobs)
+            elif workspace.model and self._only is None and workspace.store.pending():
+                compiler.compose_pending(workspace)
+            else:
+                self._halt.end_outage()
+                return False
+        except OutageError as error:
+            self._begin_outage(error)
+        else:
+            self._halt.end_outage()
+        return True
+
+    def _compile(self, jobs: list[Job]) -> None:
+        workspace, job = self._workspace, jobs[0]
+        settings = workspace.site.settings
+        _log.info("Compiling %s%s", job.entry.path, f" ({len(jobs) - 1} more to go)" if jobs[1:] else "")
+        try:
+            draft = compiler.draft(workspace, job, jobs[1 : settings.model.concurrency if settings.model else 1])
+            if settings.mode == "review":
+                self._news.proposed.append(review.propose(workspace, job, draft))
+            else:
+                self._news.compiled.append(compiler.commit(workspace, job, draft))
+        except ReplyError as error:
+            self._fail(job, str(error))
+        except (WikidError, sqlite3.Error):
+            raise
+        except Exception as error:
+            _log.exception("A fault in wikid stopped %s", job.entry.path)
+            self._fail(job, f"A fault in wikid stopped it ({error!r}). Please report that, with the log.")
+        else:
+            Tickets(workspace.db).close(job.entry.path)
+
+    def _fail(self, job: Job, message: str) -> None:
+        _log.warning("%s: %s", job.entry.path, message)
+        Tickets(self._workspace.db).fail(job.entry.path, job.entry.digest, message)
+
+    def _begin_outage(self, error: OutageError) -> None:
+        self._may_probe = False
+        _log.warning("%s", error)
+        if self._halt.begin_outage(error):
+            self._tell([Notice(self._workspace.labels("status_paused"), str(error), problem=True)])
+
+    def _tell(self, notices: list[Notice]) -> None:
+        for notice in notices:
+            self._notify(notice)
+        self._unmirrored += notices
+
+    def _lint(self, plan: Plan) -> None:
+        _log.info("Checking the wiki")
+        self._tell(lint.run(self._workspace, list(plan.statuses.values()), review=not self._halt.reason).notices)
+
+    def _keep_status_fresh(self, plan: Plan) -> None:
+        if time.monotonic() - self._status_at > _STATUS_EVERY_SECONDS:
+            self._publish_status(plan)
+
+    def _publish_status(self, plan: Plan) -> None:
+        with closing(Meter(self._workspace.site)) as meter:
+            status.publish(self._workspace, plan, self._halt.reason, meter.total(), self._unmirrored)
+        self._unmirrored = []
+        self._status_at = time.monotonic()
+
+    def _finish(self, plan: Plan) -> float | None:
+        workspace = self._workspace
+        if backlog.is_first_run(workspace):
+            return plan.wake_at
+        review.clear_obsolete(workspace, plan)
+        ask.review_answers(workspace)
+        self._tell(self._news.notices(workspace, plan, quiet_about_trouble=self._is_new_state))
+        self.outcomes += self._news.compiled + self._news.proposed
+        self._news = News()
+        if lint.is_due(workspace):
+            self._lint(plan)
+        else:
+            lint.tidy(workspace, list(plan.statuses.values()))
+        self._publish_status(plan)
+        self._index.refresh()
+        outage = None if self._halt.is_paused else self._halt.outage
+        return min(filter(None, (plan.wake_at, self._wake_at, outage.until if outage else None)), default=None)

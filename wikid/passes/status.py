@@ -1,0 +1,137 @@
+"""`wiki/status.md`: the queue, what needs the user, what was spent, and the latest notifications."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+import msgspec
+
+from wikid.claims import Notice
+from wikid.digests import digest
+from wikid.llm.meter import Usage
+from wikid.pages import housekeeping
+from wikid.pages.ledger import NoteLedger
+from wikid.pages.managed_note import Action, Block, Sheet, box, heading, untick
+from wikid.pages.workspace import Workspace
+from wikid.passes import backlog
+from wikid.passes.estimate import estimate
+from wikid.passes.queue import Plan
+from wikid.sources.cache import Entry
+from wikid.vault import markup
+
+_MAX_LISTED = 30
+_MAX_NOTICES = 8
+
+
+def note_path(workspace: Workspace) -> str:
+    return housekeeping.own_path(workspace.catalog, "status")
+
+
+def ticked(workspace: Workspace) -> list[Action]:
+    return Sheet(workspace.catalog.read(note_path(workspace))).ticked
+
+
+def clear_ticks(workspace: Workspace, actions: Sequence[Action]) -> None:
+    with workspace.change("status") as op:
+        op.write(note_path(workspace), untick(op.read(note_path(workspace)) or "", actions))
+
+
+def publish(workspace: Workspace, plan: Plan, halt: str, spent: Usage, notices: Sequence[Notice]) -> None:
+    """`halt` says why the queue stands still, if it does."""
+    path = note_path(workspace)
+    known = workspace.store.ledger(path)
+    told = msgspec.json.decode(known.content, type=list[str] | None) if isinstance(known, NoteLedger) else None
+    now = datetime.now().strftime("%Y-%m-%d %H:%M")
+    lines = [f"{now} · {notice.title}: {notice.body}" for notice in reversed(notices)]
+    lines = [*lines, *(line for line in told or () if not _is_closed_dispute(workspace, line))][:_MAX_NOTICES]
+    blocks = [
+        *_summary(workspace, plan, halt),
+        *_problems(workspace, plan),
+        *_offers(workspace, plan),
+        *_spend(workspace, spent),
+    ]
+    if lines:
+        blocks += [
+            heading(workspace.labels("status_notices")),
+            *(Block(line, f"- {markup.text(line)}") for line in lines),
+        ]
+    if known is None or known.basis != digest(*(block.text for block in blocks)):
+        with workspace.change("status", fresh=True) as op:
+            housekeeping.publish(workspace.store, op, path, blocks, content=lines)
+
+
+def _is_closed_dispute(workspace: Workspace, line: str) -> bool:
+    """Its notice quotes claims, which may have been withdrawn."""
+    if "” ↔ “" not in line:
+        return False
+    return not any(all(c.claim.text[:60] in line for c in (one, other)) for one, _, other in workspace.store.disputes())
+
+
+def _summary(workspace: Workspace, plan: Plan, halt: str) -> Iterator[Block]:
+    labels = workspace.labels
+    if halt:
+        yield Block("halt", markup.callout("warning", labels("status_paused"), [markup.text(halt)]))
+    counts = Counter(status.state for status in plan.statuses.values())
+    parts = [f"{labels(f'state_{state}')}: **{count}**" for state, count in sorted(counts.items())]
+    yield Block("counts", " · ".join(parts) or labels("overview_empty"))
+    for state, entries in (("queued", plan.in_state("queued")), ("review", plan.in_state("review"))):
+        if entries:
+            yield heading(labels(f"state_{state}"))
+        for entry in entries[:_MAX_LISTED]:
+            note = plan.proposals.get(entry.path, (entry.path,))[0]
+            yield Block(entry.path, f"- {_name(workspace, note)}")
+
+
+def _name(workspace: Workspace, path: str) -> str:
+    return markup.link(path, path.rsplit("/", 1)[-1]) if path in workspace.catalog else markup.code_span(path)
+
+
+def _problems(workspace: Workspace, plan: Plan) -> Iterator[Block]:
+    labels = workspace.labels
+    for state in ("failed", "held"):
+        troubled = [status for status in plan.statuses.values() if status.state == state]
+        if troubled:
+            yield heading(labels(f"state_{state}"))
+        for status in troubled[:_MAX_LISTED]:
+            yield Block(status.path, f"- {_name(workspace, status.path)} — {markup.text(status.detail)}")
+        if len(troubled) > _MAX_LISTED:
+            yield Block(f"more {state}", "- " + labels("status_more", n=len(troubled) - _MAX_LISTED))
+    if plan.in_state("failed"):
+        yield box(labels("status_retry"), "retry")
+
+
+def _offers(workspace: Workspace, plan: Plan) -> Iterator[Block]:
+    labels = workspace.labels
+    offers = [
+        box(labels(f"status_{action}", n=len(entries)) + " " + _price(workspace, entries), action)
+        for action, entries in (("compile", plan.in_state("indexed")), ("recompile", backlog.outdated(workspace, plan)))
+        if entries
+    ]
+    guests = "SELECT COUNT(*) FROM listed WHERE path IN (SELECT page FROM subjects EXCEPT SELECT path FROM ledgers)"
+    if not workspace.store.decided("adopt") and (count := workspace.db.value(guests)):
+        offers.append(box(labels("status_adopt", n=count), "adopt"))
+    if offers:
+        yield heading(labels("status_offers"))
+        yield from offers
+
+
+def _price(workspace: Workspace, entries: Sequence[Entry]) -> str:
+    guess = estimate(workspace.site.settings, entries)
+    if not guess.calls:
+        return workspace.labels("status_free")
+    return workspace.labels("status_estimate", calls=guess.calls, tokens=f"{guess.tokens:,}", money=_money(guess.cost))
+
+
+def _money(cost: float | None) -> str:
+    return "" if cost is None else f", ≈ {cost:.2f}"
+
+
+def _spend(workspace: Workspace, total: Usage) -> Iterator[Block]:
+    model, labels = workspace.site.settings.model, workspace.labels
+    if model is None:
+        yield Block("compiler", labels("status_extractive"))
+        return
+    yield heading(labels("status_spend"))
+    tokens = f"{total.prompt_tokens + total.completion_tokens:,}"
+    money = _money(model.cost(total.prompt_tokens, total.completion_tokens))
+    yield Block("spend", labels("status_total", calls=total.calls, tokens=tokens, money=money))

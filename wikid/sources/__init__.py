@@ -1,0 +1,1 @@
+"""The files that people clip: found, read and cached."""

@@ -1,0 +1,178 @@
+"""Every source file, read once for each time that it changes."""
+
+import logging
+import os
+import time
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from wikid.claims import Document
+from wikid.config import Site
+from wikid.digests import digest
+from wikid.errors import HeldError, SourceError
+from wikid.sources import junk
+from wikid.sources.readers import formats, repository
+from wikid.sources.scan import EXCLUDED, Files, embedded, outermost, survey
+from wikid.state.database import Database
+from wikid.text.words import count_tokens
+
+_log = logging.getLogger(__name__)
+_Signature = tuple[int, int, int]
+_NOT_FOLLOWED = (-1, 0, 0)
+
+
+class Entry(Struct, frozen=True, array_like=True):
+    path: str  # a file, or the folder of a code repository
+    signature: _Signature
+    modified: float
+    changed_at: float  # when this version appeared; it has settled once that is long enough ago
+    digest: str = ""  # empty if no text could be read
+    title: str = ""
+    url: str = ""
+    created: str = ""
+    focus: str = ""
+    tokens: int = 0
+    # `held` with a digest: the text looks like junk, and `wikid retry` compiles it all the same.
+    # `unreadable`: it could not be opened, and is tried again at each refresh.
+    problem: Literal["", "held", "failed", "unreadable"] = ""
+    detail: str = ""  # the problem's cause and remedy, or a warning
+    attachments: tuple[str, ...] = ()
+
+
+@dataclass
+class Stock:
+    entries: dict[str, Entry] = field(default_factory=dict)
+    # Folders and files that cannot be seen now, with why. A source at or under one is not deleted.
+    unseen: dict[str, str] = field(default_factory=dict)
+
+    def hides(self, path: str) -> bool:
+        return path in self.unseen or outermost(path, self.unseen) is not None
+
+
+class Shelf:
+    def __init__(self, site: Site, db: Database) -> None:
+        self._site = site
+        self._db = db
+
+    def refresh(self) -> Stock:
+        found = survey(self._site)
+        known = self.entries()
+        stock = Stock(unseen=found.unseen)
+
+        def take(path: str, signature: _Signature, stats: list[os.stat_result], read: Callable[[], Document]) -> None:
+            entry = known.pop(path, None)
+            if entry is None or entry.signature != signature or entry.problem == "unreadable":
+                entry = self._read(_blank_entry(path, signature, stats), read, entry)
+            stock.entries[path] = entry
+
+        def take_file(path: str) -> None:
+            stat = found.files[path]
+            if path in found.escaping:
+                take(path, _NOT_FOLLOWED, [stat], _refuse_link)
+            else:
+                take(path, _signature(stat), [stat], lambda: formats.read(self._site.root / path))
+
+        # Notes come first, since they tell which pictures are only their attachments.
+        media = set(filter(formats.is_media, found.files))
+        for path in sorted(found.files.keys() - media):
+            take_file(path)
+        notes = [*stock.entries.values(), *(entry for entry in known.values() if stock.hides(entry.path))]
+        embeds = ((note.path, target) for note in notes for target in note.attachments)
+        for path in sorted(media.difference(embedded(media, embeds))):
+            take_file(path)
+        for folder, files in found.repositories.items():
+            read = partial(repository.read, self._site.root / folder, list(files))
+            take(folder, _joint_signature(files), list(files.values()), read)
+        for path in known:
+            if not stock.hides(path) or stock.unseen.get(path) == EXCLUDED:
+                self.drop(path)
+        stock.entries = dict(sorted(stock.entries.items()))
+        return stock
+
+    def entries(self) -> dict[str, Entry]:
+        """As of the last refresh."""
+        decode = msgspec.msgpack.Decoder(Entry).decode
+        return {path: decode(blob) for path, blob in self._db.run("SELECT path, entry FROM shelf")}
+
+    def document(self, path: str) -> Document | None:
+        blob = self._db.value("SELECT document FROM documents WHERE path = ?", path)
+        return msgspec.msgpack.decode(zlib.decompress(blob), type=Document) if blob else None
+
+    def is_current(self, entry: Entry) -> bool:
+        """Whether the file is still as it was read."""
+        place = self._site.root / entry.path
+        try:
+            if place.is_dir():
+                files = survey(self._site).repositories.get(entry.path)
+                return files is not None and _joint_signature(files) == entry.signature
+            return _signature(place.stat()) == entry.signature
+        except OSError:
+            return False
+
+    def drop(self, path: str) -> None:
+        """Forget the file, so that the next refresh reads it again."""
+        with self._db.transaction():
+            self._db.run("DELETE FROM shelf WHERE path = ?", path)
+            self._db.run("DELETE FROM documents WHERE path = ?", path)
+
+    def _read(self, entry: Entry, read: Callable[[], Document], earlier: Entry | None) -> Entry:
+        document = None
+        try:
+            document = read()
+            entry = _describe(entry, document)
+        except SourceError as error:
+            problem = "held" if isinstance(error, HeldError) else "failed"
+            entry = msgspec.structs.replace(entry, problem=problem, detail=str(error))
+        except OSError as error:
+            detail = f"It cannot be opened for now: {error.strerror}. wikid keeps trying."
+            if earlier and (earlier.signature, earlier.detail) == (entry.signature, detail):
+                return earlier
+            _log.warning("%s: %s", entry.path, detail)
+            attachments = earlier.attachments if earlier else ()
+            entry = msgspec.structs.replace(entry, problem="unreadable", detail=detail, attachments=attachments)
+        blob = document and zlib.compress(msgspec.msgpack.encode(document), 1)
+        with self._db.transaction():
+            self._db.run("INSERT OR REPLACE INTO shelf VALUES (?, ?)", entry.path, msgspec.msgpack.encode(entry))
+            self._db.run("INSERT OR REPLACE INTO documents VALUES (?, ?)", entry.path, blob)
+        return entry
+
+
+def _blank_entry(path: str, signature: _Signature, stats: list[os.stat_result]) -> Entry:
+    modified = max((stat.st_mtime for stat in stats), default=0.0)
+    return Entry(path, signature, modified, min(time.time(), max([modified, *(stat.st_ctime for stat in stats)])))
+
+
+def _describe(entry: Entry, document: Document) -> Entry:
+    suspicion = junk.suspicion(document)
+    return msgspec.structs.replace(
+        entry,
+        digest=document.digest,
+        title=document.title,
+        url=document.url,
+        created=document.created,
+        focus=document.focus,
+        tokens=sum(count_tokens(unit.text) for unit in document.units if not unit.data),
+        problem="held" if suspicion else "",
+        detail=str(suspicion or document.warning),
+        attachments=document.attachments,
+    )
+
+
+def _refuse_link() -> Document:
+    remedy = "Copy the file in, or add its folder to `sources` in wikid.toml."
+    raise SourceError("It is a link that leads outside the source folders, so it is not followed", remedy)
+
+
+def _signature(stat: os.stat_result) -> _Signature:
+    return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def _joint_signature(files: Files) -> _Signature:
+    size = sum(stat.st_size for stat in files.values())
+    return size, len(files), int(digest(*((name, _signature(stat)) for name, stat in files.items())), 16)

@@ -1,0 +1,114 @@
+"""HTML to Markdown, keeping what converters tend to lose: merged cells, maths, exponents and code's language."""
+
+import re
+import warnings
+from typing import Any
+from urllib.parse import quote, unquote
+
+from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from markdownify import MarkdownConverter
+
+from wikid.sources.readers import syntax
+
+_MATH = re.compile(f"({syntax.DISPLAY_MATH}|{syntax.INLINE_MATH}|{syntax.TEX_INLINE}|{syntax.TEX_DISPLAY})")
+_NEVER_TEXT = ["head", "script", "style", "template", "svg", "iframe", "select", "textarea", "rt", "rp"]
+_LAYOUT_SIGNS = ["table", "h1", "h2", "h3", "pre"]
+_MAX_SPAN = 50
+_MAX_ADDRESS = 1000  # characters; a longer one is the picture itself
+_MAX_CELL = 2000  # characters; a longer cell is a page's column
+
+
+def parse(source: str | bytes) -> BeautifulSoup:
+    with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
+        # lxml closes <p>, <li> and <td> where a browser does, which html.parser does not.
+        return BeautifulSoup(source, "lxml")
+
+
+def to_markdown(root: Tag) -> str:
+    for tag in root.find_all(_NEVER_TEXT):
+        tag.extract()
+    for formula in root.find_all("math"):
+        _replace_formula(formula)
+    converter = _Converter(heading_style="ATX", sup_symbol="<sup>", code_language_callback=_language)
+    return converter.process_tag(root, parent_tags=set())
+
+
+def _replace_formula(formula: Tag) -> None:
+    annotation = formula.find("annotation", encoding="application/x-tex")
+    tex = " ".join(str(formula.get("alttext") or (annotation or formula).get_text()).split())
+    fence = "$$" if formula.get("display") == "block" else "$"
+    # KaTeX and MediaWiki put a rendered copy beside the formula.
+    whole = formula.find_parent(class_=["katex", "mwe-math-element"]) or formula
+    if whole.parent:
+        whole.replace_with(f"{fence}{tex}{fence}" if tex else "")
+
+
+def _language(block: Tag) -> str:
+    classes = (name for tag in (block.find("code"), block) if tag for name in tag.get_attribute_list("class"))
+    return next((match[1] for name in classes if (match := re.fullmatch(r"lang(?:uage)?-([\w+#]+)", name))), "")
+
+
+def _span(cell: Tag, attribute: str) -> int:
+    value = str(cell.get(attribute, ""))
+    return max(1, min(int(value), _MAX_SPAN)) if value.isdecimal() else 1
+
+
+class _Converter(MarkdownConverter):
+    def escape(self, text: str, parent_tags: Any = None) -> str:
+        parts = _MATH.split(text)
+        parts[::2] = [
+            re.sub(r"[\\*_`\[\]<&#|~]|^[>+-]", lambda sign: f"&#{ord(sign[0])};", part) for part in parts[::2]
+        ]
+        return "".join(parts)
+
+    def convert_pre(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        return f"\n\n{fence}{_language(el)}\n{text}\n{fence}\n\n"
+
+    def convert_br(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return (" " if "_inline" in parent_tags else "\n") + text
+
+    def convert_img(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        address = quote(unquote(str(el.get("src", ""))[:_MAX_ADDRESS]), safe="/:")
+        return f"![{self.escape(' '.join(str(el.get('alt', '')).split()))}]({address})" if address else ""
+
+    def convert_li(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        if "_inline" in parent_tags:
+            return text.strip() + (", " if el.find_next_sibling("li") else "")
+        return super().convert_li(el, text, parent_tags)  # type: ignore[misc,no-any-return]
+
+    def convert_dd(self, el: Tag, text: str, parent_tags: set[str]) -> str:
+        return f"\n\n{text}\n\n"
+
+    convert_dt = convert_dd
+
+    def process_tag(self, node: Tag, parent_tags: set[str]) -> str:
+        if node.name != "table":
+            return super().process_tag(node, parent_tags)  # type: ignore[misc,no-any-return]
+        rows = [row for row in node.find_all("tr") if row.find_parent("table") is node]
+        cells = [list(row.find_all(["td", "th"], recursive=False)) for row in rows]
+        caption = node.find("caption", recursive=False)
+        blocks = [self._content(caption, parent_tags)] if caption else []
+        if node.find(_LAYOUT_SIGNS) or any(len(cell.get_text()) > _MAX_CELL for row in cells for cell in row):
+            blocks += [self._content(cell, parent_tags) for row in cells for cell in row]
+        elif any(cells):
+            head, *body = (f"| {' | '.join(row)} |" for row in self._grid(cells))
+            blocks.append("\n".join([head, "| - |", *body]))
+        return "\n\n" + "\n\n".join(blocks) + "\n\n"
+
+    def _content(self, cell: Tag, parent_tags: set[str]) -> str:
+        cell.name = "div"
+        return self.process_tag(cell, parent_tags).strip()
+
+    def _grid(self, rows: list[list[Tag]]) -> list[list[str]]:
+        """A cell that spans rows is repeated in each, so that every row can be read alone."""
+        grid: list[dict[int, str]] = [{} for _ in rows]
+        for number, row in enumerate(rows):
+            column = 0
+            for cell in row:
+                while column in grid[number]:
+                    column += 1
+                text = re.sub(r"(?<!\\)\|", r"\\|", " ".join(self._content(cell, {"_inline"}).split()))
+                for covered in grid[number : number + _span(cell, "rowspan")]:
+                    covered.update(dict.fromkeys(range(column, column + _span(cell, "colspan")), "") | {column: text})
+        return [[row.get(column, "") for column in range(max(row, default=0) + 1)] for row in grid]

@@ -1,0 +1,139 @@
+"""Markdown, as the Obsidian Web Clipper and people write it. Other readers convert to Markdown and come here."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from wikid.claims import Document
+from wikid.sources.readers import syntax
+from wikid.sources.readers.builder import Builder
+from wikid.sources.readers.formats import is_media, is_picture
+from wikid.sources.readers.inline import Line
+from wikid.sources.readers.syntax import Token
+from wikid.text import header
+from wikid.text.tidy import tidy
+
+_CLIPPER_TAGS = {"clippings", "clipping"}
+_PROPERTY_LINK = re.compile(r"\[\[([^\[\]|#\n]+)")
+_MAX_LIST_ITEM = 240  # characters; longer items are prose
+_MAX_STEPS = 30
+_MAX_ITEMS = 20
+
+
+def read(file: Path, text: str) -> Document:
+    parts = header.split(text)
+    found, problem = header.parse(parts.header)
+    properties = {key.casefold(): value for key, value in found.items()}
+
+    def first(*keys: str) -> str:
+        return next((tidy(text) for key in keys if (text := header.string(properties.get(key)))), "")
+
+    builder = Builder()
+    builder.attachments += filter(is_media, _PROPERTY_LINK.findall(parts.header))
+    add_markdown(builder, parts.body)
+    addresses = (first(key) for key in ("source", "url", "link"))
+    tags = (tidy(tag).lstrip("#") for tag in header.strings(properties.get("tags")))
+    return Document(
+        title=first("title") or builder.first_heading or tidy(file.stem),
+        units=tuple(builder.units),
+        url=next((address for address in addresses if re.fullmatch(r"https?://\S+", address)), ""),
+        author=re.sub(r"\[\[(?:[^\]|]*\|)?|\]\]", "", first("author", "authors")),
+        published=first("published", "date"),
+        created=first("created", "clipped"),
+        focus=first("focus"),
+        tags=tuple(tag for tag in tags if tag.casefold() not in _CLIPPER_TAGS),
+        attachments=builder.attached,
+        warning=f"Its properties are not valid ({problem}); the text was read all the same." if problem else "",
+    )
+
+
+def add_markdown(builder: Builder, text: str, *, convert_html: bool = True) -> None:
+    tokens = syntax.parse(text)
+    builder.attachments += (target for target, _ in _embeds(tokens) if is_media(target))
+    for token in tokens:
+        _add_block(builder, token, convert_html)
+
+
+def _embeds(tokens: list[Token]) -> Iterator[tuple[str, str]]:
+    for token in tokens:
+        if token["type"] in ("image", "wikilink", "inline_html"):
+            yield from Line.of([token]).embeds
+        elif "children" in token:
+            yield from _embeds(token["children"])
+
+
+def _add_block(builder: Builder, token: Token, convert_html: bool) -> None:
+    children: list[Token] = token.get("children", [])
+    match token["type"]:
+        case "heading":
+            builder.heading(re.sub(r"( #|[¶\uf0c1 ])+$", "", Line.of(children).text), token["attrs"]["level"])
+        case "paragraph" | "block_text":
+            _add_paragraph(builder, children)
+        case "block_code":
+            builder.code(token["raw"], (token.get("attrs", {}).get("info", "").split() or [""])[0])
+        case "block_math":
+            builder.math(token["raw"])
+        case "table":
+            rows = [[Line.of(cell["children"]).text for cell in row["children"]] for row in children]
+            width = max(map(len, rows))
+            builder.table([*row, *[""] * (width - len(row))] for row in rows)
+        case "block_html" if convert_html:
+            from wikid.sources.readers import hypertext
+
+            add_markdown(builder, hypertext.to_markdown(hypertext.parse(token["raw"])), convert_html=False)
+        case "list" if builder.back_matter or _add_whole_list(builder, token):
+            pass
+        case _:
+            for child in children:
+                _add_block(builder, child, convert_html)
+
+
+def _add_paragraph(builder: Builder, children: list[Token]) -> None:
+    start = 0
+    for position, token in enumerate([*children, {"type": "end"}]):
+        if token["type"] not in ("display_math", "end"):
+            continue
+        line = Line.of(children[start:position])
+        if not line.is_navigation:
+            builder.prose(line.text, line.links, line.bold)
+        _add_figures(builder, line)
+        if token["type"] == "display_math":
+            builder.math(token["raw"])
+        start = position + 1
+
+
+def _add_figures(builder: Builder, line: Line) -> None:
+    for target, caption in line.embeds:
+        if is_picture(target):
+            builder.figure(target, caption)
+
+
+def _add_whole_list(builder: Builder, token: Token) -> bool:
+    """Steps, and short items that a sentence introduces, mean little one by one."""
+    if not token["attrs"]["ordered"] and not builder.introduces:
+        return False
+    items = list(_list_items(token, 0))
+    lines = [(marker, line) for marker, line in items if line is not None]
+    are_steps = token["attrs"]["ordered"] and len(lines) <= _MAX_STEPS
+    are_terse = len(lines) <= _MAX_ITEMS and all(len(line.text) <= _MAX_LIST_ITEM for _, line in lines)
+    if len(lines) < len(items) or not (are_steps or (builder.introduces and are_terse)):
+        return False
+    if builder.introduces or not all(line.is_navigation for _, line in lines):
+        links = [link for _, line in lines for link in line.links]
+        builder.items([marker + line.text for marker, line in lines if line.text], links)
+    for _, line in lines:
+        _add_figures(builder, line)
+    return True
+
+
+def _list_items(token: Token, depth: int) -> Iterator[tuple[str, Line | None]]:
+    """Each item's marker and text. None stands for a block, such as code, that a line cannot hold."""
+    for number, item in enumerate(token["children"], token["attrs"].get("start", 1)):
+        marker = "    " * depth + (f"{number}. " if token["attrs"]["ordered"] else "- ")
+        blocks = [child for child in item["children"] if child["type"] != "blank_line"]
+        for position, child in enumerate(blocks):
+            if child["type"] == "list":
+                yield from _list_items(child, depth + 1)
+            else:
+                is_text = position == 0 and child["type"] in ("block_text", "paragraph")
+                yield marker, Line.of(child["children"]) if is_text else None

@@ -1,0 +1,34 @@
+"""Plain text. Nothing in it is markup, apart from the usual ways to set off a heading."""
+
+import re
+from pathlib import Path
+
+from wikid.claims import Document
+from wikid.sources.readers.backmatter import names_back_matter
+from wikid.sources.readers.builder import Builder
+from wikid.sources.readers.lines import Printed, add_lines
+
+_RULE = re.compile(r"([=~^*_-])\1{2,}")
+_MAX_HEADING = 100
+
+
+def read(file: Path, text: str) -> Document:
+    builder = Builder()
+    add_plain(builder, text)
+    return builder.document(builder.first_heading or file.stem)
+
+
+def add_plain(builder: Builder, text: str) -> None:
+    rows = ["", *(" ".join(row.split()) for row in text.splitlines()), ""]
+    lines = []
+    for above, row, below in zip(rows, rows[1:], rows[2:], strict=False):
+        level = 0
+        if (not above or _RULE.fullmatch(above)) and len(row) <= _MAX_HEADING:
+            if not below and (hashes := re.match(r"#{1,6} ", row)):
+                row, level = row[hashes.end() :], hashes.end() - 1
+            elif _RULE.fullmatch(below) and not row.endswith((".", "。")):
+                level = 1 if below[0] == "=" else 2
+            elif names_back_matter(row):
+                level = 6  # any other heading ends it
+        lines.append(Printed("" if _RULE.fullmatch(row) else row, level=level))
+    add_lines(builder, lines)

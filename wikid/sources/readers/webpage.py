@@ -1,0 +1,83 @@
+"""A saved web page: its article, without the site around it."""
+
+import re
+from pathlib import Path
+from urllib.parse import urljoin
+
+from bs4 import BeautifulSoup, Comment, Tag
+
+from wikid.claims import Document
+from wikid.sources.readers import hypertext
+from wikid.sources.readers.builder import Builder
+from wikid.sources.readers.markdown import add_markdown
+
+_FURNITURE_TAGS = {"nav", "footer", "aside", "form", "button", "label", "dialog", "noscript", "menu"}
+_FURNITURE_ROLES = {"navigation", "banner", "contentinfo", "complementary", "search", "dialog", "doc-bibliography"}
+_FURNITURE_NAME = re.compile(
+    r"(^|[-_])(nav|navbar|navbox|navigation|menu|sidebar|footer|masthead|breadcrumbs?|cookies?|consent|newsletter|toc"
+    r"|share|sharing|social|related|comments|ads?|advert\w*|promo|popup|pagination|noprint|editsection|references?"
+    r"|sr-only|visually-hidden)($|[-_])",
+    re.IGNORECASE,
+)
+_HIDDEN = re.compile(r"display:\s*none|visibility:\s*hidden")
+_WEB_ADDRESS = re.compile(r"https?://[^\s\"<>]+")
+
+
+def read(file: Path) -> Document:
+    page = hypertext.parse(file.read_bytes())
+    title = _meta(page, "og:title", "citation_title") or (page.title.get_text() if page.title else "")
+    author = _meta(page, "author", "citation_author")
+    published = _meta(page, "article:published_time", "citation_date", "date")[:10]
+    url = _address(page)
+    if url:
+        for link in page.find_all("a", href=re.compile(r"^/[^/\[\]][^\[\]]*$")):
+            link["href"] = urljoin(url, str(link["href"]))
+    builder = Builder()
+    add_markdown(builder, hypertext.to_markdown(_article(page)), convert_html=False)
+    title = title.strip() or builder.first_heading or file.stem
+    return builder.document(title, url=url, author=author, published=published)
+
+
+def _meta(page: BeautifulSoup, *names: str) -> str:
+    found = {str(tag.get("property") or tag.get("name")).lower(): tag.get("content") for tag in page.find_all("meta")}
+    return next((str(found[name]) for name in names if found.get(name)), "")
+
+
+def _address(page: BeautifulSoup) -> str:
+    canonical = page.find("link", rel="canonical")
+    saved_from = page.find(string=lambda text: isinstance(text, Comment) and "saved from url=" in text)
+    match = _WEB_ADDRESS.search(f"{canonical.get('href') if canonical else ''} {_meta(page, 'og:url')} {saved_from}")
+    return match[0] if match else ""
+
+
+def _article(page: BeautifulSoup) -> Tag:
+    """Whatever holds most of the text is content, whatever it is called: some sites wrap a whole page in a <form>."""
+    root: Tag = page.body or page
+    for tag in root.find_all(["script", "style"]):
+        tag.extract()
+    for landmark in ("main, [role=main]", "article"):
+        candidates = [tag for tag in root.select(landmark) if _prose_length(tag) > _prose_length(root) / 3]
+        if len(candidates) == 1:
+            root = candidates[0]
+    half = _prose_length(root) / 2
+    for tag in root.find_all(_is_furniture):
+        if _prose_length(tag) <= half and not tag.find("math") and not tag.find_parent("pre"):
+            tag.extract()
+    return root
+
+
+def _prose_length(tag: Tag) -> int:
+    return sum(len(text.strip()) for text in tag.strings if text.parent and text.parent.name != "a")
+
+
+def _is_furniture(tag: Tag) -> bool:
+    if tag.name in _FURNITURE_TAGS or tag.get("role") in _FURNITURE_ROLES:
+        return True
+    if tag.has_attr("hidden") or _HIDDEN.search(str(tag.get("style", ""))):
+        return True
+    if tag.name == "header":
+        return not tag.find("h1") and not tag.find_parent(["article", "section"])
+    # An id is often a section's own title, such as "social-history", so it counts only whole.
+    names = tag.get_attribute_list("class")
+    has_id = tag.name == "div" and _FURNITURE_NAME.fullmatch(str(tag.get("id", "")))
+    return bool(has_id) or any(map(_FURNITURE_NAME.search, names))

@@ -1,0 +1,1 @@
+"""Words, names and sentences in any language, for search, identity and checks alike."""

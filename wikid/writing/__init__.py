@@ -1,0 +1,1 @@
+"""Prose from claims: what the writer is shown, its draft, and the check."""

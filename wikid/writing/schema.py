@@ -1,0 +1,45 @@
+"""The schema note, in which the user says what the wiki is for and which sections each type of page has."""
+
+import re
+from dataclasses import dataclass
+
+from wikid.claims import EXTRACTIVE
+from wikid.config import Site
+from wikid.digests import digest
+from wikid.text import header
+from wikid.text.decoding import decode
+from wikid.text.words import name_key, shorten
+from wikid.vault import layout
+
+_GUIDANCE_CHARACTERS = 1500
+_MAX_SECTIONS = 8
+_SECTION = re.compile(r"[-*+] +(?:\*\*(.+?):?\*\*\s*[:：—–-]?|(.+?)(?:[:：]| [—–-] ))\s*(.+)")
+
+
+@dataclass(frozen=True)
+class Schema:
+    guidance: str
+    sections: dict[str, list[tuple[str, str]]]  # for each page type: (heading, instruction)
+    recipe: str  # changes when a recompile could give other pages
+
+    @classmethod
+    def read(cls, site: Site) -> "Schema":
+        file = layout.schema_file(site.root)
+        text = header.split(decode(file.read_bytes())).body if file.exists() else ""
+        settings = site.settings
+        types = {name_key(word): name for name, kind in settings.page_types.items() for word in (kind.folder, name)}
+        guidance, current = [], None
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for line in filter(None, map(str.strip, re.sub(r"(?s)<!--.*?-->|%%.*?%%", "", text).split("\n"))):
+            if line.startswith("#"):
+                current = types.get(name_key(re.sub(r"(?i)^#+|\bpages?$", "", line).strip()))
+            elif current and (item := _SECTION.fullmatch(line)):
+                sections.setdefault(current, []).append((shorten(item[1] or item[2], 80), item[3]))
+            elif not current:
+                guidance.append(line)
+        sections = {kind: wanted[:_MAX_SECTIONS] for kind, wanted in sections.items()}
+        told = shorten(" ".join(guidance), _GUIDANCE_CHARACTERS)
+        if settings.model is None:
+            return cls(told, sections, digest(EXTRACTIVE, settings.language, length=8))
+        models = [settings.model.name_for(task) for task in ("extract", "relate", "compose")]
+        return cls(told, sections, digest(models, settings.language, settings.types, told, sections, length=8))
