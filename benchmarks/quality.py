@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from wikid import Wiki
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import ReplyError
 from wikid.ingest import relate
 from wikid.llm.client import Model
@@ -116,7 +116,7 @@ def main(scratch: Path) -> None:
     values = {"base_url": options.base_url, "name": options.model, "api_key_env": options.api_key_env, "concurrency": 1}
     settings = quiet + "[model]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in values.items())
     (scratch / "wikid.toml").write_text(settings, encoding="utf-8")
-    measure_relate(rows, Model(Site.load(scratch)), options.pairs)
+    measure_relate(rows, Model(VaultConfig.load(scratch)), options.pairs)
     paragraphs = [(title, [paragraph]) for title, own in articles["en"] for paragraph in own]
     if sample := random.Random(1).sample(paragraphs, options.paragraphs):
         measure_coverage(f"{options.model}, en", sample, scratch / "model", settings)

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import pypdfium2 as pdfium
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.search.index import Index
-from wikid.sources.cache import Shelf
+from wikid.sources.cache import SourceCache
 from wikid.state.database import Database
 from wikid.state.schema import STATE
 from wikid.text import header
@@ -37,15 +37,15 @@ def usage():
 
 def measure(vault):
     os.environ["WIKID_STATE_DIR"] = str(vault / ".state")
-    site = Site.load(vault)
-    db = Database(site.state_dir / "state.db", STATE)
-    shelf = Shelf(site, db)
+    config = VaultConfig.load(vault)
+    db = Database(config.state_dir / "state.db", STATE)
+    source_cache = SourceCache(config, db)
     start = usage()[0]
-    entries = shelf.refresh().entries
+    entries = source_cache.refresh().entries
     read = usage()[0]
-    shelf.refresh()
+    source_cache.refresh()
     again = usage()[0]
-    Index(site, Catalog(site, db), shelf).refresh()
+    Index(config, Catalog(config, db), source_cache).refresh()
     end, peak = usage()
     if failed := [entry.detail for entry in entries.values() if entry.problem == "failed"]:
         raise SystemExit(failed[0])

@@ -17,9 +17,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import mean
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.search import Index
-from wikid.sources.cache import Shelf
+from wikid.sources.cache import SourceCache
 from wikid.state import schema
 from wikid.state.database import Database
 from wikid.text.words import tokens
@@ -72,9 +72,9 @@ def wikid_search(corpus: Corpus, vault: Path, embeddings: list[str] | None) -> S
             path = f"raw/{file_stem(title)} ({number}).md"
         (vault / path).write_text(text, encoding="utf-8")
         titles[path] = title
-    site = Site.load(vault)
-    db = Database(site.state_dir / "state.db", schema.STATE)
-    index = Index(site, Catalog(site, db), Shelf(site, db))
+    config = VaultConfig.load(vault)
+    db = Database(config.state_dir / "state.db", schema.STATE)
+    index = Index(config, Catalog(config, db), SourceCache(config, db))
     index.refresh()
     return lambda question: [titles[hit.path] for hit in index.search(question, limit=5)]
 

@@ -17,9 +17,9 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.search import Index
-from wikid.sources.cache import Shelf
+from wikid.sources.cache import SourceCache
 from wikid.state import schema
 from wikid.state.database import Database
 from wikid.vault.catalog import Catalog
@@ -53,9 +53,9 @@ def measure(label: str, action: Callable[[str], object], queries: Iterable[str])
 
 def open_index(vault: Path, settings: str) -> Index:
     (vault / "wikid.toml").write_text(settings)
-    site = Site.load(vault)
-    db = Database(site.state_dir / "state.db", schema.STATE)
-    return Index(site, Catalog(site, db), Shelf(site, db))
+    config = VaultConfig.load(vault)
+    db = Database(config.state_dir / "state.db", schema.STATE)
+    return Index(config, Catalog(config, db), SourceCache(config, db))
 
 
 def main() -> None:

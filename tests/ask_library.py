@@ -4,7 +4,7 @@ import re
 
 from wikid.ask import ask
 from wikid.claims import Claim, Origin, Quote, Relation, Subject
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.pages.kinds import source, subject
 from wikid.pages.ledger import SourceLedger
@@ -23,8 +23,8 @@ class Library:
     def __init__(self, root, files=SOURCES, settings=""):
         self.root = root
         self.write({"wikid.toml": settings} | files)
-        self.workspace = Workspace(Site.load(root))
-        self.index = Index(self.workspace.site, self.workspace.catalog, self.workspace.shelf)
+        self.workspace = Workspace(VaultConfig.load(root))
+        self.index = Index(self.workspace.config, self.workspace.catalog, self.workspace.source_cache)
 
     def close(self):
         self.index.close()
@@ -54,8 +54,8 @@ class Library:
     def compile(self, path, about="Varna Lighthouse", relation=None):
         """`relation` is (kind, claim), of this source's first claim to an earlier one. Returns the first claim."""
         workspace, source_id = self.workspace, digest(path, length=8)
-        workspace.shelf.refresh()
-        document = workspace.shelf.document(path)
+        workspace.source_cache.refresh()
+        document = workspace.source_cache.document(path)
         claims = []
         for unit in document.units:
             relations = ()

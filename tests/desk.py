@@ -90,7 +90,7 @@ class Desk:
             return getattr(wiki, method)(*arguments, **options)
 
     def run(self):
-        run_pass(Wiki(self.root)._site, notify=self.notices.append, once=True)
+        run_pass(Wiki(self.root)._config, notify=self.notices.append, once=True)
         return self
 
     def cli(self, *arguments, **options):
@@ -120,7 +120,7 @@ class Desk:
         return [(each.path, each.target) for each in findings if each.rule in ("broken-link", "broken-anchor")]
 
     def drop_state(self):
-        shutil.rmtree(Wiki(self.root)._site.state_dir)
+        shutil.rmtree(Wiki(self.root)._config.state_dir)
 
     def calls(self, task=None):
         return [request for request in self.model.requests if task in (None, request.task)] if self.model else []

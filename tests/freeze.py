@@ -49,7 +49,7 @@ def main(scratch):
         (target / "contents.json").write_text(json.dumps(contents(desk), indent=1) + "\n", encoding="utf-8")
     shutil.copytree(desk.root, target / "vault")
     passing = shutil.ignore_patterns("*.lock", "*.migration", "*.log")
-    shutil.copytree(Wiki(desk.root)._site.state_dir, target / "state", ignore=passing)
+    shutil.copytree(Wiki(desk.root)._config.state_dir, target / "state", ignore=passing)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pytest
 
 from wikid import Wiki
 from wikid.cli import main
-from wikid.config import Site, known_keys
+from wikid.config import VaultConfig, known_keys
 
 ROOT = Path(__file__).parents[1]
 
@@ -39,7 +39,7 @@ def test_the_example_settings_are_what_init_writes_and_all_of_them_work(vault):
     example = read("config.example.toml")
     assert example == read("wikid/actions/templates/wikid.toml")
     (vault / "wikid.toml").write_text(re.sub(r"^# (?=\w+ = |\[)", "", example, flags=re.MULTILINE), encoding="utf-8")
-    assert Site.load(vault).settings.model.tasks.compose
+    assert VaultConfig.load(vault).settings.model.tasks.compose
 
 
 def test_ci_runs_the_readmes_test_command():

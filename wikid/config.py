@@ -143,7 +143,7 @@ class Settings(_Table, frozen=True):
         return ""
 
 
-class Site(Struct, frozen=True):
+class VaultConfig(Struct, frozen=True):
     """One vault: where it is, where its state is, and its settings."""
 
     root: Path
@@ -152,7 +152,7 @@ class Site(Struct, frozen=True):
     source_folders: tuple[str, ...]  # relative to the vault, or absolute outside it
 
     @classmethod
-    def load(cls, root: Path, config_file: Path | None = None) -> "Site":
+    def load(cls, root: Path, config_file: Path | None = None) -> "VaultConfig":
         root = root.expanduser().resolve()
         file = config_file.expanduser().resolve() if config_file else root / CONFIG_NAME
         if config_file and not file.exists():

@@ -7,21 +7,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
-from wikid.actions import add as intake
-from wikid.actions import init as setup
-from wikid.actions import lookup, merge, retract, review, undo
+from wikid.actions import add, init, lookup, merge, retract, review, undo
 from wikid.ask import Answer, ask
 from wikid.claims import Notice
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import EditConflictError, VaultError, WikidError
 from wikid.ingest.compiler import Outcome
 from wikid.lint import LintResult, run_on_notes
 from wikid.lint import run as run_lint
 from wikid.pages.workspace import Workspace
 from wikid.passes import backlog, requests
-from wikid.passes.attempts import Tickets
+from wikid.passes.attempts import SourceAttempts
 from wikid.passes.estimate import Estimate, estimate
-from wikid.passes.pause import Halt
+from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan, make_plan
 from wikid.passes.results import Added, ClaimEntry, Status, describe, list_claims, status_of
 from wikid.passes.run import Pass, check_vault
@@ -39,18 +37,18 @@ class Wiki:
     """A vault. It works whether or not the daemon runs, and raises `WikidError` when it cannot."""
 
     def __init__(self, path: _Name, config: _Name | None = None) -> None:
-        self._site = Site.load(Path(path), Path(config) if config else None)
+        self._config = VaultConfig.load(Path(path), Path(config) if config else None)
         self._notify: Callable[[Notice], None] = lambda notice: None
 
     @cached_property
     def _workspace(self) -> Workspace:
-        if not self._site.root.is_dir():
-            raise VaultError(f"There is no vault at {self._site.root}", "Check the path, or run `wikid init` there.")
-        return Workspace(self._site)
+        if not self._config.root.is_dir():
+            raise VaultError(f"There is no vault at {self._config.root}", "Check the path, or run `wikid init` there.")
+        return Workspace(self._config)
 
     @cached_property
     def _index(self) -> Index:
-        return Index(self._site, self._workspace.catalog, self._workspace.shelf)
+        return Index(self._config, self._workspace.catalog, self._workspace.source_cache)
 
     def close(self) -> None:
         for name in ("_index", "_workspace"):
@@ -73,12 +71,12 @@ class Wiki:
                     raise
             except sqlite3.Error as error:
                 if is_last or not is_damage(error):
-                    cause = f"The state in {self._site.state_dir} cannot be used: {error}"
+                    cause = f"The state in {self._config.state_dir} cannot be used: {error}"
                     raise VaultError(
                         cause, "Check that its disk has room. It is safe to delete that folder."
                     ) from error
                 self.close()
-                set_aside_damaged(self._site.state_dir)
+                set_aside_damaged(self._config.state_dir)
         raise AssertionError
 
     def _plan(self) -> Plan:
@@ -125,21 +123,23 @@ class Wiki:
     def add(self, *files: _Name | Sequence[_Name], focus: str = "") -> list[Added]:
         """Copy files into the first source folder, never over a file, and compile them."""
         flat = [Path(one) for each in files for one in ([each] if isinstance(each, str | Path) else each)]
-        return self._take_in(lambda: [intake.add_file(self._site, file) for file in flat], focus)
+        return self._take_in(lambda: [add.add_file(self._config, file) for file in flat], focus)
 
     def add_text(self, title: str, text: str, *, focus: str = "") -> Added:
-        return self._take_in(lambda: [intake.add_text(self._site, title, text)], focus)[0]
+        return self._take_in(lambda: [add.add_text(self._config, title, text)], focus)[0]
 
     def _take_in(self, place: Callable[[], list[str]], focus: str) -> list[Added]:
-        if not self._site.root.exists():
-            setup.create_missing(self._site)
+        if not self._config.root.exists():
+            init.create_missing(self._config)
 
         def work(_: Plan) -> list[str]:
             paths = list(dict.fromkeys(place()))
             entries = self._plan().entries
             for path in paths:
-                if focus or (path in entries and not entries[path].problem and self._site.settings.compile == "eager"):
-                    Tickets(self._workspace.db).want(path, focus=focus)
+                if focus or (
+                    path in entries and not entries[path].problem and self._config.settings.compile == "eager"
+                ):
+                    SourceAttempts(self._workspace.db).want(path, focus=focus)
             return paths
 
         return self._compile(self._write(work))
@@ -149,7 +149,9 @@ class Wiki:
 
         def work() -> Estimate:
             plan = self._plan()
-            return estimate(self._site.settings, plan.in_state("queued") if queued else self._to_compile(plan, sources))
+            return estimate(
+                self._config.settings, plan.in_state("queued") if queued else self._to_compile(plan, sources)
+            )
 
         return self._safely(work)
 
@@ -200,10 +202,10 @@ class Wiki:
         return self._then_tidy(lambda _: undo.undo(self._workspace, batch=batch))
 
     def pause(self) -> None:
-        self._then_tidy(lambda _: Halt(self._workspace).pause(True))
+        self._then_tidy(lambda _: PauseState(self._workspace).pause(True))
 
     def resume(self) -> None:
-        self._then_tidy(lambda _: Halt(self._workspace).pause(False))
+        self._then_tidy(lambda _: PauseState(self._workspace).pause(False))
 
     def _then_tidy(self, work: Callable[[Plan], _T]) -> _T:
         """A pass that compiles nothing brings status.md up to date, which also wakes a daemon."""
@@ -262,25 +264,25 @@ class Wiki:
             )
 
     def lint(self, *, report: bool = True, no_report: bool = False, fix: bool = False) -> LintResult:
-        report = report and not (no_report or self._site.settings.why_read_only)
+        report = report and not (no_report or self._config.settings.why_read_only)
 
         def work(plan: Plan) -> LintResult:
             return run_lint(self._workspace, list(plan.statuses.values()), report=report, fix=fix)
 
         def look() -> LintResult:
-            may_be_new = not self._site.outbox and backlog.is_first_run(self._workspace)
+            may_be_new = not self._config.outbox and backlog.is_first_run(self._workspace)
             return (run_on_notes(self._workspace.catalog) if may_be_new else None) or work(self._plan())
 
         return self._write(work) if report or fix else self._safely(look)
 
 
 def run_pass(
-    site: Site, *, notify: Callable[[Notice], None], once: bool = False, told: Sequence[Notice] = ()
+    config: VaultConfig, *, notify: Callable[[Notice], None], once: bool = False, told: Sequence[Notice] = ()
 ) -> float | None:
     """For the daemon's worker, which holds the last good settings. Returns when to run again.
 
     `told` are notices that were shown already, and only need their line in status.md.
     """
     with Wiki.__new__(Wiki) as wiki:
-        wiki._site, wiki._notify = site, notify
+        wiki._config, wiki._notify = config, notify
         return wiki._pass(once=once, told=told).again_at

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import WikidError
 from wikid.state.files import staging_path, sync_folder
 from wikid.text.words import fold
 from wikid.vault.layout import file_stem
 
 
-def add_file(site: Site, file: Path) -> str:
+def add_file(config: VaultConfig, file: Path) -> str:
     """The path of the source. A file that is a source already, or was added before, is not copied again."""
     file = file.expanduser().absolute()
     if not file.is_file():
@@ -22,20 +22,22 @@ def add_file(site: Site, file: Path) -> str:
             "Name the files in it, or list it under `sources` in wikid.toml." if file.is_dir() else "Check the path."
         )
         raise WikidError(f"{file} is not a file", remedy)
-    if site.is_source(known := site.name_of(file.parent.resolve() / file.name)):
+    if config.is_source(known := config.name_of(file.parent.resolve() / file.name)):
         return known
-    return _place(site, file.stem.lstrip(".~") or "Untitled", file.suffix, lambda staged: shutil.copyfile(file, staged))
+    return _place(
+        config, file.stem.lstrip(".~") or "Untitled", file.suffix, lambda staged: shutil.copyfile(file, staged)
+    )
 
 
-def add_text(site: Site, title: str, text: str) -> str:
-    return _place(site, file_stem(title), ".md", lambda staged: staged.write_text(text, "utf-8", "replace"))
+def add_text(config: VaultConfig, title: str, text: str) -> str:
+    return _place(config, file_stem(title), ".md", lambda staged: staged.write_text(text, "utf-8", "replace"))
 
 
-def _place(site: Site, stem: str, suffix: str, fill: Callable[[Path], object]) -> str:
-    inside = [folder for folder in site.source_folders if not Path(folder).is_absolute()]
+def _place(config: VaultConfig, stem: str, suffix: str, fill: Callable[[Path], object]) -> str:
+    inside = [folder for folder in config.source_folders if not Path(folder).is_absolute()]
     if not inside:
         raise WikidError("No source folder lies inside the vault", 'Add "raw" to `sources` in wikid.toml.')
-    folder = site.root / inside[0]
+    folder = config.root / inside[0]
     staged = staging_path(folder / stem)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -57,4 +59,4 @@ def _place(site: Site, stem: str, suffix: str, fill: Callable[[Path], object]) -
         ) from error
     finally:
         staged.unlink(missing_ok=True)
-    return site.name_of(target)
+    return config.name_of(target)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from wikid.config import CONFIG_NAME, Site
+from wikid.config import CONFIG_NAME, VaultConfig
 from wikid.errors import ConfigError, VaultError
 from wikid.state.files import write_atomically
 from wikid.vault import layout
@@ -52,14 +52,14 @@ def settings_text(provider: str = "", base_url: str = "", model: str = "", langu
     return text
 
 
-def create_missing(site: Site, settings: str = "", *, example: bool = False) -> list[str]:
+def create_missing(config: VaultConfig, settings: str = "", *, example: bool = False) -> list[str]:
     """The names of what was created."""
-    if why := site.settings.why_read_only:
-        raise VaultError(f"The vault is read-only: {why}", f"To write to it, change {site.config_file}.")
-    root = site.root
-    sources = [root / folder for folder in site.source_folders if not Path(folder).is_absolute()][:1]
+    if why := config.settings.why_read_only:
+        raise VaultError(f"The vault is read-only: {why}", f"To write to it, change {config.config_file}.")
+    root = config.root
+    sources = [root / folder for folder in config.source_folders if not Path(folder).is_absolute()][:1]
     files = {
-        site.config_file: (settings or settings_text()).encode(),
+        config.config_file: (settings or settings_text()).encode(),
         layout.schema_file(root): (TEMPLATES / "schema.md").read_bytes(),
     }
     if example and sources:
@@ -75,4 +75,4 @@ def create_missing(site: Site, settings: str = "", *, example: bool = False) -> 
         raise VaultError(
             f"{error.filename} cannot be created: {error.strerror}", "Choose a folder of yours."
         ) from error
-    return [site.name_of(path) for path in (*folders, *files)]
+    return [config.name_of(path) for path in (*folders, *files)]

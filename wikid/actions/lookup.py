@@ -17,7 +17,7 @@ def _spellings(workspace: Workspace, name: str | Path) -> list[str]:
     """As typed, and as a path from the working folder."""
     typed = str(name).removeprefix("[[").removesuffix("]]")
     file = Path(os.path.normpath(Path(typed).expanduser().absolute()))
-    return [workspace.site.name_of(file.parent.resolve() / file.name), Path(typed).as_posix()]
+    return [workspace.config.name_of(file.parent.resolve() / file.name), Path(typed).as_posix()]
 
 
 def _unknown(what: str, name: str | Path, known: Iterable[str]) -> WikidError:

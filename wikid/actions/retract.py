@@ -11,9 +11,9 @@ from wikid.knowledge.store import Source
 from wikid.pages import ledger as ledgers
 from wikid.pages.kinds import source as source_page
 from wikid.pages.ledger import Ledger, SourceLedger, SubjectLedger
-from wikid.pages.managed_note import Sheet
+from wikid.pages.managed_note import ManagedNote
 from wikid.pages.workspace import Workspace
-from wikid.passes.attempts import Tickets
+from wikid.passes.attempts import SourceAttempts
 from wikid.sources.cache import Entry
 from wikid.text.words import name_key
 from wikid.vault import layout, markup
@@ -26,7 +26,7 @@ def withdraw(workspace: Workspace, source: Source) -> None:
         source_page.withdraw(workspace, op, source.page)
         workspace.remarks.append(f"{workspace.labels('log_source')} {markup.code_span(source.origin.path)}")
         for key in (source.origin.path, f"missing {source.id}"):
-            Tickets(workspace.db).found(key)
+            SourceAttempts(workspace.db).found(key)
 
 
 def forget(workspace: Workspace, path: str, digest: str, source: Source | None) -> None:
@@ -43,7 +43,7 @@ def follow_moves(workspace: Workspace, moved: Iterable[tuple[Source, Entry]]) ->
     """A new name or title costs no call."""
     with workspace.change("rename") as op:
         for source, entry in moved:
-            ledger, document = workspace.store.ledger(source.page), workspace.shelf.document(entry.path)
+            ledger, document = workspace.store.ledger(source.page), workspace.source_cache.document(entry.path)
             if isinstance(ledger, SourceLedger) and document:
                 details = {name: getattr(document, name) for name in ("title", "url", "author", "published")}
                 origin = replace(ledger.origin, path=entry.path, **details)
@@ -77,7 +77,7 @@ def _follow_vanished(workspace: Workspace, op: Operation, path: str, ledger: Led
         # It is the person's own note now. A source's claims need a page that wikid may write, so they get a copy.
         if isinstance(ledger, SourceLedger) and path not in workspace.catalog:
             op.write(path, moved_out)
-    elif not (workspace.site.root / path).parent.is_dir():
+    elif not (workspace.config.root / path).parent.is_dir():
         # A missing folder is never a deletion: its sources are compiled again, and its pages made again.
         if isinstance(ledger, SubjectLedger):
             revive(workspace, op, Decision("deleted", (ledger.name,)))
@@ -98,11 +98,11 @@ def _follow_vanished(workspace: Workspace, op: Operation, path: str, ledger: Led
 def _outside_wiki(workspace: Workspace, ledger: Ledger) -> str | None:
     catalog = workspace.catalog
     for path in catalog.paths():
-        if not within(path, layout.WIKI) and not workspace.site.is_source(path):
+        if not within(path, layout.WIKI) and not workspace.config.is_source(path):
             note = catalog.note(path)
-            sheet = Sheet(catalog.read(path)) if note and note.generated else None
-            if sheet and sheet.ledger and sheet.ledger.id == ledger.id:
-                return sheet.text
+            managed = ManagedNote(catalog.read(path)) if note and note.generated else None
+            if managed and managed.ledger and managed.ledger.id == ledger.id:
+                return managed.text
     return None
 
 

@@ -12,9 +12,9 @@ from wikid.ingest.compiler import Outcome
 from wikid.ingest.job import Job
 from wikid.pages import housekeeping
 from wikid.pages.ledger import NoteLedger, SourceLedger
-from wikid.pages.managed_note import Block, Sheet, box, heading, untick
+from wikid.pages.managed_note import Block, ManagedNote, box, heading, untick
 from wikid.pages.workspace import Workspace
-from wikid.passes.attempts import Tickets
+from wikid.passes.attempts import SourceAttempts
 from wikid.passes.queue import Plan, Proposal
 from wikid.text.words import shorten
 from wikid.vault import layout, markup
@@ -29,9 +29,9 @@ def propose(workspace: Workspace, job: Job, draft: SourceLedger) -> Outcome:
     with workspace.change("review") as op:
         path = job.proposal or workspace.catalog.free_path(layout.REVIEW, f"{title} (review)", "again")
         content = msgspec.json.encode(Proposal(draft, outcome.disputes, job.asked_focus, job.afresh))
-        sheet = Sheet(untick(op.read(path) or "", [(verdict,) for verdict in _VERDICTS]))
+        managed = ManagedNote(untick(op.read(path) or "", [(verdict,) for verdict in _VERDICTS]))
         blocks = list(_blocks(workspace, outcome, draft))
-        op.write(path, sheet.rewrite(NoteLedger(content=msgspec.Raw(content)), blocks, respect_removals=False))
+        op.write(path, managed.rewrite(NoteLedger(content=msgspec.Raw(content)), blocks, respect_removals=False))
     return outcome
 
 
@@ -56,10 +56,10 @@ def _blocks(workspace: Workspace, outcome: Outcome, draft: SourceLedger) -> Iter
 def ticked(workspace: Workspace, plan: Plan) -> tuple[Job, Verdict, str] | None:
     """The first proposal with a tick, and what the person wrote in its note."""
     for job in plan.in_review:
-        sheet = Sheet(workspace.catalog.read(job.proposal))
+        managed = ManagedNote(workspace.catalog.read(job.proposal))
         for verdict in _VERDICTS:
-            if (verdict,) in sheet.ticked:
-                return job, verdict, re.sub(r"(?i)^focus:\s*", "", " ".join(" ".join(sheet.written).split()))
+            if (verdict,) in managed.ticked:
+                return job, verdict, re.sub(r"(?i)^focus:\s*", "", " ".join(" ".join(managed.written).split()))
     return None
 
 
@@ -71,7 +71,7 @@ def decide(workspace: Workspace, plan: Plan, job: Job, verdict: Verdict, focus: 
             return compiler.commit(workspace, job, proposal.draft)
         propose(workspace, job, proposal.draft)
     elif verdict == "redo":
-        Tickets(workspace.db).want(job.entry.path, afresh=job.afresh, focus=focus)
+        SourceAttempts(workspace.db).want(job.entry.path, afresh=job.afresh, focus=focus)
         with workspace.change("review") as op:
             op.write(job.proposal, untick(op.read(job.proposal) or "", [("redo",)]))
     else:

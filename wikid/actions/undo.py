@@ -9,7 +9,7 @@ from wikid.errors import WikidError
 from wikid.pages import decisions, housekeeping
 from wikid.pages.kinds import source
 from wikid.pages.ledger import SourceLedger, SubjectLedger
-from wikid.pages.managed_note import Sheet
+from wikid.pages.managed_note import ManagedNote
 from wikid.pages.workspace import Workspace
 from wikid.vault.catalog import to_text
 from wikid.vault.writer import History, Operation
@@ -33,7 +33,7 @@ def undo(workspace: Workspace, *, batch: bool = False) -> list[str]:
 def _reverse(workspace: Workspace, op: Operation, history: History) -> None:
     for change in history.changes:
         before, after = (None if side is None else to_text(side) for side in (change.before, change.after))
-        old, new = Sheet(before).ledger, Sheet(after).ledger
+        old, new = ManagedNote(before).ledger, ManagedNote(after).ledger
         if change.path.startswith("wiki/decisions"):
             _reverse_decisions(workspace, op, before or "", after or "")
             continue
@@ -47,11 +47,11 @@ def _reverse(workspace: Workspace, op: Operation, history: History) -> None:
         elif history.kind == "fix" or not (old or new):
             op.write(path, _reverse_lines(before or "", after or "", now), outside_wiki=True)
         elif isinstance(old, SourceLedger):
-            source.render(workspace, op, path, replace(old, basis=""))
+            source.render(workspace, op, path, replace(old, input_digest=""))
         elif isinstance(new, SourceLedger):
             source.withdraw(workspace, op, path)
         elif old:
-            op.write(path, Sheet(now).with_ledger(old))
+            op.write(path, ManagedNote(now).with_ledger(old))
         elif not isinstance(new, SubjectLedger):  # such a page goes by itself, with its claims
             housekeeping.withdraw(workspace.store, op, path)
         _hold(workspace, op, history, old, new)

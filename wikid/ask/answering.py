@@ -87,11 +87,11 @@ def draft(
 
 
 def _save(workspace: Workspace, content: Content, notes: list[str], tries: int = _TRIES) -> str | None:
-    site = workspace.site
-    if site.settings.why_read_only:
-        if site.outbox is None or not content.statements:
+    config = workspace.config
+    if config.settings.why_read_only:
+        if config.outbox is None or not content.statements:
             return None
-        file = filing.outbox_file(site.outbox, content.question, content.format)
+        file = filing.outbox_file(config.outbox, content.question, content.format)
         filing.to_outbox(workspace, file, content)
         return file.resolve().as_posix()
     if not filing.is_worth_filing(workspace, content):

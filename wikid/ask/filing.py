@@ -10,7 +10,7 @@ from wikid.pages.answer_content import Content
 from wikid.pages.answer_text import Markdown, Slides
 from wikid.pages.kinds import answer
 from wikid.pages.ledger import NoteLedger
-from wikid.pages.managed_note import Block, Sheet
+from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.workspace import Workspace
 from wikid.state.files import write_atomically
 from wikid.text.words import find_name, fold
@@ -39,7 +39,7 @@ def file(workspace: Workspace, op: Operation, content: Content, notes: list[str]
     if content.format != "marp":
         return answer.file(workspace, op, page_id, content, _subjects(workspace, content, notes))
     path = _deck_path(workspace, op, page_id, content)
-    op.write(path, _deck(workspace, Sheet(op.read(path)), page_id, content))
+    op.write(path, _deck(workspace, ManagedNote(op.read(path)), page_id, content))
     return path
 
 
@@ -50,11 +50,11 @@ def outbox_file(outbox: Path, question: str, format: str = "note") -> Path:
 def to_outbox(workspace: Workspace, file: Path, content: Content) -> None:
     page_id = question_id(content.question, content.format)
     try:
-        sheet = Sheet(file.read_text(encoding="utf-8", errors="replace") if file.exists() else None)
+        managed = ManagedNote(file.read_text(encoding="utf-8", errors="replace") if file.exists() else None)
         if content.format == "marp":
-            text = _deck(workspace, sheet, page_id, content)
+            text = _deck(workspace, managed, page_id, content)
         else:
-            text = sheet.rewrite(NoteLedger(id=page_id), [_title(content), *Markdown(workspace, content).blocks()])
+            text = managed.rewrite(NoteLedger(id=page_id), [_title(content), *Markdown(workspace, content).blocks()])
         write_atomically(file, text.encode())
     except OSError as error:
         raise VaultError(f"{file} cannot be written: {error.strerror}", "Check the `outbox` folder.") from error
@@ -76,14 +76,14 @@ def _title(content: Content) -> Block:
     return Block("title", f"# {markup.text(answer.title_of(content.question))}")
 
 
-def _deck(workspace: Workspace, sheet: Sheet, page_id: str, content: Content) -> str:
+def _deck(workspace: Workspace, managed: ManagedNote, page_id: str, content: Content) -> str:
     blocks = [_title(content), *Slides(workspace, content).blocks()]
-    return ("" if sheet.text else _MARP_HEADER) + sheet.rewrite(NoteLedger(id=page_id), blocks)
+    return ("" if managed.text else _MARP_HEADER) + managed.rewrite(NoteLedger(id=page_id), blocks)
 
 
 def _deck_path(workspace: Workspace, op: Operation, page_id: str, content: Content) -> str:
     for path in workspace.catalog.paths(layout.OUTPUTS):
         note = workspace.catalog.note(path)
-        if note and note.generated and (ledger := Sheet(op.read(path)).ledger) and ledger.id == page_id:
+        if note and note.generated and (ledger := ManagedNote(op.read(path)).ledger) and ledger.id == page_id:
             return path
     return workspace.catalog.free_path(layout.OUTPUTS, answer.title_of(content.question), "slides")

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wikid.claims import Document, Origin, Quote
 from wikid.knowledge import credit
-from wikid.knowledge.store import Cited
+from wikid.knowledge.store import StoredClaim
 from wikid.pages.answer_content import Evidence
 from wikid.pages.kinds import answer
 from wikid.pages.ledger import SourceLedger
@@ -86,9 +86,9 @@ def _without_excerpts(findings: list[Finding]) -> list[Finding]:
 class _Finder:
     def __init__(self, workspace: Workspace, index: Index, is_home: bool) -> None:
         workspace.refresh()
-        self._site, self._store, self._index = workspace.site, workspace.store, index
+        self._config, self._store, self._index = workspace.config, workspace.store, index
         self._is_home = is_home
-        self._document = cache(workspace.shelf.document)
+        self._document = cache(workspace.source_cache.document)
         self._digest = cache(lambda path: document.digest if (document := self._document(path)) else "")
         self._standing = answer.Standing(workspace)
         self._sources = [each for each in self._store.sources() if each.origin.digest]
@@ -96,7 +96,7 @@ class _Finder:
 
     def find(self, search: str) -> Iterator[Finding]:
         sources = self._index.find(search, _FILES, "sources", sections=3)
-        pages = [match for match in self._index.find(search, _FILES) if not self._site.is_source(match.path)]
+        pages = [match for match in self._index.find(search, _FILES) if not self._config.is_source(match.path)]
         query = self._index.query(search)
         found: list[Finding] = []
         for match in sources:
@@ -107,7 +107,7 @@ class _Finder:
         words = " ".join(word for word in tokens(search) if word not in STOPWORDS)
         found += self._weighed(query, map(self._of_claim, self._store.claims_with(words, _CLAIMS)), _CLAIM_WEIGHT)
         for finding in found:
-            self._tie(finding)
+            self._add_relations(finding)
             for each in (finding, *finding.rivals, *finding.successors):
                 each.evidence = self._as_seen_from_home(each.evidence)
             yield finding
@@ -175,7 +175,7 @@ class _Finder:
             self.notes[match.path] = None
             yield from map(self._of_claim, self._store.claims_about(match.path))
 
-    def _of_claim(self, cited: Cited) -> Finding:
+    def _of_claim(self, cited: StoredClaim) -> Finding:
         claim, origin = cited.claim, cited.source.origin
         evidence = Evidence(
             origin.path,
@@ -183,7 +183,7 @@ class _Finder:
             credit.label(origin),
             claim.quotes,
             claim.text,
-            cited.pinned,
+            cited.versioned_ref,
             cited.source.page,
             claim.locator,
             claim.speaker,
@@ -197,9 +197,9 @@ class _Finder:
             return False
         return self._digest(evidence.source) == evidence.digest or answer.holds(document, evidence)
 
-    def _tie(self, finding: Finding) -> None:
+    def _add_relations(self, finding: Finding) -> None:
         cited = self._store.claim(finding.evidence.ref)
-        for _, kind, other in self._store.ties([cited] if cited else []):
+        for _, kind, other in self._store.relations([cited] if cited else []):
             if kind in ("contradicts", "superseded") and self._is_usable((tied := self._of_claim(other)).evidence):
                 (finding.rivals if kind == "contradicts" else finding.successors).append(tied)
         if finding.successors:
@@ -209,7 +209,7 @@ class _Finder:
         """No link reaches another vault, so its claims are cited as passages."""
         if self._is_home:
             return evidence
-        return replace(evidence, source=(self._site.root / evidence.source).as_posix(), claim="", page="")
+        return replace(evidence, source=(self._config.root / evidence.source).as_posix(), claim="", page="")
 
 
 def _introduced(document: Document, quote: Quote) -> Iterator[Quote]:

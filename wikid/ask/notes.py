@@ -29,9 +29,9 @@ def answer_notes(workspace: Workspace, index: Index) -> tuple[list[Notice], floa
 
     Raises OutageError if the model cannot be reached. The question then stays open.
     """
-    site = workspace.site
+    config = workspace.config
     review_answers(workspace)
-    if site.settings.why_read_only and site.outbox is None:
+    if config.settings.why_read_only and config.outbox is None:
         return [], None
     notices: list[Notice] = []
     waits: list[float] = []
@@ -41,14 +41,14 @@ def answer_notes(workspace: Workspace, index: Index) -> tuple[list[Notice], floa
         try:
             while due := _due(workspace, path):
                 text, turn = due
-                settled = min(stat.st_mtime, stat.st_ctime) + site.settings.watch.settle_seconds
+                settled = min(stat.st_mtime, stat.st_ctime) + config.settings.watch.settle_seconds
                 if not turn.is_ticked and time.time() < settled:
                     waits.append(settled)
                     break
                 _answer(workspace, index, path, text, turn)
                 notices.append(Notice(workspace.labels("ask_ready"), answer.title_of(turn.question)))
         except EditConflictError:
-            waits.append(time.time() + site.settings.watch.settle_seconds)
+            waits.append(time.time() + config.settings.watch.settle_seconds)
         except OutageError:
             if not notices:
                 raise
@@ -65,7 +65,7 @@ def answer_notes(workspace: Workspace, index: Index) -> tuple[list[Notice], floa
 
 
 def _notes(workspace: Workspace) -> dict[str, os.stat_result]:
-    folder = workspace.site.root / layout.ASK
+    folder = workspace.config.root / layout.ASK
     if folder.is_symlink() or not folder.is_dir():
         return {}
     try:
@@ -82,21 +82,21 @@ def _notes(workspace: Workspace) -> dict[str, os.stat_result]:
 
 
 def _due(workspace: Workspace, path: str) -> tuple[str, thread.Turn] | None:
-    site = workspace.site
+    config = workspace.config
     with suppress(FileNotFoundError):
-        text = to_text((site.root / path).read_bytes())
+        text = to_text((config.root / path).read_bytes())
         turn = thread.open_turn(text, PurePosixPath(path).stem)
-        is_read_only = bool(site.settings.why_read_only)
-        if turn and not (is_read_only and site.outbox and filing.outbox_file(site.outbox, turn.question).exists()):
+        is_read_only = bool(config.settings.why_read_only)
+        if turn and not (is_read_only and config.outbox and filing.outbox_file(config.outbox, turn.question).exists()):
             return text, turn
     return None
 
 
 def _answer(workspace: Workspace, index: Index, path: str, text: str, turn: thread.Turn) -> None:
-    site = workspace.site
+    config = workspace.config
     content, notes = draft([(workspace, index)], Content(turn.question[-MAX_QUESTION:]), earlier=turn.earlier)
-    if site.settings.why_read_only and site.outbox:
-        filing.to_outbox(workspace, filing.outbox_file(site.outbox, turn.question), content)
+    if config.settings.why_read_only and config.outbox:
+        filing.to_outbox(workspace, filing.outbox_file(config.outbox, turn.question), content)
         return
     with workspace.change("query", answer.title_of(content.question)) as op:
         if op.read(path) != text:
@@ -117,9 +117,9 @@ def review_answers(workspace: Workspace) -> None:
     store = workspace.store
     filed = {path: answer.content_of(store.ledger(path)) for path in store.paths("answer")}
     quoted = {path: [each for each in content.evidence if not each.claim] for path, content in filed.items() if content}
-    if workspace.site.settings.why_read_only or not any(quoted.values()):
+    if workspace.config.settings.why_read_only or not any(quoted.values()):
         return
-    workspace.shelf.refresh()
+    workspace.source_cache.refresh()
     standing = answer.Standing(workspace)
     stale = [
         path

@@ -35,14 +35,14 @@ class Verifier:
     def numbered(self, numbers: Iterable[int]) -> list[Finding]:
         return [self._findings[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(self._findings)]
 
-    def statements(self, written: Iterable[prompts.Statement]) -> list[Statement]:
+    def statements(self, written: Iterable[prompts.ReplyStatement]) -> list[Statement]:
         single = (replace(each, text=sentence) for each in written for sentence in sentences(tidy(each.text)))
         checked = list(dict.fromkeys(filter(None, map(self.statement, single))))
         stated = (each for each in checked if each.text and not each.inferred)
         retold = {quote for each in stated for evidence in each.evidence for quote in evidence.quotes}
         return [each for each in checked if each.text or not retold.issuperset(each.evidence[0].quotes)]
 
-    def statement(self, written: prompts.Statement, about: str = "") -> Statement | None:
+    def statement(self, written: prompts.ReplyStatement, about: str = "") -> Statement | None:
         """A sentence that its evidence does not bear out falls back to that evidence's own words."""
         text = tidy(written.text)
         if not terms(text):

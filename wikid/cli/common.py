@@ -13,7 +13,7 @@ import click
 from wikid.errors import VaultError, WikidError
 
 if TYPE_CHECKING:
-    from wikid.config import Site
+    from wikid.config import VaultConfig
     from wikid.wiki import Wiki
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -77,10 +77,10 @@ def config_file() -> Path | None:
     return found
 
 
-def load_site(*, or_here: bool = False) -> "Site":
-    from wikid.config import Site
+def load_site(*, or_here: bool = False) -> "VaultConfig":
+    from wikid.config import VaultConfig
 
-    return Site.load(vault(or_here=or_here), config_file())
+    return VaultConfig.load(vault(or_here=or_here), config_file())
 
 
 def open_wiki(path: Path | None = None) -> "Wiki":

@@ -24,23 +24,23 @@ def init(provider: str, base_url: str, model: str, language: str, example: bool)
     wikid init --vault ~/Notes
     wikid init --vault ~/Notes --provider ollama --model qwen3:8b
     """
-    from wikid.actions import init as setup
-    from wikid.config import Site
+    from wikid.actions.init import create_missing, settings_text
+    from wikid.config import VaultConfig
 
-    root, config = vault(or_here=True), config_file()
-    settings = setup.settings_text(provider, base_url, model, language)
-    if config and not config.exists():
-        config.write_text(settings, encoding="utf-8")
-    site = Site.load(root, config)
-    if site.config_file.exists() and not config and (provider or base_url or model or language):
-        echo(f"{site.config_file} exists and was left as it is. Change the model or language there.", err=True)
-    for name in setup.create_missing(site, settings, example=example):
+    root, named_file = vault(or_here=True), config_file()
+    settings = settings_text(provider, base_url, model, language)
+    if named_file and not named_file.exists():
+        named_file.write_text(settings, encoding="utf-8")
+    config = VaultConfig.load(root, named_file)
+    if config.config_file.exists() and not named_file and (provider or base_url or model or language):
+        echo(f"{config.config_file} exists and was left as it is. Change the model or language there.", err=True)
+    for name in create_missing(config, settings, example=example):
         echo(f"created {name}")
     if example:
-        open_wiki(site.root).run()
-        echo(f"Open {site.root} as a vault in Obsidian, and start at wiki/overview.md.", err=True)
+        open_wiki(config.root).run()
+        echo(f"Open {config.root} as a vault in Obsidian, and start at wiki/overview.md.", err=True)
     else:
-        echo(f"Clip something into {site.source_folders[0]}/, and start `wikid run`.", err=True)
+        echo(f"Clip something into {config.source_folders[0]}/, and start `wikid run`.", err=True)
 
 
 @click.command()
@@ -54,25 +54,25 @@ def run(once: bool, dry_run: bool) -> None:
     wikid run --vault ~/Notes
     wikid run --once
     """
-    site = load_site()
+    config = load_site()
     if dry_run:
         wiki = open_wiki()
         echo(f"Queued: {describe_estimate(wiki.estimate(queued=True))}")
         echo(f"With all that waits for `wikid compile`: {describe_estimate(wiki.estimate())}")
         return
     # A vault that wikid has seen before is not made again: its drive may only be away.
-    if not site.state_dir.exists() and not site.settings.why_read_only:
-        site.root.mkdir(parents=True, exist_ok=True)
+    if not config.state_dir.exists() and not config.settings.why_read_only:
+        config.root.mkdir(parents=True, exist_ok=True)
     if once:
         from wikid.daemon.notify import send
 
-        status = open_wiki().run(partial(send, site))
+        status = open_wiki().run(partial(send, config))
         print_status(status, only_trouble=True)
         sys.exit(any(source.state in ("failed", "queued") for source in status.sources))
     from wikid.daemon.main import serve
 
     logging.getLogger("wikid").removeHandler(click.get_current_context().meta["progress"])
-    sys.exit(serve(site))
+    sys.exit(serve(config))
 
 
 @click.command()

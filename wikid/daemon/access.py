@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import VaultError
 
 PRIVACY_REMEDY = (
@@ -26,30 +26,30 @@ def check_folder(folder: Path) -> None:
         raise VaultError(f"{folder} cannot be read: {error.strerror}", remedy) from error
 
 
-def lock_file(site: Site) -> Path:
-    return site.state_dir / "daemon.lock"
+def lock_file(config: VaultConfig) -> Path:
+    return config.state_dir / "daemon.lock"
 
 
-def claim_vault(site: Site) -> FileLock:
+def claim_vault(config: VaultConfig) -> FileLock:
     """The lock that makes this process the vault's one daemon. The system frees it if the process dies."""
-    lock = FileLock(lock_file(site))
+    lock = FileLock(lock_file(config))
     try:
-        site.state_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+        config.state_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
         lock.acquire(timeout=0.3)  # long enough for `is_running` to let go
     except Timeout as error:
         remedy = "Use that one, or stop it first. `wikid service status` shows whether it is a service."
-        raise VaultError(f"Another wikid daemon is already running for {site.root}", remedy) from error
+        raise VaultError(f"Another wikid daemon is already running for {config.root}", remedy) from error
     except OSError as error:
         remedy = "Free some space, or name another folder in WIKID_STATE_DIR."
-        raise VaultError(f"The state folder {site.state_dir} cannot be written: {error.strerror}", remedy) from error
+        raise VaultError(f"The state folder {config.state_dir} cannot be written: {error.strerror}", remedy) from error
     return lock
 
 
-def is_running(site: Site) -> bool:
-    if not lock_file(site).exists():
+def is_running(config: VaultConfig) -> bool:
+    if not lock_file(config).exists():
         return False
     try:
-        with FileLock(lock_file(site), timeout=0):
+        with FileLock(lock_file(config), timeout=0):
             return False
     except Timeout:
         return True

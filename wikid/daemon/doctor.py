@@ -12,7 +12,7 @@ from typing import get_args
 
 from msgspec import Struct
 
-from wikid.config import Site, Task
+from wikid.config import Task, VaultConfig
 from wikid.daemon.access import PRIVACY_REMEDY, check_folder, is_running
 from wikid.daemon.environment import key_variables, read_secrets, secrets_file
 from wikid.daemon.logbook import log_file
@@ -39,61 +39,61 @@ class _Echo(Struct):
     word: str
 
 
-def examine(site: Site) -> list[Check]:
+def examine(config: VaultConfig) -> list[Check]:
     """Makes one small call to each configured model, and shows one notification. Writes nothing in the vault."""
-    checks: dict[str, Callable[[Site], str]] = {"settings": _settings, "vault": _vault, "state": _state}
+    checks: dict[str, Callable[[VaultConfig], str]] = {"settings": _settings, "vault": _vault, "state": _state}
     checks |= {"watching": _watching, "model": _no_model}
-    if model := site.settings.model:
+    if model := config.settings.model:
         del checks["model"]
         tasks = {model.name_for(task): task for task in get_args(Task)}
         for name, task in tasks.items():
             checks["model" if len(tasks) == 1 else f"model {name}"] = partial(_model, task=task)
-    if site.settings.embeddings:
+    if config.settings.embeddings:
         checks["embeddings"] = _embeddings
     checks |= {"notifications": _notifications, "daemon": _daemon}
-    return [_try(name, check, site) for name, check in checks.items()]
+    return [_try(name, check, config) for name, check in checks.items()]
 
 
-def _try(name: str, check: Callable[[Site], str], site: Site) -> Check:
+def _try(name: str, check: Callable[[VaultConfig], str], config: VaultConfig) -> Check:
     try:
-        return Check(name, True, check(site))
+        return Check(name, True, check(config))
     except WikidError as error:
         return Check(name, False, str(error))
     except OSError as error:
         return Check(name, False, f"{error}. Check its permissions and its drive.")
 
 
-def _settings(site: Site) -> str:
-    for endpoint in (site.settings.model, site.settings.embeddings):
-        if endpoint and endpoint.api_key_file and key_file(site, endpoint).resolve().is_relative_to(site.root):
+def _settings(config: VaultConfig) -> str:
+    for endpoint in (config.settings.model, config.settings.embeddings):
+        if endpoint and endpoint.api_key_file and key_file(config, endpoint).resolve().is_relative_to(config.root):
             raise WikidError("`api_key_file` is inside the vault, where it may be synced or shared", "Move it out.")
-    if site.settings.git.commit and not shutil.which("git"):
+    if config.settings.git.commit and not shutil.which("git"):
         raise WikidError("`commit` under [git] is on, but git is not installed", "Install git, or turn it off.")
-    found = f"{site.config_file} is valid." if site.config_file.exists() else "No settings file, so defaults apply."
-    why = site.settings.why_read_only
+    found = f"{config.config_file} is valid." if config.config_file.exists() else "No settings file, so defaults apply."
+    why = config.settings.why_read_only
     return f"{found} The vault is read-only: {why}." if why else found
 
 
-def _vault(site: Site) -> str:
-    check_folder(site.root)
-    for name in site.source_folders:
+def _vault(config: VaultConfig) -> str:
+    check_folder(config.root)
+    for name in config.source_folders:
         # One inside the vault need not exist yet: the Web Clipper makes its own with the first clip.
-        if Path(name).is_absolute() or os.path.lexists(site.root / name):
-            check_folder(site.root / name)
-    if not site.settings.why_read_only:
-        wiki = site.root / "wiki"
-        _check_writable(wiki if wiki.exists() else site.root)
-    found = f"{site.root} and its source folders can be read."
-    if sys.platform == "darwin" and any(site.root.is_relative_to(Path.home() / name) for name in _PRIVATE_ON_MACOS):
+        if Path(name).is_absolute() or os.path.lexists(config.root / name):
+            check_folder(config.root / name)
+    if not config.settings.why_read_only:
+        wiki = config.root / "wiki"
+        _check_writable(wiki if wiki.exists() else config.root)
+    found = f"{config.root} and its source folders can be read."
+    if sys.platform == "darwin" and any(config.root.is_relative_to(Path.home() / name) for name in _PRIVATE_ON_MACOS):
         return f"{found} A service may not be allowed to. {PRIVACY_REMEDY}"
     return found
 
 
-def _state(site: Site) -> str:
-    if site.state_dir.resolve().is_relative_to(site.root):
+def _state(config: VaultConfig) -> str:
+    if config.state_dir.resolve().is_relative_to(config.root):
         raise WikidError("The state folder is inside the vault, where syncing corrupts it", "Change WIKID_STATE_DIR.")
-    _check_writable(next(folder for folder in (site.state_dir, *site.state_dir.parents) if folder.exists()))
-    return f"Caches, spend and the log are in {site.state_dir}."
+    _check_writable(next(folder for folder in (config.state_dir, *config.state_dir.parents) if folder.exists()))
+    return f"Caches, spend and the log are in {config.state_dir}."
 
 
 def _check_writable(folder: Path) -> None:
@@ -103,12 +103,12 @@ def _check_writable(folder: Path) -> None:
         raise WikidError(f"The disk of {folder} has only {free // 2**20} MiB free", "Free some space.")
 
 
-def _watching(site: Site) -> str:
-    if seconds := site.settings.watch.poll_seconds:
+def _watching(config: VaultConfig) -> str:
+    if seconds := config.settings.watch.poll_seconds:
         return f"Polling every {seconds:g} seconds."
     if not _WATCH_LIMIT.exists():
         return "The system reports changes."
-    needed = sum(1 for folder in watched_folders(site) for _ in os.walk(folder))
+    needed = sum(1 for folder in watched_folders(config) for _ in os.walk(folder))
     limit = int(_WATCH_LIMIT.read_bytes())
     # Obsidian watches the same folders, out of the same allowance.
     if needed * 2 > limit:
@@ -119,14 +119,14 @@ def _watching(site: Site) -> str:
     return f"{needed:,} of {limit:,} inotify watches are needed."
 
 
-def _no_model(site: Site) -> str:
+def _no_model(config: VaultConfig) -> str:
     return "None is configured, so the extractive compiler is used and no text leaves this machine."
 
 
-def _model(site: Site, task: Task) -> str:
-    settings = site.settings.model
+def _model(config: VaultConfig, task: Task) -> str:
+    settings = config.settings.model
     assert settings
-    with closing(Model(site)) as model:
+    with closing(Model(config)) as model:
         model.ask(task, "Copy the word that you are given.", "The word is: lantern", _Echo, reuse=False)
         found = f"{settings.name_for(task)} replies in JSON (format: {model.json_mode(task)})."
         if (window := model.context_tokens) < settings.context_tokens:
@@ -135,13 +135,13 @@ def _model(site: Site, task: Task) -> str:
         return f"{found} Prompts are sized for {window:,} tokens, and the server reports no smaller window."
 
 
-def _embeddings(site: Site) -> str:
-    with closing(Embedder(site)) as embedder:
+def _embeddings(config: VaultConfig) -> str:
+    with closing(Embedder(config)) as embedder:
         return f"Vectors have {len(embedder.embed(['lantern'])[0]):,} dimensions."
 
 
-def _notifications(site: Site) -> str:
-    if not site.settings.notify.enabled:
+def _notifications(config: VaultConfig) -> str:
+    if not config.settings.notify.enabled:
         return "Turned off."
     try:
         ways()[0]("wikid", "Notifications work.")
@@ -153,12 +153,12 @@ def _notifications(site: Site) -> str:
     return "A test notification was sent."
 
 
-def _daemon(site: Site) -> str:
-    installed = sys.platform != "win32" and manager_for(site).file.exists()
-    if installed and (missing := set(key_variables(site)) - set(read_secrets(secrets_file(site)))):
+def _daemon(config: VaultConfig) -> str:
+    installed = sys.platform != "win32" and manager_for(config).file.exists()
+    if installed and (missing := set(key_variables(config)) - set(read_secrets(secrets_file(config)))):
         raise WikidError(f"The service has no {min(missing)}", "Set it, and run `wikid service install` again.")
-    if is_running(site):
-        return f"Running{' as a service' if installed else ''}. Its log is {log_file(site)}."
+    if is_running(config):
+        return f"Running{' as a service' if installed else ''}. Its log is {log_file(config)}."
     if installed:
         raise WikidError("The service is installed, but not running", "See `wikid service status`.")
     return "Not running. Start it with `wikid run`, or for every login with `wikid service install`."

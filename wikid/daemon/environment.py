@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.llm.keys import key_variable
 
@@ -15,13 +15,13 @@ SECRETS_FILE = "WIKID_SECRETS_FILE"
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")  # their addresses may hold passwords
 
 
-def secrets_file(site: Site) -> Path:
+def secrets_file(config: VaultConfig) -> Path:
     # Not in the state folder, which may be deleted at any time.
-    return user_config_path("wikid") / f"secrets-{digest(site.root)}.json"
+    return user_config_path("wikid") / f"secrets-{digest(config.root)}.json"
 
 
-def key_variables(site: Site) -> list[str]:
-    endpoints = (site.settings.model, site.settings.embeddings)
+def key_variables(config: VaultConfig) -> list[str]:
+    endpoints = (config.settings.model, config.settings.embeddings)
     return sorted({key_variable(endpoint) for endpoint in endpoints if endpoint} - {""})
 
 
@@ -31,10 +31,10 @@ def read_secrets(file: Path) -> dict[str, str]:
     return {}
 
 
-def save_secrets(site: Site) -> dict[str, str]:
+def save_secrets(config: VaultConfig) -> dict[str, str]:
     """A key that was saved before, and is not set in this shell, is kept."""
-    file = secrets_file(site)
-    keys = key_variables(site)
+    file = secrets_file(config)
+    keys = key_variables(config)
     secrets = {name: value for name, value in read_secrets(file).items() if name in keys}
     names = (*keys, *_PROXIES, *map(str.lower, _PROXIES))
     secrets |= {name: os.environ[name] for name in names if os.environ.get(name)}

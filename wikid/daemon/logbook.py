@@ -6,7 +6,7 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 
 FILE_ONLY = "WIKID_LOG_TO_FILE_ONLY"  # set by the LaunchAgent, since launchd never trims what goes to stderr
 _MAX_BYTES = 1_000_000
@@ -17,13 +17,13 @@ class _LogFile(RotatingFileHandler):
         """On a full disk, a traceback for every line would help no one."""
 
 
-def log_file(site: Site) -> Path:
-    return site.state_dir / "wikid.log"
+def log_file(config: VaultConfig) -> Path:
+    return config.state_dir / "wikid.log"
 
 
-def open_log(site: Site) -> None:
+def open_log(config: VaultConfig) -> None:
     handlers: list[logging.Handler] = [] if os.environ.get(FILE_ONLY) else [logging.StreamHandler()]
-    handlers.append(_LogFile(log_file(site), "a", _MAX_BYTES, 2, "utf-8", delay=True, errors="backslashreplace"))
+    handlers.append(_LogFile(log_file(config), "a", _MAX_BYTES, 2, "utf-8", delay=True, errors="backslashreplace"))
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S", handlers=handlers, force=True)
     own = logging.getLogger("wikid")
     own.handlers.clear()

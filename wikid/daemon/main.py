@@ -9,7 +9,7 @@ from math import inf
 from queue import Empty, SimpleQueue
 
 from wikid.claims import Notice
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.daemon.access import check_folder, claim_vault, lock_file
 from wikid.daemon.environment import load_secrets
 from wikid.daemon.logbook import log_file, open_log
@@ -19,47 +19,47 @@ from wikid.daemon.pace import Pace
 from wikid.daemon.settings import LiveSettings
 from wikid.daemon.timers import Timers
 from wikid.daemon.watcher import Watcher
-from wikid.daemon.worker_process import Foreman
+from wikid.daemon.worker_process import WorkerProcess
 from wikid.errors import ConfigError, VaultError
 
 _log = logging.getLogger(__name__)
 
 
-def serve(site: Site) -> int:
+def serve(config: VaultConfig) -> int:
     """Run until SIGTERM or SIGINT. Raises VaultError if the vault already has a daemon."""
     inbox: SimpleQueue[Message] = SimpleQueue()
     with ExitStack() as stack:
         for number in (signal.SIGTERM, signal.SIGINT):
             stack.callback(signal.signal, number, signal.signal(number, lambda *_: inbox.put(Cue.STOP)))
         load_secrets()
-        daemon = _Daemon(site, inbox)
+        daemon = _Daemon(config, inbox)
         stack.callback(daemon.stop)
         daemon.run()
     return 0
 
 
 class _Daemon:
-    def __init__(self, site: Site, inbox: SimpleQueue[Message]) -> None:
-        self._lock = claim_vault(site)
-        open_log(site)
+    def __init__(self, config: VaultConfig, inbox: SimpleQueue[Message]) -> None:
+        self._lock = claim_vault(config)
+        open_log(config)
         self._inbox = inbox
-        self._settings = LiveSettings(site)
+        self._settings = LiveSettings(config)
         self._pace = Pace()
-        self._foreman = Foreman(inbox.put)
+        self._worker = WorkerProcess(inbox.put)
         self._watcher = Watcher(inbox.put)
         self._timers = Timers(inbox.put)
-        self._vault_was_there = site.root.exists()
+        self._vault_was_there = config.root.exists()
         self._told: dict[str, Notice] = {}
         self._unmirrored: list[Notice] = []  # the daemon's own notices, for the next pass to put in status.md
 
     @property
-    def _site(self) -> Site:
-        return self._settings.site
+    def _config(self) -> VaultConfig:
+        return self._settings.config
 
     def run(self) -> None:
-        self._timers.follow(self._site.settings)
+        self._timers.follow(self._config.settings)
         self._rewatch()
-        _log.info("Watching %s for sources in %s.", self._site.root, ", ".join(self._site.source_folders))
+        _log.info("Watching %s for sources in %s.", self._config.root, ", ".join(self._config.source_folders))
         while (message := self._next_message()) is not Cue.STOP:
             if message is not None:
                 self._handle(message)
@@ -69,14 +69,14 @@ class _Daemon:
                 self._begin_pass()
 
     def stop(self) -> None:
-        self._foreman.dismiss()
+        self._worker.dismiss()
         self._timers.stop()
         self._watcher.stop()
         _log.info("Stopped.")
         self._lock.release()
 
     def _pass_at(self) -> float:
-        return inf if self._foreman.busy or self._settings.reload_at < inf else self._pace.pass_at
+        return inf if self._worker.busy or self._settings.reload_at < inf else self._pace.pass_at
 
     def _next_message(self) -> Message | None:
         deadline = min(self._pass_at(), self._settings.reload_at)
@@ -101,21 +101,21 @@ class _Daemon:
             case Notice():
                 self._tell(message)
             case Finished(again_at):
-                self._foreman.end_pass()
+                self._worker.end_pass()
                 self._unmirrored = []
                 self._pace.succeeded()
                 self._timers.wake_at(again_at)
                 if self._told.pop("pass", None):
                     _log.info("Working again.")
             case Failed(notice):
-                self._foreman.end_pass()
+                self._worker.end_pass()
                 self._retry(notice)
-            case Exited(pid, status) if self._foreman.employs(pid):
-                was_busy = self._foreman.busy
-                self._foreman.dismiss()
+            case Exited(pid, status) if self._worker.employs(pid):
+                was_busy = self._worker.busy
+                self._worker.dismiss()
                 if was_busy:
                     _log.error("The worker ended with status %d.", status)
-                    body = f"Nothing was lost, and it will try again. Details are in {log_file(self._site)}."
+                    body = f"Nothing was lost, and it will try again. Details are in {log_file(self._config)}."
                     self._retry(Notice("wikid's worker crashed", body, problem=True))
 
     def _begin_pass(self) -> None:
@@ -123,8 +123,8 @@ class _Daemon:
         try:
             # A pass would take a vanished vault for a new one if the state folder had gone with it.
             if self._vault_was_there:
-                check_folder(self._site.root)
-            self._foreman.begin_pass(self._site, self._unmirrored)
+                check_folder(self._config.root)
+            self._worker.begin_pass(self._config, self._unmirrored)
         except (VaultError, OSError) as error:
             self._retry(Notice("wikid has paused", str(error), problem=True))
 
@@ -134,20 +134,20 @@ class _Daemon:
 
     def _check_surroundings(self) -> None:
         """Notice what gives no event."""
-        self._foreman.dismiss_if_idle()
+        self._worker.dismiss_if_idle()
         self._settings.check()
-        if self._watcher.is_stale(self._site):
+        if self._watcher.is_stale(self._config):
             self._rewatch()
-        if not lock_file(self._site).exists():  # the state folder was deleted
-            self._foreman.dismiss()
+        if not lock_file(self._config).exists():  # the state folder was deleted
+            self._worker.dismiss()
             self._lock.release()
-            self._lock = claim_vault(self._site)
-            open_log(self._site)
+            self._lock = claim_vault(self._config)
+            open_log(self._config)
             self._pace.due()
 
     def _rewatch(self) -> None:
-        self._vault_was_there |= self._site.root.exists()
-        self._watcher.watch(self._site)
+        self._vault_was_there |= self._config.root.exists()
+        self._watcher.watch(self._config)
         self._pace.due()
 
     def _reload(self) -> None:
@@ -161,9 +161,9 @@ class _Daemon:
         if changed:
             _log.info("The new settings apply.")
             # A backlog may take hours, and must not go on under the old mode, model or budget.
-            self._foreman.dismiss()
+            self._worker.dismiss()
             self._pace.succeeded()
-            self._timers.follow(self._site.settings)
+            self._timers.follow(self._config.settings)
             self._rewatch()
 
     def _tell_once(self, topic: str, notice: Notice) -> None:
@@ -174,4 +174,4 @@ class _Daemon:
 
     def _tell(self, notice: Notice) -> None:
         # A desktop that does not answer must not hold up the loop.
-        threading.Thread(target=send, args=(self._site, notice), daemon=True).start()
+        threading.Thread(target=send, args=(self._config, notice), daemon=True).start()

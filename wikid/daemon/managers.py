@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from importlib.resources import files
 from pathlib import Path
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import WikidError
 from wikid.text.words import unaccented
@@ -21,10 +21,10 @@ _TEMPLATES = files("wikid.daemon") / "templates"
 class Manager(ABC):
     file: Path  # the unit or the plist
 
-    def __init__(self, site: Site) -> None:
-        slug = "-".join(re.findall(r"[a-z0-9]+", unaccented(site.root.name).lower()))[:40].strip("-")
-        self.name = "-".join(filter(None, ("wikid", slug, digest(site.root, length=8))))
-        self.startup_log = site.state_dir / "startup.log"
+    def __init__(self, config: VaultConfig) -> None:
+        slug = "-".join(re.findall(r"[a-z0-9]+", unaccented(config.root.name).lower()))[:40].strip("-")
+        self.name = "-".join(filter(None, ("wikid", slug, digest(config.root, length=8))))
+        self.startup_log = config.state_dir / "startup.log"
 
     @abstractmethod
     def render(self, command: list[str], environment: dict[str, str]) -> bytes: ...
@@ -53,10 +53,10 @@ class Manager(ABC):
 
 
 class Systemd(Manager):
-    def __init__(self, site: Site) -> None:
-        super().__init__(site)
-        config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-        self.file = config / "systemd" / "user" / f"{self.name}.service"
+    def __init__(self, config: VaultConfig) -> None:
+        super().__init__(config)
+        home = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        self.file = home / "systemd" / "user" / f"{self.name}.service"
 
     def render(self, command: list[str], environment: dict[str, str]) -> bytes:
         # Only arguments have their $variables expanded.
@@ -85,8 +85,8 @@ class Systemd(Manager):
 
 
 class Launchd(Manager):
-    def __init__(self, site: Site) -> None:
-        super().__init__(site)
+    def __init__(self, config: VaultConfig) -> None:
+        super().__init__(config)
         self.file = Path.home() / "Library" / "LaunchAgents" / f"{self.name}.plist"
         self._domain = f"gui/{os.getuid()}"
         self._target = f"{self._domain}/{self.name}"
@@ -120,10 +120,10 @@ class Launchd(Manager):
             time.sleep(0.1)
 
 
-def manager_for(site: Site) -> Manager:
+def manager_for(config: VaultConfig) -> Manager:
     if sys.platform == "win32":
         raise WikidError("wikid has no service for Windows", "Have Task Scheduler start `wikid run` at login.")
-    return Launchd(site) if sys.platform == "darwin" else Systemd(site)
+    return Launchd(config) if sys.platform == "darwin" else Systemd(config)
 
 
 def _quoted(word: str) -> str:

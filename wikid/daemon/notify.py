@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from wikid.claims import Notice
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.text.words import shorten
 
 _log = logging.getLogger(__name__)
@@ -21,11 +21,11 @@ _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (i
 Way = Callable[[str, str], None]
 
 
-def send(site: Site, notice: Notice) -> None:
+def send(config: VaultConfig, notice: Notice) -> None:
     """Log the notice, and show it if the settings allow. Never raises."""
     title, body = (" ".join(_UNPRINTABLE.sub(" ", text).split()) for text in (notice.title, notice.body))
     _log.log(logging.WARNING if notice.problem else logging.INFO, "%s: %s", title, body)
-    wanted = site.settings.notify
+    wanted = config.settings.notify
     if not wanted.enabled or (wanted.level == "problems" and not notice.problem):
         return
     for way in ways(notice.problem):

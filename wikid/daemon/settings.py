@@ -4,14 +4,14 @@ import time
 from contextlib import suppress
 from math import inf
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 
 _QUIET_SECONDS = 0.4  # an editor may empty the file before it writes
 
 
 class LiveSettings:
-    def __init__(self, site: Site) -> None:
-        self.site = site
+    def __init__(self, config: VaultConfig) -> None:
+        self.config = config
         self.reload_at = inf  # on the monotonic clock
         self._seen: tuple[int, int, int] | None = None  # so the first check catches an edit made during start-up
 
@@ -29,11 +29,11 @@ class LiveSettings:
         # A missing file is a vanished vault or a sync under way. Defaults could turn read-only mode off.
         if self._seen is None:
             return False
-        old, self.site = self.site, Site.load(self.site.root, self.site.config_file)
-        return self.site != old
+        old, self.config = self.config, VaultConfig.load(self.config.root, self.config.config_file)
+        return self.config != old
 
     def _signature(self) -> tuple[int, int, int] | None:
         with suppress(OSError):
-            stat = self.site.config_file.stat()
+            stat = self.config.config_file.stat()
             return stat.st_ino, stat.st_size, stat.st_ctime_ns
         return None

@@ -12,7 +12,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 from watchdog.observers.polling import PollingObserverVFS
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.daemon.messages import Cue, Post
 from wikid.text.words import fold
 from wikid.vault import layout
@@ -36,12 +36,12 @@ _WATCHED: list[type[events.FileSystemEvent]] = [
 class _Sieve(events.FileSystemEventHandler):
     """For one watched folder: the vault, or a source folder outside it."""
 
-    def __init__(self, site: Site, folder: Path, post: Post) -> None:
+    def __init__(self, config: VaultConfig, folder: Path, post: Post) -> None:
         self._post = post
         self._prefix = fold(folder.as_posix().rstrip("/") + "/")
-        self._settings = fold(site.config_file.as_posix())
-        self._is_vault = folder == site.root
-        self._places = [fold(name) for name in (*site.source_folders, layout.WIKI, layout.ASK, *layout.SCHEMA_NAMES)]
+        self._settings = fold(config.config_file.as_posix())
+        self._is_vault = folder == config.root
+        self._places = [fold(name) for name in (*config.source_folders, layout.WIKI, layout.ASK, *layout.SCHEMA_NAMES)]
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [fold(os.fsdecode(path).replace(os.sep, "/")) for path in (event.src_path, event.dest_path) if path]
@@ -86,11 +86,11 @@ def _visible_entries(folder: str | None) -> Iterator[os.DirEntry[str]]:
         return iter([entry for entry in entries if not entry.name.startswith(".")])
 
 
-def watched_folders(site: Site) -> dict[Path, tuple[int, int]]:
+def watched_folders(config: VaultConfig) -> dict[Path, tuple[int, int]]:
     """Those that exist now, each with its device and inode."""
-    sources = (Path(os.path.realpath(site.root / name)) for name in site.source_folders)
+    sources = (Path(os.path.realpath(config.root / name)) for name in config.source_folders)
     found = {}
-    for folder in (site.root, *(source for source in sources if not source.is_relative_to(site.root))):
+    for folder in (config.root, *(source for source in sources if not source.is_relative_to(config.root))):
         with suppress(OSError):
             stat = folder.stat()
             found[folder] = (stat.st_dev, stat.st_ino)
@@ -105,29 +105,29 @@ class Watcher:
         self._tried_at = 0.0
         self._alarm = _LimitAlarm(post)
 
-    def watch(self, site: Site) -> None:
+    def watch(self, config: VaultConfig) -> None:
         """Start afresh. Changes made meanwhile give no event, so a pass must follow."""
         self.stop()
-        self._folders, self._tried_at = watched_folders(site), time.monotonic()
+        self._folders, self._tried_at = watched_folders(config), time.monotonic()
         logging.getLogger("watchdog").addHandler(self._alarm)
-        if not site.settings.watch.poll_seconds:
+        if not config.settings.watch.poll_seconds:
             try:
-                self._start(Observer(), site)
+                self._start(Observer(), config)
                 return
             except OSError as error:
                 _log.warning("Cannot watch for changes (%s), so wikid will poll. See `wikid doctor`.", error.strerror)
-        seconds = site.settings.watch.poll_seconds or _FALLBACK_POLL_SECONDS
+        seconds = config.settings.watch.poll_seconds or _FALLBACK_POLL_SECONDS
         try:
-            self._start(PollingObserverVFS(os.lstat, _visible_entries, polling_interval=seconds), site)
+            self._start(PollingObserverVFS(os.lstat, _visible_entries, polling_interval=seconds), config)
         except OSError as error:
             _log.warning("Cannot poll for changes (%s). wikid will try again in a minute.", error.strerror)
 
-    def is_stale(self, site: Site) -> bool:
+    def is_stale(self, config: VaultConfig) -> bool:
         """A watch dies with its folder, or follows it when it is renamed, and in neither case says so."""
         threads = [self._observer, *self._observer.emitters] if self._observer else []
         if not threads and time.monotonic() > self._tried_at + _RETRY_SECONDS:
             return True  # access may have been granted since
-        return watched_folders(site) != self._folders or not all(thread.is_alive() for thread in threads)
+        return watched_folders(config) != self._folders or not all(thread.is_alive() for thread in threads)
 
     def stop(self) -> None:
         logging.getLogger("watchdog").removeHandler(self._alarm)
@@ -135,10 +135,10 @@ class Watcher:
             self._observer.stop()
         self._observer = None
 
-    def _start(self, observer: BaseObserver, site: Site) -> None:
+    def _start(self, observer: BaseObserver, config: VaultConfig) -> None:
         try:
             for folder in self._folders:
-                observer.schedule(_Sieve(site, folder, self._post), folder, recursive=True, event_filter=_WATCHED)
+                observer.schedule(_Sieve(config, folder, self._post), folder, recursive=True, event_filter=_WATCHED)
             observer.start()
         except OSError:
             observer.stop()

@@ -11,12 +11,12 @@ from queue import SimpleQueue
 from typing import BinaryIO
 
 from wikid.claims import Notice
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.daemon.messages import Failed, Finished, Message
 from wikid.errors import EditConflictError, WikidError
 
 _log = logging.getLogger("wikid.daemon.worker")
-_Order = tuple[Site, list[Notice]]
+_Order = tuple[VaultConfig, list[Notice]]
 
 
 class _Reports(QueueHandler):
@@ -42,11 +42,11 @@ def _take_orders(pipe: BinaryIO, orders: SimpleQueue[_Order]) -> None:
         os._exit(0)
 
 
-def _one_pass(site: Site, told: list[Notice], reports: _Reports) -> Finished | Failed:
+def _one_pass(config: VaultConfig, told: list[Notice], reports: _Reports) -> Finished | Failed:
     from wikid.wiki import run_pass
 
     try:
-        return Finished(run_pass(site, notify=reports.enqueue, told=told))
+        return Finished(run_pass(config, notify=reports.enqueue, told=told))
     except EditConflictError:
         return Finished(time.time() + 1)
     except WikidError as error:

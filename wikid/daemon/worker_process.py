@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 
 from wikid.claims import Notice
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.daemon.messages import Exited, Post
 
 # -P: the working folder may be a vault, and a file in it must never be imported.
@@ -19,7 +19,7 @@ _IDLE_SECONDS = 10
 _LIFE_SECONDS = 3600  # a worker that is never idle is still replaced, so that a leak cannot add up
 
 
-class Foreman:
+class WorkerProcess:
     def __init__(self, post: Post) -> None:
         self._post = post
         self._process: subprocess.Popen[bytes] | None = None
@@ -27,7 +27,7 @@ class Foreman:
         self._born = self._idle_since = 0.0
         self.busy = False
 
-    def begin_pass(self, site: Site, told: list[Notice]) -> None:
+    def begin_pass(self, config: VaultConfig, told: list[Notice]) -> None:
         """Ends in a Finished, Failed or Exited message. Raises OSError if no process can be started."""
         if time.monotonic() - self._born > _LIFE_SECONDS:
             self.dismiss()
@@ -40,7 +40,7 @@ class Foreman:
         self.busy = True
         assert self._process.stdin
         with suppress(BrokenPipeError):
-            self._process.stdin.write(pickle.dumps((site, told)))
+            self._process.stdin.write(pickle.dumps((config, told)))
             self._process.stdin.flush()
 
     def end_pass(self) -> None:

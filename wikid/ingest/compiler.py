@@ -36,7 +36,7 @@ class Outcome(Struct, frozen=True):
 
 
 def draft(workspace: Workspace, job: Job, ahead: Sequence[Job] = ()) -> SourceLedger:
-    schema = Schema.read(workspace.site)
+    schema = Schema.read(workspace.config)
     others = [Extraction(workspace, schema, other) for other in ahead] if workspace.model else []
     return Extraction(workspace, schema, job).ledger(others)
 
@@ -50,7 +50,7 @@ def preview(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
 
 def commit(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
     """The model is called between transactions, and the pages are read again after it, so edits made meanwhile stay."""
-    schema = Schema.read(workspace.site)
+    schema = Schema.read(workspace.config)
     ledger, unrelated = relate.relate(workspace, ledger)
     briefs = []
     if workspace.model:
@@ -62,7 +62,7 @@ def commit(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
         _write(workspace, schema, briefs)
     title = shorten(credit.short_title(ledger.origin), 120)
     with workspace.change("ingest", title, fresh=workspace.model is None) as op:
-        if not workspace.shelf.is_current(job.entry):
+        if not workspace.source_cache.is_current(job.entry):
             raise EditConflictError(f"{job.entry.path} changed while it was compiled", "It is read again.")
         if job.source and job.source.page not in workspace.catalog:
             raise EditConflictError(f"{job.source.page} went while its source was compiled", "It is looked for again.")
@@ -82,7 +82,7 @@ def commit(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
 
 def compose_pending(workspace: Workspace) -> None:
     """Write the pages that missed the budget of their source."""
-    schema = Schema.read(workspace.site)
+    schema = Schema.read(workspace.config)
     briefs = compose.plan(workspace, schema, workspace.store.pending()[:_PENDING_AT_ONCE])
     _write(workspace, schema, briefs)
     with workspace.change("compose") as op:
@@ -115,7 +115,7 @@ def _outcome(workspace: Workspace, op: Operation, ledger: SourceLedger, page: st
     store = workspace.store
     changes = [change for change in op.changes() if change.after and not change.path.startswith(layout.SOURCES)]
     pages = [change for change in changes if layout.is_page(change.path)]
-    ties = store.ties(store.claims_from(ledger.id))
+    relations = store.relations(store.claims_from(ledger.id))
     return Outcome(
         path=ledger.origin.path,
         title=credit.short_title(ledger.origin),
@@ -123,5 +123,9 @@ def _outcome(workspace: Workspace, op: Operation, ledger: SourceLedger, page: st
         takeaways=source.takeaways(ledger),
         created=[change.path for change in pages if change.before is None],
         updated=[change.path for change in pages if change.before is not None],
-        disputes=[(tie.one.claim.text, tie.other.claim.text) for tie in ties if tie.kind == "contradicts"],
+        disputes=[
+            (relation.one.claim.text, relation.other.claim.text)
+            for relation in relations
+            if relation.kind == "contradicts"
+        ],
     )

@@ -12,13 +12,13 @@ from wikid.errors import ReplyError, TooLongError
 from wikid.ingest import extractive, names, resolve, verify
 from wikid.ingest.chunk import MAX_TOKENS, Units, chunk_digest, chunks, size_for
 from wikid.ingest.job import Job
-from wikid.ingest.verify import Harvest
+from wikid.ingest.verify import ChunkClaims
 from wikid.knowledge import credit
 from wikid.llm.client import Model
 from wikid.llm.prompts import extract as prompts
 from wikid.pages import corrections
 from wikid.pages.ledger import Chunk, SourceLedger
-from wikid.pages.managed_note import Sheet
+from wikid.pages.managed_note import ManagedNote
 from wikid.pages.workspace import Workspace
 from wikid.writing.schema import Schema
 
@@ -31,7 +31,7 @@ class Extraction:
         self._workspace = workspace
         self._schema = schema
         self._job = job
-        self._document = workspace.shelf.document(job.entry.path) or Document(job.entry.title, ())
+        self._document = workspace.source_cache.document(job.entry.path) or Document(job.entry.title, ())
         self._units = [unit for unit in self._document.units if not unit.data]
         old = workspace.store.ledger(job.source.page) if job.source else None
         self._old = old if isinstance(old, SourceLedger) else None
@@ -39,7 +39,7 @@ class Extraction:
         self._chunks = chunks(self._units, size_for(model.context_tokens) if model else MAX_TOKENS)
         is_reusable = self._old and not job.afresh and self._old.origin.compiler != EXTRACTIVE
         self._kept = {chunk.digest: chunk for chunk in self._old.chunks} if self._old and is_reusable else {}
-        types = {name: kind.description for name, kind in workspace.site.settings.page_types.items()}
+        types = {name: kind.description for name, kind in workspace.config.settings.page_types.items()}
         self._system = prompts.system(workspace.labels.language, types, schema.guidance, job.focus)
 
     @property
@@ -48,16 +48,16 @@ class Extraction:
 
     def ledger(self, ahead: Sequence["Extraction"] = ()) -> SourceLedger:
         """Spare capacity goes to the sources `ahead`, whose replies then wait in the cache."""
-        fresh = self._harvest_due(ahead)
+        fresh = self._extract_due(ahead)
         claims: list[Claim] = []
         subjects: list[Subject] = []
         done = []
         for units in self._chunks:
             name = chunk_digest(units)
-            harvest = fresh.get(name) or self._reuse(name, units)
-            claims += [replace(claim, chunk=name) for claim in harvest.claims]
-            subjects += harvest.subjects
-            done.append(Chunk(name, tuple(harvest.takeaways or [c.text for c in harvest.claims[:3] if c.text])))
+            found = fresh.get(name) or self._reuse(name, units)
+            claims += [replace(claim, chunk=name) for claim in found.claims]
+            subjects += found.subjects
+            done.append(Chunk(name, tuple(found.takeaways or [c.text for c in found.claims[:3] if c.text])))
         origin = self._origin()
         if self._workspace.model is None:
             subjects += names.find_subjects(credit.short_title(origin), self._units)
@@ -69,26 +69,26 @@ class Extraction:
             id=source_id, origin=origin, chunks=tuple(done), claims=tuple(claims), subjects=tuple(subjects)
         )
 
-    def _harvest_due(self, ahead: Sequence["Extraction"]) -> dict[str, Harvest]:
-        model, settings, due = self._workspace.model, self._workspace.site.settings.model, self.due
+    def _extract_due(self, ahead: Sequence["Extraction"]) -> dict[str, ChunkClaims]:
+        model, settings, due = self._workspace.model, self._workspace.config.settings.model, self.due
         if model is None or settings is None:
-            return {chunk_digest(units): extractive.harvest(units, self._job.focus) for units in due}
+            return {chunk_digest(units): extractive.claims_of(units, self._job.focus) for units in due}
         spare = [(other, units) for other in ahead for units in other.due][: -len(due) % settings.concurrency]
         pool = ThreadPoolExecutor(settings.concurrency)
         try:
             futures = [pool.submit(self._ask, model, units) for units in due]
             for other, units in spare:
                 pool.submit(other._ask, model, units)  # a failure is met again, and reported, in its own turn
-            harvests = {}
+            by_chunk = {}
             for number, (units, future) in enumerate(zip(due, futures, strict=True), 1):
-                harvests[chunk_digest(units)] = future.result()
+                by_chunk[chunk_digest(units)] = future.result()
                 if len(due) > 1:
                     _log.info("  read part %d of %d", number, len(due))
-            return harvests
+            return by_chunk
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _ask(self, model: Model, units: Units) -> Harvest:
+    def _ask(self, model: Model, units: Units) -> ChunkClaims:
         title = self._document.title
         for reuse in (True, False):
             try:
@@ -97,15 +97,15 @@ class Extraction:
                 if len(units) <= 2:
                     raise
                 one, other = (self._ask(model, half) for half in (units[: len(units) // 2], units[len(units) // 2 :]))
-                return Harvest(
+                return ChunkClaims(
                     one.claims + other.claims, one.subjects + other.subjects, one.takeaways + other.takeaways
                 )
-            harvest = verify.harvest(reply, units, title)
-            if harvest.claims or not reply.claims:
-                return harvest
+            found = verify.claims_of(reply, units, title)
+            if found.claims or not reply.claims:
+                return found
         raise ReplyError("The model cited only lines that are not in the source", "Try a stronger model.")
 
-    def _reuse(self, name: str, units: Units) -> Harvest:
+    def _reuse(self, name: str, units: Units) -> ChunkClaims:
         assert self._old is not None
         places = {unit.text: unit for unit in units}
         claims = []
@@ -115,7 +115,7 @@ class Extraction:
                 claims.append(replace(claim, locator=unit.locator, paragraph=unit.paragraph) if unit else claim)
         named = {subject for claim in claims for subject in claim.subjects}
         takeaways = list(self._kept[name].takeaways) if name in self._kept else []
-        return Harvest(claims, [subject for subject in self._old.subjects if subject.name in named], takeaways)
+        return ChunkClaims(claims, [subject for subject in self._old.subjects if subject.name in named], takeaways)
 
     def _with_ids(self, claims: list[Claim]) -> list[Claim]:
         """An id comes from the quote, so a claim keeps it, and its corrections and relations, through a recompile."""
@@ -137,11 +137,11 @@ class Extraction:
         if not lost or not self._job.source:
             return claims
         catalog, page = self._workspace.catalog, self._job.source.page
-        precious = set(corrections.taken_over(Sheet(catalog.read(page), self._old)))
+        precious = set(corrections.taken_over(ManagedNote(catalog.read(page), self._old)))
         for path in catalog.may_link_to(page):
-            sheet = Sheet(catalog.read(path))
-            is_answer = sheet.ledger is not None and sheet.ledger.__struct_config__.tag == "answer"
-            text = sheet.text if is_answer else "\n".join(sheet.written)
+            managed = ManagedNote(catalog.read(path))
+            is_answer = managed.ledger is not None and managed.ledger.__struct_config__.tag == "answer"
+            text = managed.text if is_answer else "\n".join(managed.written)
             precious |= {claim.id for claim in lost if f"^{claim.id}" in text}
         place = {unit.text: at for at, unit in enumerate(self._units)}
         chunk_of = {unit.text: chunk_digest(units) for units in self._chunks for unit in units} if precious else {}
@@ -153,7 +153,7 @@ class Extraction:
         return claims
 
     def _origin(self) -> Origin:
-        document, settings = self._document, self._workspace.site.settings.model
+        document, settings = self._document, self._workspace.config.settings.model
         compiler = settings.name_for("extract") if settings else EXTRACTIVE
         is_partial = self._old is not None and len(self.due) < len(self._chunks)
         return Origin(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wikid.claims import Claim, ClaimKind, Unit
 from wikid.ingest.chunk import Units
-from wikid.ingest.verify import Harvest, verbatim, with_every_exhibit
+from wikid.ingest.verify import ChunkClaims, verbatim, with_every_exhibit
 from wikid.text.grammar import leans_on_context
 from wikid.text.words import has_cjk, terms
 
@@ -38,7 +38,7 @@ _AS_OF = re.compile(r"\b[Aa]s of (?:\w+ ){0,2}?(?:\d+, )?(\d{4})\b|截至 ?(\d{4
 _ENDS = re.compile(r"[.!?:;。！？：；][\"”’'」』)）]*$")
 
 
-def harvest(units: Units, focus: str = "") -> Harvest:
+def claims_of(units: Units, focus: str = "") -> ChunkClaims:
     sentences = [at for at, unit in enumerate(units) if unit.kind == "sentence" and _is_content(units, at)]
     scores = _scores(units, sentences)
     wanted = {at: len(terms(focus) & terms(units[at].text)) for at in sentences}
@@ -53,7 +53,7 @@ def harvest(units: Units, focus: str = "") -> Harvest:
             kept.add(at - 1)
     placed = [([at], _claim([units[at]], units[at].heading in technical)) for at in sorted(kept)]
     stands_alone = [at for at in ranked if _can_sum_up(units[at])]
-    return Harvest(with_every_exhibit(units, placed), [], [units[at].text for at in stands_alone[:3]])
+    return ChunkClaims(with_every_exhibit(units, placed), [], [units[at].text for at in stands_alone[:3]])
 
 
 def is_catalogue_field(text: str) -> bool:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wikid.claims import Claim, Relation, RelationKind, Subject
 from wikid.errors import ReplyError
 from wikid.knowledge import identity
-from wikid.knowledge.store import Cited, Store
+from wikid.knowledge.store import Store, StoredClaim
 from wikid.llm.client import Model
 from wikid.llm.prompts import relate as prompts
 from wikid.pages.ledger import SourceLedger
@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 class _Pair(NamedTuple):
     score: float
     claim: Claim
-    earlier: Cited
+    earlier: StoredClaim
     sides: tuple[Side, Side]
 
 
@@ -60,14 +60,14 @@ def relate(workspace: Workspace, ledger: SourceLedger) -> tuple[SourceLedger, st
 def _shortlist(workspace: Workspace, ledger: SourceLedger) -> list[_Pair]:
     """For each new fact, the most alike facts that other sources give about the same subject."""
     store = workspace.store
-    about: dict[str, list[Cited]] = {}
+    about: dict[str, list[StoredClaim]] = {}
     for subject in ledger.subjects:
         earlier = _said_of(store, subject)
         about[subject.name] = [
             c for c in earlier if c.source.id != ledger.id and c.claim.kind == "fact" and c.claim.text
         ]
     words = {cited.ref: terms(cited.claim.text) for earlier in about.values() for cited in earlier}
-    judged = {cited.pinned for cited in store.claims_from(ledger.id)}
+    judged = {cited.versioned_ref for cited in store.claims_from(ledger.id)}
     pairs = []
     for claim in ledger.claims:
         if claim.kind != "fact" or f"{ledger.id}/{claim.id}@{claim.pin}" in judged:
@@ -86,7 +86,7 @@ def _shortlist(workspace: Workspace, ledger: SourceLedger) -> list[_Pair]:
     return sorted(pairs, key=lambda pair: -pair.score)
 
 
-def _said_of(store: Store, subject: Subject) -> list[Cited]:
+def _said_of(store: Store, subject: Subject) -> list[StoredClaim]:
     if page := store.resolve(subject):
         return store.claims_about(page)
     # If it gets a page now, that page also gains the claims that only name it.

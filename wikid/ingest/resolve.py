@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wikid.claims import EXTRACTIVE, Claim, Origin, Subject, split_qualifier
 from wikid.ingest.extractive import is_catalogue_field
 from wikid.knowledge import identity
-from wikid.knowledge.store import Cited
+from wikid.knowledge.store import StoredClaim
 from wikid.pages.kinds import source
 from wikid.pages.kinds import subject as subject_page
 from wikid.pages.ledger import SourceLedger, SubjectLedger
@@ -286,7 +286,7 @@ def _gain_earlier_claims(workspace: Workspace, op: Operation, subject: Subject, 
     if split_qualifier(subject.name)[1]:
         return
     subject = Subject(subject.name, subject.type, subject.category, subject.aliases)
-    by_source: dict[str, list[Cited]] = defaultdict(list)
+    by_source: dict[str, list[StoredClaim]] = defaultdict(list)
     for spelling in subject.spellings:
         for cited in (
             *store.claims_with(spelling, 200, phrase=True),

@@ -22,7 +22,7 @@ _RETYPED = re.compile(r"^(\[\d+\] )?\((code|math|table|list|figure)\) |⏎")
 
 
 @dataclass
-class Harvest:
+class ChunkClaims:
     """What one chunk yields. The claims have no ids yet."""
 
     claims: list[Claim] = field(default_factory=list)
@@ -65,7 +65,7 @@ def with_every_exhibit(units: Units, placed: list[tuple[list[int], Claim]]) -> l
     return [claim for _, claim in sorted(placed, key=lambda entry: entry[0][-1])]
 
 
-def harvest(reply: extract.Reply, units: Units, title: str) -> Harvest:
+def claims_of(reply: extract.Reply, units: Units, title: str) -> ChunkClaims:
     """Empty if no claim of the reply points at a real line."""
     whole = "\n".join([title, *dict.fromkeys(unit.heading for unit in units), *(unit.text for unit in units)])
     placed: list[tuple[list[int], Claim]] = []
@@ -84,11 +84,11 @@ def harvest(reply: extract.Reply, units: Units, title: str) -> Harvest:
         if not any(claim.text == other.text and evidence == where for where, other in placed):
             placed.append((evidence, claim))
     if not placed and not all(_RETYPED.search(said.text) for said in reply.claims):
-        return Harvest()
+        return ChunkClaims()
     named = [extract.Subject(name) for _, claim in placed for name in claim.subjects]
     subjects = [subject for said in (*reply.subjects, *named) if (subject := _subject(said, whole))]
     takeaways = [text for text in map(tidy, reply.takeaways) if _is_borne_out(text, units, whole)]
-    return Harvest(with_every_exhibit(units, placed), subjects, list(dict.fromkeys(takeaways))[:3])
+    return ChunkClaims(with_every_exhibit(units, placed), subjects, list(dict.fromkeys(takeaways))[:3])
 
 
 def _evidence(said: extract.Claim, units: Units) -> list[int]:

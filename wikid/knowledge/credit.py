@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from wikid.claims import ASSISTANT, Origin, year_of
-from wikid.knowledge.store import Cited
+from wikid.knowledge.store import StoredClaim
 from wikid.text.words import shorten
 
 _NOT_A_PERSON = re.compile(r"wiki|contributor|staff|team|editor|admin|貢献者|贡献者|\d|@", re.IGNORECASE)
@@ -48,11 +48,11 @@ def label(origin: Origin) -> str:
     return f"{shorten(who, 30)} {year}" if who and year else shorten(short_title(origin), 28)
 
 
-def date_of(cited: Cited) -> str:
+def date_of(cited: StoredClaim) -> str:
     return cited.claim.as_of or cited.source.origin.published[:10]
 
 
-def witnesses(claims: Sequence[Cited]) -> int:
+def witnesses(claims: Sequence[StoredClaim]) -> int:
     """How many independent sources speak. Copies of one article count once, and a chatbot not at all."""
     origins = {cited.source.id: cited.source.origin for cited in claims if cited.claim.speaker != ASSISTANT}
     independent: list[Origin] = []

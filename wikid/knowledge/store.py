@@ -27,7 +27,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Cited:
+class StoredClaim:
     """A claim as it stands now, with a person's correction if there is one."""
 
     source: Source
@@ -39,16 +39,16 @@ class Cited:
         return ref(self.source.id, self.claim.id)
 
     @property
-    def pinned(self) -> str:
+    def versioned_ref(self) -> str:
         return f"{self.ref}@{self.claim.pin}"
 
 
-class Tie(NamedTuple):
+class ClaimRelation(NamedTuple):
     """`one` is the same as, contradicts, supersedes or is superseded by `other`."""
 
-    one: Cited
+    one: StoredClaim
     kind: RelationKind
-    other: Cited
+    other: StoredClaim
 
 
 class Listed(NamedTuple):
@@ -102,28 +102,28 @@ class Store:
     def source_on(self, page: str) -> Source | None:
         return self.source(self.db.value("SELECT id FROM ledgers WHERE path = ? AND kind = 'source'", page))
 
-    def _claims(self, condition: str, *values: object) -> list[Cited]:
+    def _claims(self, condition: str, *values: object) -> list[StoredClaim]:
         query = f"SELECT source, position, claim FROM claims WHERE {condition} ORDER BY source, position"
         rows = self.db.run(query, *values).fetchall()
         sources = {source_id: self.source(source_id) for source_id in {row[0] for row in rows}}
-        return [Cited(source, _decode_claim(blob), at) for name, at, blob in rows if (source := sources[name])]
+        return [StoredClaim(source, _decode_claim(blob), at) for name, at, blob in rows if (source := sources[name])]
 
-    def all_claims(self) -> list[Cited]:
+    def all_claims(self) -> list[StoredClaim]:
         return self._claims("1")
 
-    def claim(self, claim_ref: str) -> Cited | None:
+    def claim(self, claim_ref: str) -> StoredClaim | None:
         return next(iter(self._claims("ref = ?", claim_ref)), None)
 
-    def claims_from(self, source_id: str) -> list[Cited]:
+    def claims_from(self, source_id: str) -> list[StoredClaim]:
         return self._claims("source = ?", source_id)
 
-    def claims_about(self, page: str) -> list[Cited]:
+    def claims_about(self, page: str) -> list[StoredClaim]:
         return self._claims("ref IN (SELECT ref FROM subjects JOIN mentions USING (source, name) WHERE page = ?)", page)
 
-    def claims_naming(self, source_id: str, name: str) -> list[Cited]:
+    def claims_naming(self, source_id: str, name: str) -> list[StoredClaim]:
         return self._claims("ref IN (SELECT ref FROM mentions WHERE source = ? AND name = ?)", source_id, name)
 
-    def claims_with(self, words: str, limit: int, *, phrase: bool = False) -> list[Cited]:
+    def claims_with(self, words: str, limit: int, *, phrase: bool = False) -> list[StoredClaim]:
         """The claims that best match any of the words, or all of them in order."""
         quoted = [f'"{word}"' for word in tokens(words)]
         best = "rowid IN (SELECT rowid FROM claim_words WHERE words MATCH ? ORDER BY rank LIMIT ?)"
@@ -156,7 +156,7 @@ class Store:
         """The titles and aliases in the vault that are this name."""
         return list(map(identity.Name._make, self.db.run("SELECT * FROM names WHERE key = ?", name_key(name))))
 
-    def ties(self, claims: Iterable[Cited]) -> list[Tie]:
+    def relations(self, claims: Iterable[StoredClaim]) -> list[ClaimRelation]:
         """How these claims stand to others, after corrections and the user's decisions."""
         query = "SELECT ref, kind, other, pin FROM relations WHERE ref = ?1 OR other = ?1 ORDER BY ref, other"
         rulings = {decision.about[:2]: decision.verb for decision in self.decided("settle", "compatible")}
@@ -173,13 +173,17 @@ class Store:
                 if "compatible" in (ours, theirs):
                     continue
                 if ours or theirs:
-                    found.append(Tie(cited, "supersedes" if ours else "superseded", other))
+                    found.append(ClaimRelation(cited, "supersedes" if ours else "superseded", other))
                 else:
-                    found.append(Tie(cited, kind if forward else _REVERSE.get(kind, kind), other))
+                    found.append(ClaimRelation(cited, kind if forward else _REVERSE.get(kind, kind), other))
         return found
 
-    def disputes(self) -> list[Tie]:
+    def disputes(self) -> list[ClaimRelation]:
         """Every open contradiction, once."""
         claims = self._claims("ref IN (SELECT ref FROM relations WHERE kind = 'contradicts')")
-        pairs = {frozenset((tie.one.ref, tie.other.ref)): tie for tie in self.ties(claims) if tie.kind == "contradicts"}
+        pairs = {
+            frozenset((relation.one.ref, relation.other.ref)): relation
+            for relation in self.relations(claims)
+            if relation.kind == "contradicts"
+        }
         return list(pairs.values())

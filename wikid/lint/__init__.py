@@ -11,7 +11,7 @@ from wikid.lint import schedule
 from wikid.lint.findings import Finding, LintResult
 from wikid.lint.memory import REPORT
 from wikid.lint.schedule import is_due
-from wikid.pages.managed_note import Sheet
+from wikid.pages.managed_note import ManagedNote
 
 if TYPE_CHECKING:
     from wikid.pages.workspace import Workspace
@@ -43,18 +43,18 @@ def run(
 def run_on_notes(catalog: "Catalog") -> LintResult | None:
     """Lint a folder with no claims or decisions to load, and read no source. None if wikid has written there."""
     from wikid.lint import registry
-    from wikid.lint.context import Survey
+    from wikid.lint.context import LintContext
 
     catalog.refresh()
-    survey = Survey(catalog)
-    if any(note.generated for note in survey.notes.values()):
+    context = LintContext(catalog)
+    if any(note.generated for note in context.notes.values()):
         return None
-    return LintResult(registry.check(survey), [], None, [])
+    return LintResult(registry.check(context), [], None, [])
 
 
 def tidy(workspace: "Workspace", statuses: Sequence[SourceStatus]) -> LintResult | None:
     """Renew the report and the maps if they show a page or a claim that is gone. It asks no model."""
-    if workspace.site.settings.why_read_only or not schedule.shows_what_is_gone(workspace):
+    if workspace.config.settings.why_read_only or not schedule.shows_what_is_gone(workspace):
         return None
     from wikid.lint.operation import lint
 
@@ -63,7 +63,7 @@ def tidy(workspace: "Workspace", statuses: Sequence[SourceStatus]) -> LintResult
 
 def act_on_ticks(workspace: "Workspace", merge: Callable[[str, str], None]) -> bool:
     """Carry out the boxes ticked in the report, and say whether there were any. `merge` takes (absorb, keep)."""
-    if workspace.site.settings.why_read_only or not (ticked := Sheet(workspace.catalog.read(REPORT)).ticked):
+    if workspace.config.settings.why_read_only or not (ticked := ManagedNote(workspace.catalog.read(REPORT)).ticked):
         return False
     from wikid.lint.actions import carry_out
 

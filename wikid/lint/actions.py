@@ -9,7 +9,7 @@ from wikid.claims import Decision, Notice
 from wikid.digests import digest
 from wikid.errors import EditConflictError, WikidError
 from wikid.lint import registry
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding, Fix
 from wikid.lint.memory import REPORT
 from wikid.pages.managed_note import Action, untick
@@ -31,18 +31,18 @@ def fix_action(finding: Finding) -> Action:
     return ("fix", finding.key, digest(finding.other, finding.message, length=6))
 
 
-def apply_fixes(workspace: Workspace, survey: Survey, findings: Iterable[Finding]) -> list[Finding]:
+def apply_fixes(workspace: Workspace, context: LintContext, findings: Iterable[Finding]) -> list[Finding]:
     """One operation, which can be undone. Returns those that were applied."""
     by_note: defaultdict[str, list[tuple[Fix, Finding]]] = defaultdict(list)
     for finding in findings:
-        file = workspace.site.root / finding.path
+        file = workspace.config.root / finding.path
         if finding.fix and file.resolve() == file:  # wikid does not write through a symbolic link
             by_note[finding.path].append((finding.fix, finding))
     applied: list[Finding] = []
     with workspace.change("fix", workspace.labels("lint_fix_title", n=len(by_note))) as op:
         for path, fixes in by_note.items():
             text = op.read(path)
-            if text is None or digest(text) != survey.digests[path]:
+            if text is None or digest(text) != context.digests[path]:
                 continue  # saved since it was checked, so the offsets mean nothing
             untouched = len(text)
             for fix, finding in sorted(fixes, key=lambda pair: -pair[0].start):
@@ -86,10 +86,10 @@ def refusals(workspace: Workspace) -> list[Notice]:
 
 def _fix(workspace: Workspace, asked: set[Action]) -> None:
     workspace.refresh()
-    survey = Survey.of(workspace)
-    found = registry.check(survey)
+    context = LintContext.of(workspace)
+    found = registry.check(context)
     wanted = (each for each in found if fix_action(each) in asked or (FIX_ALL in asked and is_automatic(each)))
-    apply_fixes(workspace, survey, wanted)
+    apply_fixes(workspace, context, wanted)
 
 
 def _decide(workspace: Workspace, rulings: list[Action]) -> None:

@@ -38,34 +38,34 @@ def is_navigation(path: str) -> bool:
     return layout.is_housekeeping(path) or path.lower() in ("index.md", "log.md")
 
 
-class Survey:
+class LintContext:
     """Without a workspace, the rules about claims find nothing."""
 
     def __init__(self, catalog: Catalog, statuses: Sequence[SourceStatus] = ()) -> None:
         self.catalog = catalog
-        self.site = catalog.site
+        self.config = catalog.config
         self.statuses = statuses
         self.workspace: Workspace | None = None
         self.review = Review()
         self.today = date.today()
-        self.labels = Labels(self.site.settings.language)
+        self.labels = Labels(self.config.settings.language)
         self.text = lru_cache(maxsize=8)(self._read)
         self.notes = {note.path: note for note in catalog.notes()}
         self.digests = catalog.digests()
         self.navigation = {path for path in self.notes if is_navigation(path) or is_sync_conflict(path)}
-        own = [path for path in self.notes if path not in self.navigation and not self.site.is_source(path)]
+        own = [path for path in self.notes if path not in self.navigation and not self.config.is_source(path)]
         in_wiki = [path for path in own if within(path, layout.WIKI)]
         # In a folder that holds no wiki, every note is a page.
-        self.pages = in_wiki if in_wiki or self.site.config_file.exists() else own
+        self.pages = in_wiki if in_wiki or self.config.config_file.exists() else own
 
     @classmethod
     def of(
         cls, workspace: "Workspace", statuses: Sequence[SourceStatus] = (), review: Review | None = None
-    ) -> "Survey":
+    ) -> "LintContext":
         with workspace.db.transaction():
-            survey = cls(workspace.catalog, statuses)
-        survey.workspace, survey.review = workspace, review or Review()
-        return survey
+            context = cls(workspace.catalog, statuses)
+        context.workspace, context.review = workspace, review or Review()
+        return context
 
     def version(self, path: str) -> str:
         return self.digests[path][:8]
@@ -85,7 +85,7 @@ class Survey:
         """Those whose file no longer reads as it did when it was compiled."""
         if not self.workspace:
             return []
-        now = {path: entry.digest for path, entry in self.workspace.shelf.entries().items() if entry.digest}
+        now = {path: entry.digest for path, entry in self.workspace.source_cache.entries().items() if entry.digest}
         compiled = (source for source in self.workspace.store.sources() if source.origin.digest)
         return [each for each in compiled if now.get(each.origin.path) not in (None, each.origin.digest)]
 
@@ -106,7 +106,7 @@ class Survey:
 
     @cached_property
     def sources(self) -> frozenset[str]:
-        return frozenset(path for folder in self.site.source_folders for path in self.catalog.paths(folder))
+        return frozenset(path for folder in self.config.source_folders for path in self.catalog.paths(folder))
 
     @cached_property
     def modified(self) -> dict[str, float]:
@@ -146,7 +146,7 @@ class Survey:
     def links_matter(self, path: str) -> bool:
         """Not in a source, which is never edited; nor in a log, which is history; nor in what wikid lists itself."""
         if path not in self.navigation:
-            return not self.site.is_source(path)
+            return not self.config.is_source(path)
         listed = self.notes[path].generated or within(path, layout.REPORTS, layout.REVIEW)
         return not (listed or _LOG.fullmatch(path) or path in layout.SCHEMA_NAMES or is_sync_conflict(path))
 

@@ -10,7 +10,7 @@ from wikid.vault import markup
 from wikid.vault.links import Link
 
 if TYPE_CHECKING:
-    from wikid.lint.context import Survey
+    from wikid.lint.context import LintContext
     from wikid.lint.mentions import Mention
 
 # The groups are the target, then the subpath with its `#`.
@@ -19,15 +19,15 @@ _MARKDOWN_ADDRESS = re.compile(r""".*\]\([ \t]*<?([^#]*?)(#.*?)?>?(?:[ \t]+["'].
 _TABLE_RULE = re.compile(r"^[ >]*(?=.*\|)[|: ]*-[-|: ]*\r?$", re.MULTILINE)
 
 
-def retarget(survey: "Survey", path: str, link: Link, target: str, *, safe: bool, label: str = "") -> Fix | None:
+def retarget(context: "LintContext", path: str, link: Link, target: str, *, safe: bool, label: str = "") -> Fix | None:
     """Point the link at the file `target`. A link with no label of its own goes on reading as `label`."""
-    text = survey.text(path)
+    text = context.text(path)
     address = _address(text, link)
     if not address or not markup.can_link(target) or (link.in_properties and re.search("['\"]", target + label)):
         return None
     if link.markdown:
         relative = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{path}"))
-        if survey.catalog.resolver.candidates(relative, path) != [target]:
+        if context.catalog.resolver.candidates(relative, path) != [target]:
             relative = "./" + relative
         return Fix(*address.span(1), _encode(relative), safe)
     name = target.removesuffix(".md")
@@ -37,17 +37,17 @@ def retarget(survey: "Survey", path: str, link: Link, target: str, *, safe: bool
     return Fix(address.start(1), address.end(), f"{name}{address[2] or ''}{pipe}{label}", safe)
 
 
-def reanchor(survey: "Survey", path: str, link: Link, heading: str, *, safe: bool) -> Fix | None:
-    address = _address(survey.text(path), link)
+def reanchor(context: "LintContext", path: str, link: Link, heading: str, *, safe: bool) -> Fix | None:
+    address = _address(context.text(path), link)
     if not address or not address[2] or (link.in_properties and re.search("['\"]", heading)):
         return None
     anchor = " ".join(re.sub(r"[#|^\\\[\]`$<]|%%", " ", heading).split())
     return Fix(address.start(2) + 1, address.end(2), _encode(anchor) if link.markdown else anchor, safe)
 
 
-def link_mention(survey: "Survey", mention: "Mention") -> Fix | None:
+def link_mention(context: "LintContext", mention: "Mention") -> Fix | None:
     """Make the words a link, of the kind that the note mostly uses."""
-    text, own = survey.text(mention.path), survey.notes[mention.path].links
+    text, own = context.text(mention.path), context.notes[mention.path].links
     words = text[mention.start : mention.end]
     if not markup.can_link(mention.target) or not markup.can_link(words) or text[: mention.start].endswith("!"):
         return None

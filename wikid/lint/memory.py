@@ -10,7 +10,7 @@ from msgspec import field
 from wikid.claims import Record
 from wikid.lint.findings import Finding
 from wikid.pages.ledger import Ledger, NoteLedger
-from wikid.pages.managed_note import Sheet
+from wikid.pages.managed_note import ManagedNote
 from wikid.vault import layout
 from wikid.vault.catalog import to_text
 
@@ -42,7 +42,7 @@ class Advice(Record, frozen=True):
 
 
 class Review(Record, frozen=True):
-    basis: str = ""  # a digest of all pages as they were at the last review
+    input_digest: str = field(default="", name="basis")  # of all pages as they were at the last review
     day: str = ""
     read: tuple[str, ...] = ()  # digests of the page versions that were reviewed
     disputes: tuple[tuple[Side, Side], ...] = ()
@@ -95,9 +95,9 @@ def content_of(ledger: Ledger | None, kind: type[_T]) -> _T | None:
 
 def recall(workspace: "Workspace") -> Memory | None:
     """None if there is no report yet."""
-    site = workspace.site
-    if site.settings.why_read_only and site.outbox:
+    config = workspace.config
+    if config.settings.why_read_only and config.outbox:
         with suppress(OSError):
-            return content_of(Sheet(to_text((site.outbox / NAME).read_bytes())).ledger, Memory)
+            return content_of(ManagedNote(to_text((config.outbox / NAME).read_bytes())).ledger, Memory)
         return None
     return content_of(workspace.store.ledger(REPORT), Memory)

@@ -20,7 +20,7 @@ from wikid.vault import links
 from wikid.vault.notes import Note
 
 if TYPE_CHECKING:
-    from wikid.lint.context import Survey
+    from wikid.lint.context import LintContext
 
 _CACHE = "lint mentions 1"
 _FEW_NAMES = 20  # so few that looking for each is quicker than cutting a text into words
@@ -50,14 +50,14 @@ class _Seen(Struct):
     pages: dict[str, tuple[str, list[_Place]]] = {}  # the digest of each page, and the names in it
 
 
-def find_mentions(survey: "Survey") -> list[Mention]:
+def find_mentions(context: "LintContext") -> list[Mention]:
     owners = defaultdict(set)
-    for path in survey.topics:
-        for name in _distinctive_names(survey.notes[path], survey.names.of(path)):
+    for path in context.topics:
+        for name in _distinctive_names(context.notes[path], context.names.of(path)):
             owners[name].add(path)
     found = []
-    for path, places in _places(survey, owners).items():
-        linked, reach = {path, *survey.graph.outgoing[path]} if places else set(), 0
+    for path, places in _places(context, owners).items():
+        linked, reach = {path, *context.graph.outgoing[path]} if places else set(), 0
         # A longer name shields the names inside it.
         for name, line, start, end in sorted(places, key=lambda place: (place[2], -place[3], place[0])):
             if start >= reach and len(owners[name]) == 1 and (target := min(owners[name])) not in linked:
@@ -78,20 +78,20 @@ def _distinctive_names(note: Note, names: tuple[str, ...]) -> Iterator[str]:
             yield name
 
 
-def _places(survey: "Survey", names: Collection[str]) -> dict[str, list[_Place]]:
-    db, digests = survey.catalog.db, survey.digests
+def _places(context: "LintContext", names: Collection[str]) -> dict[str, list[_Place]]:
+    db, digests = context.catalog.db, context.digests
     seen = db.get(_CACHE, _Seen, _Seen())
     new_names = set(names).difference(seen.names)
     every, new = _Searcher(names), _Searcher(new_names)
     now = _Seen(sorted(names))
-    for path in survey.topics:
+    for path in context.topics:
         digest, places = seen.pages.get(path, ("", []))
         if digest != digests[path]:
-            places = every.search(survey.notes[path], survey.text(path))
+            places = every.search(context.notes[path], context.text(path))
         else:
             places = [place for place in places if place[0] in names]
             if new_names:
-                places += new.search(survey.notes[path], survey.text(path))
+                places += new.search(context.notes[path], context.text(path))
         now.pages[path] = (digests[path], places)
     if now != seen:
         db.put(_CACHE, now)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from wikid.claims import Notice, SourceStatus
 from wikid.lint import actions, maps, memory, ranking, registry, reports
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding, LintResult
 from wikid.lint.memory import Memory
 from wikid.lint.review import review as review_pages
@@ -19,35 +19,35 @@ _NAMED_IN_A_NOTICE = 3
 def lint(
     workspace: Workspace, statuses: Sequence[SourceStatus], *, report: bool, fix: bool, review: bool
 ) -> LintResult:
-    site = workspace.site
-    registry.check_settings(site)
+    config = workspace.config
+    registry.check_settings(config)
     if report:
         with workspace.change("lint"):
             pass  # the index and the pages catch up first, so that nothing is reported that wikid mends by itself
     last = memory.recall(workspace) or Memory()
-    survey = Survey.of(workspace, statuses, last.review)
+    context = LintContext.of(workspace, statuses, last.review)
     fixed: list[Finding] = []
-    if fix and (fixed := list(filter(actions.is_automatic, registry.check(survey)))):
-        fixed = actions.apply_fixes(workspace, survey, fixed)
-        survey = Survey.of(workspace, statuses, last.review)
+    if fix and (fixed := list(filter(actions.is_automatic, registry.check(context)))):
+        fixed = actions.apply_fixes(workspace, context, fixed)
+        context = LintContext.of(workspace, statuses, last.review)
     if review and workspace.model:
-        survey.review = review_pages(survey, workspace.model, last.review)
-    findings = registry.check(survey)
-    outbox = site.outbox if site.settings.why_read_only else None
+        context.review = review_pages(context, workspace.model, last.review)
+    findings = registry.check(context)
+    outbox = config.outbox if config.settings.why_read_only else None
     if not (report or outbox):
         return LintResult(findings, fixed, None, [])
 
-    now = replace(last.after(findings, str(survey.today)), pages=len(survey.pages), review=survey.review)
+    now = replace(last.after(findings, str(context.today)), pages=len(context.pages), review=context.review)
     if outbox:
-        path = reports.send(survey, findings, now, outbox)
+        path = reports.send(context, findings, now, outbox)
     else:
         with workspace.change("lint") as op:
-            maps.update(workspace, op, survey)
-            path = reports.file(workspace, op, survey, findings, now)
-    return LintResult(findings, fixed, path, [*actions.refusals(workspace), *_notices(survey, findings, last)])
+            maps.update(workspace, op, context)
+            path = reports.file(workspace, op, context, findings, now)
+    return LintResult(findings, fixed, path, [*actions.refusals(workspace), *_notices(context, findings, last)])
 
 
-def _notices(survey: Survey, findings: list[Finding], last: Memory) -> list[Notice]:
+def _notices(context: LintContext, findings: list[Finding], last: Memory) -> list[Notice]:
     notices = []
     known = last.keys
     # Failed sources and claims that disagree were announced when they were compiled.
@@ -55,9 +55,9 @@ def _notices(survey: Survey, findings: list[Finding], last: Memory) -> list[Noti
         each for each in findings if each.severity != "info" and each.rule != "not-ingested" and not each.claims
     )
     if new := list({each.key: each for each in problems if each.key not in known}.values()):
-        new.sort(key=lambda each: ranking.value(survey, each), reverse=True)
-        lines = (shorten(f"{survey.title(each.path)}: {each.message}", 120) for each in new[:_NAMED_IN_A_NOTICE])
-        notices.append(Notice(survey.labels("lint_notice", n=len(new)), "\n".join(lines), problem=True))
-    if survey.review.problem and not last.review.problem:
-        notices.append(Notice(survey.labels("lint_review_stopped"), survey.review.problem, problem=True))
+        new.sort(key=lambda each: ranking.value(context, each), reverse=True)
+        lines = (shorten(f"{context.title(each.path)}: {each.message}", 120) for each in new[:_NAMED_IN_A_NOTICE])
+        notices.append(Notice(context.labels("lint_notice", n=len(new)), "\n".join(lines), problem=True))
+    if context.review.problem and not last.review.problem:
+        notices.append(Notice(context.labels("lint_review_stopped"), context.review.problem, problem=True))
     return notices

@@ -3,7 +3,7 @@
 from collections import Counter
 from math import log2
 
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 
 _WEIGHTS = {
@@ -27,23 +27,23 @@ _WEIGHTS = {
 _TOP = 5
 
 
-def value(survey: Survey, finding: Finding) -> float:
+def value(context: LintContext, finding: Finding) -> float:
     """What is at stake, times how many readers will meet it: the links that lead to its page."""
     if finding.rule == "stale" and not finding.other:
         return 0  # age alone
-    reach = survey.graph.backlinks(finding.path)
+    reach = context.graph.backlinks(finding.path)
     if finding.rule == "wanted-page":
         reach = 0
     elif finding.rule in ("duplicate-page", "contradiction"):
-        reach += survey.graph.backlinks(finding.other)
+        reach += context.graph.backlinks(finding.other)
     elif finding.rule == "index-drift":
-        reach = survey.graph.backlinks(finding.other)
+        reach = context.graph.backlinks(finding.other)
     return _WEIGHTS.get(finding.rule, 1) * (1 + log2(finding.size + reach) / 2)
 
 
-def most_valuable(survey: Survey, findings: list[Finding]) -> list[Finding]:
+def most_valuable(context: LintContext, findings: list[Finding]) -> list[Finding]:
     """Each that is chosen counts against others of its rule and page, so that one fault does not fill the list."""
-    values = {finding: worth for finding in findings if (worth := value(survey, finding))}
+    values = {finding: worth for finding in findings if (worth := value(context, finding))}
     chosen: list[Finding] = []
     taken: Counter[str] = Counter()
     while values and len(chosen) < _TOP:

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import ConfigError
 from wikid.lint import rules
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding, Severity
 from wikid.text import header
 from wikid.walk import within
@@ -28,7 +28,7 @@ class Rule(NamedTuple):
     name: str
     severity: Severity
     explanation: str
-    check: Callable[[Survey], Iterable[Finding]]
+    check: Callable[[LintContext], Iterable[Finding]]
 
 
 def _load(module_name: str) -> Rule:
@@ -40,20 +40,20 @@ _LOADED = (_load(module.name) for module in pkgutil.iter_modules(rules.__path__)
 RULES = {rule.name: rule for rule in sorted(_LOADED, key=lambda rule: (_ORDER.index(rule.severity), rule.name))}
 
 
-def check_settings(site: Site) -> None:
-    lint = site.settings.lint
+def check_settings(config: VaultConfig) -> None:
+    lint = config.settings.lint
     for key, names in (("lint.disable", lint.disable), *(("lint.folders", names) for names in lint.folders.values())):
         for name in names:
             if name not in RULES and name != _EVERY_RULE:
                 nearest = difflib.get_close_matches(name, RULES, 1, 0)[0]
                 raise ConfigError(
-                    f"{site.config_file}: `{key}` names `{name}`, which is not a lint rule",
+                    f"{config.config_file}: `{key}` names `{name}`, which is not a lint rule",
                     f"The nearest one is `{nearest}`.",
                 )
 
 
-def is_on(survey: Survey, rule: str, path: str) -> bool:
-    lint, note = survey.site.settings.lint, survey.notes.get(path)
+def is_on(context: LintContext, rule: str, path: str) -> bool:
+    lint, note = context.config.settings.lint, context.notes.get(path)
     off = {*lint.disable, *header.strings(note.properties.get(PROPERTY) if note else None)}
     for folder, names in lint.folders.items():
         if within(path, folder.strip("/")):
@@ -61,15 +61,15 @@ def is_on(survey: Survey, rule: str, path: str) -> bool:
     return off.isdisjoint((rule, _EVERY_RULE))
 
 
-def check(survey: Survey) -> list[Finding]:
+def check(context: LintContext) -> list[Finding]:
     """What every rule finds where it is switched on, the gravest rule first."""
-    check_settings(survey.site)
-    decisions = survey.workspace.store.decided("ignore") if survey.workspace else []
+    check_settings(context.config)
+    decisions = context.workspace.store.decided("ignore") if context.workspace else []
     ignored = {_spaced((*decision.about, "")[:3]) for decision in decisions}
     findings = []
     for rule in RULES.values():
-        if is_on(survey, rule.name, ""):
-            found = (finding for finding in rule.check(survey) if is_on(survey, rule.name, finding.path))
+        if is_on(context, rule.name, ""):
+            found = (finding for finding in rule.check(context) if is_on(context, rule.name, finding.path))
             for finding in sorted(found, key=lambda finding: (finding.path, finding.line, finding.target)):
                 if not ignored or _spaced((rule.name, finding.path, finding.target)) not in ignored:
                     findings.append(replace(finding, rule=rule.name, severity=rule.severity))

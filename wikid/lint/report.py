@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from wikid.lint import actions, ranking
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding, Severity
 from wikid.lint.memory import Memory
 from wikid.lint.rows import Rows
@@ -20,14 +20,14 @@ _NAMED_AS_NEW = 3
 class Report:
     """A report that is not `live` has no links and no boxes, so it stays right however the vault changes."""
 
-    def __init__(self, survey: Survey, findings: list[Finding], memory: Memory, *, live: bool) -> None:
-        self._survey = survey
-        self._labels = survey.labels
+    def __init__(self, context: LintContext, findings: list[Finding], memory: Memory, *, live: bool) -> None:
+        self._context = context
+        self._labels = context.labels
         self._all = findings
         self._memory = memory
         self._live = live
         self._new = set(memory.new)
-        self._rows = Rows(survey, live=live)
+        self._rows = Rows(context, live=live)
         # A fault that recurs in a note is one row, and so is an edit that two rules ask for.
         rows: dict[object, Finding] = {}
         for each in findings:
@@ -36,7 +36,7 @@ class Report:
 
     def blocks(self) -> Iterator[Block]:
         yield from self._health()
-        top = ranking.most_valuable(self._survey, self._findings)
+        top = ranking.most_valuable(self._context, self._findings)
         if top:
             yield heading(self._labels("lint_actions"))
         for number, finding in enumerate(top, 1):
@@ -56,7 +56,7 @@ class Report:
         return self._labels(f"lint_rule_{rule.replace('-', '_')}")
 
     def _health(self) -> Iterator[Block]:
-        labels, memory, pages = self._labels, self._memory, self._survey.pages
+        labels, memory, pages = self._labels, self._memory, self._context.pages
         counts = Counter(finding.severity for finding in self._findings)
         troubled = {finding.path for finding in self._findings if finding.severity != "info"}
         sound = len(pages) - len(troubled.intersection(pages))
@@ -78,13 +78,13 @@ class Report:
         return ", ".join(f"{self._name(rule)} ({n})" for rule, n in counts.items()) or self._labels("lint_nothing")
 
     def _section(self, rule: str, findings: list[Finding]) -> Iterator[Block]:
-        severity, survey = findings[0].severity, self._survey
+        severity, context = findings[0].severity, self._context
         title = f"{self._name(rule)} ({len(findings)})"
         why = f"{self._labels('lint_why_' + rule.replace('-', '_'))} `{rule}`"
         yield Block(rule, markup.callout(_CALLOUTS[severity], title, [why], folded=True))
 
         def rank(finding: Finding) -> tuple[bool, float, int]:
-            return finding.key in self._new, ranking.value(survey, finding), survey.graph.backlinks(finding.path)
+            return finding.key in self._new, ranking.value(context, finding), context.graph.backlinks(finding.path)
 
         for finding in sorted(findings, key=rank, reverse=True)[: _ROWS[severity]]:
             yield from self._rows.row(finding, is_new=finding.key in self._new)
@@ -96,9 +96,9 @@ class Report:
         if not (self._live and (review.read or review.problem)):
             return
         yield heading(labels("lint_review"))
-        current = {self._survey.version(path): path for path in self._survey.topics}
+        current = {self._context.version(path): path for path in self._context.topics}
         read = {current[version] for version in review.read if version in current}
-        yield Block("review", labels("lint_review_read", read=len(read), n=len(self._survey.topics)))
+        yield Block("review", labels("lint_review_read", read=len(read), n=len(self._context.topics)))
         if review.problem:
             stopped = markup.callout("warning", labels("lint_review_stopped"), [markup.text(review.problem)])
             yield Block("review problem", stopped)

@@ -7,13 +7,13 @@ import msgspec
 
 from wikid.digests import digest
 from wikid.errors import VaultError
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.memory import NAME, REPORT, Memory
 from wikid.lint.report import Report
 from wikid.pages.housekeeping import publish, withdraw
 from wikid.pages.ledger import NoteLedger
-from wikid.pages.managed_note import Sheet
+from wikid.pages.managed_note import ManagedNote
 from wikid.pages.workspace import Workspace
 from wikid.state.files import write_atomically
 from wikid.vault import layout
@@ -23,36 +23,36 @@ from wikid.vault.writer import Operation
 _DATED = re.compile(rf"{layout.REPORTS}/Lint \d{{4}}-\d\d-\d\d\.md")
 
 
-def file(workspace: Workspace, op: Operation, survey: Survey, findings: list[Finding], memory: Memory) -> str:
-    sheet = Sheet(op.read(REPORT), workspace.store.ledger(REPORT))
-    keep = workspace.site.settings.lint.keep_reports
-    if text := _renewed(sheet, Report(survey, findings, memory, live=True), memory):
+def file(workspace: Workspace, op: Operation, context: LintContext, findings: list[Finding], memory: Memory) -> str:
+    managed = ManagedNote(op.read(REPORT), workspace.store.ledger(REPORT))
+    keep = workspace.config.settings.lint.keep_reports
+    if text := _renewed(managed, Report(context, findings, memory, live=True), memory):
         op.write(REPORT, text)
-        if keep and survey.pages:
-            blocks = list(Report(survey, findings, memory, live=False).blocks())
-            publish(workspace.store, op, f"{layout.REPORTS}/Lint {survey.today}.md", blocks, {"type": "report"})
+        if keep and context.pages:
+            blocks = list(Report(context, findings, memory, live=False).blocks())
+            publish(workspace.store, op, f"{layout.REPORTS}/Lint {context.today}.md", blocks, {"type": "report"})
     dated = sorted(filter(_DATED.fullmatch, workspace.catalog.paths(layout.REPORTS)), reverse=True)
     for path in dated[keep:]:
         withdraw(workspace.store, op, path)
     return REPORT
 
 
-def send(survey: Survey, findings: list[Finding], memory: Memory, outbox: Path) -> str:
+def send(context: LintContext, findings: list[Finding], memory: Memory, outbox: Path) -> str:
     target = outbox / NAME
     try:
-        sheet = Sheet(to_text(target.read_bytes()) if target.exists() else None)
-        if text := _renewed(sheet, Report(survey, findings, memory, live=False), memory):
+        managed = ManagedNote(to_text(target.read_bytes()) if target.exists() else None)
+        if text := _renewed(managed, Report(context, findings, memory, live=False), memory):
             write_atomically(target, to_bytes(text))
     except OSError as error:
         raise VaultError(f"The report cannot be written to {target}: {error.strerror}", "Check `outbox`.") from error
-    return survey.site.name_of(target.resolve())
+    return context.config.name_of(target.resolve())
 
 
-def _renewed(sheet: Sheet, report: Report, memory: Memory) -> str | None:
+def _renewed(managed: ManagedNote, report: Report, memory: Memory) -> str | None:
     """None if only the date would change. Unlike other notes about the wiki, what it remembers counts too."""
     blocks, content = list(report.blocks()), msgspec.json.encode(memory)
-    basis = digest(content, *(block.text for block in blocks))
-    if sheet.ledger and sheet.is_intact and sheet.ledger.basis == basis:
+    input_digest = digest(content, *(block.text for block in blocks))
+    if managed.ledger and managed.is_intact and managed.ledger.input_digest == input_digest:
         return None
-    ledger = NoteLedger(basis=basis, content=msgspec.Raw(content))
-    return sheet.rewrite(ledger, blocks, {"type": "report", "updated": ""}, respect_removals=False)
+    ledger = NoteLedger(input_digest=input_digest, content=msgspec.Raw(content))
+    return managed.rewrite(ledger, blocks, {"type": "report", "updated": ""}, respect_removals=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from wikid.lint import actions
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.pages import citations
 from wikid.pages.managed_note import Action, Block, box
@@ -16,17 +16,17 @@ _PLAIN_HEADING = re.compile(r"[^#|^\[\]`$<>\\%:*=!]{1,80}")
 
 
 class Rows:
-    def __init__(self, survey: Survey, *, live: bool) -> None:
-        self._survey = survey
-        self._labels = survey.labels
+    def __init__(self, context: LintContext, *, live: bool) -> None:
+        self._context = context
+        self._labels = context.labels
         self._live = live
 
     def _can_link(self, path: str) -> bool:
-        return self._live and self._survey.catalog.resolver.resolve(path, "") == path
+        return self._live and self._context.catalog.resolver.resolve(path, "") == path
 
     def page(self, path: str, anchor: str = "") -> str:
         if self._can_link(path):
-            return markup.link(path, shorten(self._survey.title(path), 60), anchor)
+            return markup.link(path, shorten(self._context.title(path), 60), anchor)
         return markup.code_span(path)
 
     def action(self, finding: Finding, title: str) -> Iterator[Block]:
@@ -49,29 +49,29 @@ class Rows:
         other, linked = finding.other, set[str]()
         if other in ("", finding.path) or not self._can_link(other):
             return f"{place}: {markup.text(shorten(finding.message, 900))}"
-        names = [] if finding.rule == "contradiction" else [(other, other), (self._survey.title(other), other)]
+        names = [] if finding.rule == "contradiction" else [(other, other), (self._context.title(other), other)]
         message = markup.text(shorten(finding.message, 900), names, linked)
         return f"{place}: {message}" if linked else f"{place}: {message} → {self.page(other)}"
 
     def _heading_above(self, finding: Finding) -> str:
-        note = self._survey.notes.get(finding.path)
+        note = self._context.notes.get(finding.path)
         if not (self._live and note and finding.line > 1) or note.generated:
             return ""
-        above = "\n".join(self._survey.text(finding.path).split("\n")[: finding.line])
+        above = "\n".join(self._context.text(finding.path).split("\n")[: finding.line])
         last = next(reversed(links.headings(above, links.masked(above))), "")
         return last if _PLAIN_HEADING.fullmatch(last) else ""
 
     def _choices(self, finding: Finding) -> Iterator[tuple[str, Action]]:
         if not self._live:
             return
-        labels, workspace = self._labels, self._survey.workspace
+        labels, workspace = self._labels, self._context.workspace
         if finding.fix:
             yield (
                 labels("lint_do_fix", text=markup.code_span(shorten(unquote(finding.fix.text), 90))),
                 actions.fix_action(finding),
             )
         # A merge moves claims. It cannot move what a person wrote.
-        if finding.rule == "duplicate-page" and self._survey.notes[finding.path].generated:
+        if finding.rule == "duplicate-page" and self._context.notes[finding.path].generated:
             yield labels("lint_do_merge", page=markup.code_span(finding.other)), ("merge", finding.path, finding.other)
         if finding.claims and workspace:
             for right, wrong in (finding.claims, finding.claims[::-1]):

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from wikid.lint import memory
-from wikid.pages.managed_note import Sheet
+from wikid.pages.managed_note import ManagedNote
 from wikid.vault import layout
 
 if TYPE_CHECKING:
@@ -16,15 +16,15 @@ _PAGES_CHANGED = "pages changed"
 
 
 def is_due(workspace: "Workspace") -> bool:
-    site, db = workspace.site, workspace.db
-    if site.settings.why_read_only and not site.outbox:
+    config, db = workspace.config, workspace.db
+    if config.settings.why_read_only and not config.outbox:
         return False  # a report would have nowhere to go
     last = memory.recall(workspace)
     if last is None:
         return True
     if not db.get(_LAST_RUN, float, 0):
         db.put(_LAST_RUN, time.time())  # the state is new, the report is not: the schedule counts from now
-    settings = site.settings.lint
+    settings = config.settings.lint
     return (
         settings.next_run(datetime.fromtimestamp(db.get(_LAST_RUN, float, 0))) <= datetime.now()
         or 0 < settings.after_changes <= db.get(_PAGES_CHANGED, int, 0)
@@ -49,7 +49,7 @@ def shows_what_is_gone(workspace: "Workspace") -> bool:
         dead = (link.target for link in note.links if not catalog.resolver.candidates(link.target, path))
         # A link that a person wrote there is theirs to mend.
         if (targets := list(dead)) and any(
-            f"[[{target}" in piece for piece in Sheet(catalog.read(path)).generated for target in targets
+            f"[[{target}" in piece for piece in ManagedNote(catalog.read(path)).generated for target in targets
         ):
             return True
     return False

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.names import GENERIC
 from wikid.vault.links import Link
 from wikid.vault.resolver import link_name
@@ -17,17 +17,17 @@ def last_part(link: Link) -> str:
     return link.target.rstrip("/").rsplit("/", 1)[-1].removesuffix(".md")
 
 
-def missing_folder(survey: Survey, path: str, link: Link) -> str:
+def missing_folder(context: LintContext, path: str, link: Link) -> str:
     """The outermost folder on the link's way that the vault does not have, or ""."""
     folder = posixpath.dirname(link.target)
     if folder.startswith("."):
         folder = posixpath.normpath(posixpath.join(posixpath.dirname(path), folder))
     parts = folder.strip("/").split("/")
     outward = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
-    return "" if parts[0] in ("", ".", "..") else next((each for each in outward if each not in survey.folders), "")
+    return "" if parts[0] in ("", ".", "..") else next((each for each in outward if each not in context.folders), "")
 
 
-def likely_target(survey: Survey, path: str, link: Link) -> tuple[str, bool]:
+def likely_target(context: LintContext, path: str, link: Link) -> tuple[str, bool]:
     """The file, or "", and whether no other can have been meant."""
     name = last_part(link)
     if link.target.endswith("/") or link_name(name) in GENERIC:
@@ -35,13 +35,13 @@ def likely_target(survey: Survey, path: str, link: Link) -> tuple[str, bool]:
     # A folder that is missing as a whole was not moved file by file: a namesake elsewhere is another file.
     folder = posixpath.dirname(link.target)
     places = (posixpath.normpath(posixpath.join(posixpath.dirname(path), folder)), folder.strip("/"))
-    if folder and not survey.folders.intersection(places):
-        moved = [file for file in survey.catalog.resolver.named(name) if file != path]
-        return (moved[0], False) if len(moved) == 1 and not survey.site.is_source(moved[0]) else ("", False)
-    named = [file for file in survey.catalog.resolver.named(name) if "." in posixpath.basename(file)]
-    for files, exact in ((named or survey.names.called(name), True), (survey.names.resembling(name), False)):
+    if folder and not context.folders.intersection(places):
+        moved = [file for file in context.catalog.resolver.named(name) if file != path]
+        return (moved[0], False) if len(moved) == 1 and not context.config.is_source(moved[0]) else ("", False)
+    named = [file for file in context.catalog.resolver.named(name) if "." in posixpath.basename(file)]
+    for files, exact in ((named or context.names.called(name), True), (context.names.resembling(name), False)):
         others = [file for file in files if file != path]
         # A clip and its digest share a title with the page about their subject.
-        if best := [file for file in others if file in survey.topic_set] or others:
+        if best := [file for file in others if file in context.topic_set] or others:
             return best[0], exact and len(files) == 1
     return "", False

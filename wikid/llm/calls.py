@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import VaultError
 from wikid.state.database import Database, is_damage
 from wikid.state.schema import CALLS
@@ -22,8 +22,8 @@ KEPT_REPLIES = 5000
 class Calls:
     """Safe to share between threads. The file is opened on first use."""
 
-    def __init__(self, site: Site) -> None:
-        self._file: Path = site.state_dir / "calls.db"
+    def __init__(self, config: VaultConfig) -> None:
+        self._file: Path = config.state_dir / "calls.db"
         self._lock = threading.Lock()
         self._db: Database | None = None
 

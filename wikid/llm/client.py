@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wikid.config import Site, Task
+from wikid.config import Task, VaultConfig
 from wikid.digests import digest
 from wikid.errors import ConfigError, ReplyError, TooLongError
 from wikid.llm.calls import Calls
@@ -50,13 +50,13 @@ class _CutOffError(TooLongError):
 class Model:
     """Safe to share between threads. Nothing is imported or requested until a call is needed."""
 
-    def __init__(self, site: Site) -> None:
-        if site.settings.model is None:
-            raise ConfigError("No model is configured", f"Add a [model] table to {site.config_file}.")
-        self._settings = settings = site.settings.model
-        self._server = Server(site, settings)
-        self._calls = Calls(site)
-        self._meter = Meter(site, self._calls)
+    def __init__(self, config: VaultConfig) -> None:
+        if config.settings.model is None:
+            raise ConfigError("No model is configured", f"Add a [model] table to {config.config_file}.")
+        self._settings = settings = config.settings.model
+        self._server = Server(config, settings)
+        self._calls = Calls(config)
+        self._meter = Meter(config, self._calls)
         names = {settings.name_for(task) for task in get_args(Task)}
         self._windows = {name: Window(settings, name, self._server, self._calls) for name in names}
         self._slots = threading.Semaphore(settings.concurrency)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import ConfigError, ReplyError
 from wikid.llm.meter import Meter
 from wikid.llm.server import Server
@@ -29,11 +29,11 @@ class _Vectors(Struct):
 
 
 class Embedder:
-    def __init__(self, site: Site) -> None:
-        if site.settings.embeddings is None:
-            raise ConfigError("No embeddings are configured", f"Add an [embeddings] table to {site.config_file}.")
-        self._server = Server(site, site.settings.embeddings)
-        self._meter = Meter(site)
+    def __init__(self, config: VaultConfig) -> None:
+        if config.settings.embeddings is None:
+            raise ConfigError("No embeddings are configured", f"Add an [embeddings] table to {config.config_file}.")
+        self._server = Server(config, config.settings.embeddings)
+        self._meter = Meter(config)
 
     def embed(self, texts: Sequence[str]) -> list[list[float]]:
         """A vector a text, in order. Raises as `Model.ask` does, and counts against the same budget."""

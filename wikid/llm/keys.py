@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from wikid.config import Endpoint, Site
+from wikid.config import Endpoint, VaultConfig
 from wikid.errors import OutageError
 from wikid.text.decoding import decode
 
@@ -18,14 +18,14 @@ def key_variable(endpoint: Endpoint) -> str:
     return endpoint.api_key_env or ("OPENAI_API_KEY" if is_openai else "")
 
 
-def key_file(site: Site, endpoint: Endpoint) -> Path:
-    return site.config_file.parent / Path(endpoint.api_key_file).expanduser()
+def key_file(config: VaultConfig, endpoint: Endpoint) -> Path:
+    return config.config_file.parent / Path(endpoint.api_key_file).expanduser()
 
 
-def api_key(site: Site, endpoint: Endpoint) -> str:
+def api_key(config: VaultConfig, endpoint: Endpoint) -> str:
     """Empty for an endpoint that needs none."""
     if endpoint.api_key_file:
-        origin = str(key_file(site, endpoint))
+        origin = str(key_file(config, endpoint))
         remedy = "Put the key, and nothing else, in that file."
         try:
             key = decode(Path(origin).read_bytes()).strip()

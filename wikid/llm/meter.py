@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta
 
 from msgspec import Struct
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import OutageError
 from wikid.llm.calls import Calls
 
@@ -25,9 +25,9 @@ class Usage(Struct, frozen=True):
 
 
 class Meter:
-    def __init__(self, site: Site, calls: Calls | None = None) -> None:
-        self._budget = site.settings.budget.daily_tokens
-        self._calls = calls or Calls(site)
+    def __init__(self, config: VaultConfig, calls: Calls | None = None) -> None:
+        self._budget = config.settings.budget.daily_tokens
+        self._calls = calls or Calls(config)
 
     def total(self) -> Usage:
         return self._spent("*")

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from wikid.config import Endpoint, Site
+from wikid.config import Endpoint, VaultConfig
 from wikid.errors import OutageError
 from wikid.llm.completion import Completion, events
 from wikid.llm.keys import api_key
@@ -23,8 +23,8 @@ _SENT_HEADERS = {"host", "accept", "accept-encoding", "connection", "content-typ
 
 
 class Server:
-    def __init__(self, site: Site, endpoint: Endpoint) -> None:
-        self._site = site
+    def __init__(self, config: VaultConfig, endpoint: Endpoint) -> None:
+        self._config = config
         self._endpoint = endpoint
         self._address = urlsplit(endpoint.base_url)
         self.host = self._address.netloc.rpartition("@")[2]
@@ -135,7 +135,7 @@ class Server:
         import httpx2
         import openai
 
-        self._key = api_key(self._site, self._endpoint)
+        self._key = api_key(self._config, self._endpoint)
         with self._lock:
             if self._client is None:
                 # Loading the system's certificates is slow. Plain HTTP to this machine can trust none.

@@ -32,7 +32,7 @@ class Message(TypedDict):
 class Tools:
     def __init__(self, wiki: "Wiki") -> None:
         self._wiki = wiki
-        self.why_read_only = self._workspace.site.settings.why_read_only
+        self.why_read_only = self._workspace.config.settings.why_read_only
 
     @property
     def _workspace(self) -> Workspace:
@@ -101,12 +101,12 @@ class Tools:
         workspace = self._workspace
         workspace.refresh()
         name = legible(name)
-        if workspace.site.is_source(name) and name in workspace.shelf.refresh().entries:
+        if workspace.config.is_source(name) and name in workspace.source_cache.refresh().entries:
             path: str | None = name
         else:
             target = re.split(r"[|#]", name.removeprefix("[[").removesuffix("]]"))[0].strip()
             path = name if name in workspace.catalog else target and workspace.catalog.resolver.resolve(target, "")
-        if not path or not is_inside(self._workspace.site, path):
+        if not path or not is_inside(self._workspace.config, path):
             raise WikidError(f"The vault has no note or source called {name!r}", "Use a path that `search` gave.")
         return path
 
@@ -117,8 +117,8 @@ class Tools:
                 return _OWN_COMMENT.sub("", legible(workspace.catalog.read(path) or ""))
             except OSError as error:
                 raise WikidError(f"{path} cannot be read: {error.strerror}", "Check its permissions.") from error
-        entry = workspace.shelf.refresh().entries.get(path)
-        document = workspace.shelf.document(path)
+        entry = workspace.source_cache.refresh().entries.get(path)
+        document = workspace.source_cache.document(path)
         if document is None:
             raise WikidError(f"{path} has no text to read", entry.detail if entry else "Name a note or a source.")
         parts, place = [f"# {document.title}"], ""
@@ -130,6 +130,6 @@ class Tools:
 
     def _links(self, path: str) -> list[str]:
         catalog = self._workspace.catalog
-        note = catalog.note(path) if is_inside(self._workspace.site, path) else None
+        note = catalog.note(path) if is_inside(self._workspace.config, path) else None
         targets = {catalog.resolver.resolve(link.target, path) for link in note.links} if note else set()
         return sorted(target for target in targets if target and target != path)

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from wikid.claims import Quote
 from wikid.pages import exhibits, pieces
 from wikid.pages.answer_content import Content, Evidence, Group, Statement
-from wikid.pages.context import Context
+from wikid.pages.context import PageContext
 from wikid.pages.managed_note import Block
 from wikid.vault import markup
 
@@ -16,7 +16,7 @@ _SOURCES_A_SLIDE = 4
 
 
 class Markdown:
-    def __init__(self, context: Context, content: Content, level: int = 2) -> None:
+    def __init__(self, context: PageContext, content: Content, level: int = 2) -> None:
         self._context = context
         self._labels = context.labels
         self._content = content

@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterable
 
 from wikid.knowledge import credit
-from wikid.knowledge.store import Cited, Store
+from wikid.knowledge.store import Store, StoredClaim
 from wikid.vault import links, markup
 from wikid.vault.catalog import Catalog
 
 
-def link(cited: Cited) -> str:
+def link(cited: StoredClaim) -> str:
     return markup.link(cited.source.page, credit.label(cited.source.origin), f"^{cited.claim.id}")
 
 
-def cite(claims: Iterable[Cited]) -> str:
+def cite(claims: Iterable[StoredClaim]) -> str:
     return "(" + "; ".join(dict.fromkeys(map(link, claims))) + ")"
 
 
-def cited_sentence(markdown: str, claims: Iterable[Cited]) -> str:
+def cited_sentence(markdown: str, claims: Iterable[StoredClaim]) -> str:
     """The citation goes before a closing full stop or colon."""
     ending = re.search(r"(?<![.\\])[.:。：]$", markdown)
     return f"{markdown[: ending.start()]} {cite(claims)}{ending[0]}" if ending else f"{markdown} {cite(claims)}"

@@ -9,7 +9,7 @@ from wikid.vault.catalog import Catalog
 
 
 @dataclass
-class Context:
+class PageContext:
     catalog: Catalog
     store: Store
     labels: Labels

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from wikid.claims import Claim, Quote
 from wikid.pages import exhibits, pieces
 from wikid.pages.ledger import SourceLedger
-from wikid.pages.managed_note import Sheet
+from wikid.pages.managed_note import ManagedNote
 from wikid.vault import links, markup
 
 _ITEM_START = re.compile(r"[ \t>]*([-*+]|\d+[.)]) +(\[.\] )?")
@@ -16,19 +16,19 @@ _ANNOTATION = re.compile(
 )
 
 
-def taken_over(sheet: Sheet) -> dict[str, str]:
+def taken_over(managed: ManagedNote) -> dict[str, str]:
     """A person's pieces, by the claim ids that they carry."""
-    return {found: piece for piece in sheet.written for found in pieces.CLAIM_ANCHOR.findall(piece)}
+    return {found: piece for piece in managed.written for found in pieces.CLAIM_ANCHOR.findall(piece)}
 
 
-def visible_ids(sheet: Sheet) -> set[str]:
-    firsts = (piece.split("\n", 1)[0] for piece in sheet.generated)
-    return {found[-1] for line in firsts if (found := pieces.CLAIM_ANCHOR.findall(line))} | set(taken_over(sheet))
+def visible_ids(managed: ManagedNote) -> set[str]:
+    firsts = (piece.split("\n", 1)[0] for piece in managed.generated)
+    return {found[-1] for line in firsts if (found := pieces.CLAIM_ANCHOR.findall(line))} | set(taken_over(managed))
 
 
-def standing_claims(ledger: SourceLedger, sheet: Sheet) -> list[Claim]:
+def standing_claims(ledger: SourceLedger, managed: ManagedNote) -> list[Claim]:
     """Without those that a person deleted, and with their corrections."""
-    visible, theirs = visible_ids(sheet), taken_over(sheet)
+    visible, theirs = visible_ids(managed), taken_over(managed)
     return [_corrected(claim, theirs.get(claim.id)) for claim in ledger.claims if claim.id in visible]
 
 

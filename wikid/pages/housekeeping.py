@@ -7,7 +7,7 @@ import msgspec
 from wikid.digests import digest
 from wikid.knowledge.store import Store
 from wikid.pages.ledger import NoteLedger
-from wikid.pages.managed_note import Block, Sheet
+from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.properties import Value
 from wikid.text.words import fold
 from wikid.vault.catalog import Catalog
@@ -39,17 +39,19 @@ def publish(
 
     Time stamps go in `properties`, and what the next run needs in `content`: neither is a reason to write.
     """
-    basis = digest(*(block.text for block in blocks))
+    input_digest = digest(*(block.text for block in blocks))
     known = store.ledger(path)
-    if known and known.basis == basis:
+    if known and known.input_digest == input_digest:
         return False
-    ledger = NoteLedger(basis=basis, content=msgspec.Raw(msgspec.json.encode(content)))
-    op.write(path, Sheet(op.read(path), known).rewrite(ledger, blocks, properties, respect_removals=respect_removals))
+    ledger = NoteLedger(input_digest=input_digest, content=msgspec.Raw(msgspec.json.encode(content)))
+    op.write(
+        path, ManagedNote(op.read(path), known).rewrite(ledger, blocks, properties, respect_removals=respect_removals)
+    )
     return True
 
 
 def withdraw(store: Store, op: Operation, path: str) -> None:
     """Delete a note of wikid's. If a person wrote in it, their text stays."""
-    sheet = Sheet(op.read(path), store.ledger(path))
-    if sheet.ledger:
-        op.write(path, sheet.without_region() if sheet.has_own_text else None)
+    managed = ManagedNote(op.read(path), store.ledger(path))
+    if managed.ledger:
+        op.write(path, managed.without_region() if managed.has_own_text else None)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from wikid.digests import digest
 from wikid.knowledge.store import Listed
-from wikid.pages.context import Context
+from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path, publish, withdraw
 from wikid.pages.managed_note import Block, heading
 from wikid.text.labels import catalogue
@@ -19,7 +19,7 @@ _PART = 100  # at least, and about twice that on average: each new page has its 
 _LAST = ("answer", "comparison", "source", "other")
 
 
-def update(context: Context, op: Operation) -> None:
+def update(context: PageContext, op: Operation) -> None:
     groups = _by_type(context)
     blocks = [Block("intro", _intro(context))]
     written = set()
@@ -45,15 +45,15 @@ def update(context: Context, op: Operation) -> None:
         withdraw(context.store, op, path)
 
 
-def _intro(context: Context) -> str:
+def _intro(context: PageContext) -> str:
     notes = (
         (own_path(context.catalog, name), context.labels(f"note_{name}")) for name in ("overview", "status", "log")
     )
     return " · ".join(markup.link(path, label) for path, label in notes if path in context.catalog)
 
 
-def _by_type(context: Context) -> dict[str, list[Listed]]:
-    types = context.catalog.site.settings.page_types
+def _by_type(context: PageContext) -> dict[str, list[Listed]]:
+    types = context.catalog.config.settings.page_types
     by_folder = {kind.folder: name for name, kind in types.items()}
     groups = defaultdict(list)
     for page in context.store.listed():

@@ -28,7 +28,7 @@ class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):
 class _Ledger(Struct, frozen=True, omit_defaults=True, kw_only=True, tag_field="kind"):
     format: int = 0
     id: str = ""
-    basis: str = ""  # of what the page was rendered from; while that is the same, the page is left alone
+    input_digest: str = field(default="", name="basis")  # while this is the same, the page is left alone
     summary: str = ""  # its line in the index
     marks: tuple[Mark, ...] = ()
     dropped: tuple[str, ...] = ()  # keys of blocks that a person removed or took over

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date
 
-from wikid.pages.context import Context
+from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
@@ -13,7 +13,7 @@ _ENTRY = re.compile(r"^## \[(\d{4}-\d\d-\d\d)\] (\w+) \| (.*)$", re.MULTILINE)
 _MAX_NAMED = 40
 
 
-def append(context: Context, op: Operation, remarks: Iterable[str] = ()) -> None:
+def append(context: PageContext, op: Operation, remarks: Iterable[str] = ()) -> None:
     """Pages are named and not linked: an entry is never rewritten, so a link would outlive its page."""
     labels = context.labels
     touched: dict[str, list[str]] = {"log_created": [], "log_updated": [], "log_removed": []}
@@ -30,11 +30,11 @@ def append(context: Context, op: Operation, remarks: Iterable[str] = ()) -> None
     op.write(path, (op.read(path) or blank(context)) + "\n" + "\n".join(lines) + "\n")
 
 
-def blank(context: Context) -> str:
+def blank(context: PageContext) -> str:
     return f"<!-- wikid:log -->\n{context.labels('log_intro')}\n"
 
 
-def latest(context: Context, count: int) -> list[tuple[str, str, str]]:
+def latest(context: PageContext, count: int) -> list[tuple[str, str, str]]:
     """(date, kind, title as Markdown), newest first."""
     text = context.catalog.read(own_path(context.catalog, "log")) or ""
     return _ENTRY.findall(text[-50_000:])[::-1][:count]

@@ -53,7 +53,7 @@ def untick(text: str, actions: Sequence[Action]) -> str:
     return _TICKED.sub(lambda line: f"{line[1]} {line[2]}" if line[3] in names else line[0], text)
 
 
-class Sheet:
+class ManagedNote:
     def __init__(self, text: str | None, known: Ledger | None = None) -> None:
         """`known` stands in for a ledger that was removed or damaged."""
         self.text = text = text or ""
@@ -130,7 +130,7 @@ class Sheet:
         """The note with other content in its ledger, to be rendered afresh."""
         old = self.ledger or ledger
         kept = {name: getattr(old, name) for name in ("marks", "dropped", "hidden", "properties", "actions")}
-        return self._assemble(self._parts.header, self._region.strip("\n"), replace(ledger, basis="", **kept))
+        return self._assemble(self._parts.header, self._region.strip("\n"), replace(ledger, input_digest="", **kept))
 
     def without_region(self) -> str:
         """Only what people wrote."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wikid.pages import citations, log
-from wikid.pages.context import Context
+from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path, publish
 from wikid.pages.managed_note import Block, heading
 from wikid.text.words import shorten
@@ -19,11 +19,11 @@ _BEST_FED = """
 """
 
 
-def update(context: Context, op: Operation) -> None:
+def update(context: PageContext, op: Operation) -> None:
     publish(context.store, op, own_path(context.catalog, "overview"), list(_blocks(context)))
 
 
-def _blocks(context: Context) -> Iterator[Block]:
+def _blocks(context: PageContext) -> Iterator[Block]:
     labels, db = context.labels, context.store.db
     counts = {name: db.value(f"SELECT COUNT(*) FROM {name}") for name in ("listed", "sources", "claims")}
     yield Block("size", labels("overview_size", **counts) if counts["listed"] else labels("overview_empty"))

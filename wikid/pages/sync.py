@@ -11,7 +11,7 @@ from wikid.knowledge.store import Store
 from wikid.pages import corrections, decisions
 from wikid.pages.housekeeping import own_path
 from wikid.pages.ledger import AnswerLedger, Ledger, SourceLedger, SubjectLedger
-from wikid.pages.managed_note import Sheet
+from wikid.pages.managed_note import ManagedNote
 from wikid.text import header
 from wikid.text.words import name_key, shorten, tokens
 from wikid.vault import layout, markup
@@ -34,7 +34,7 @@ class _Sync:
         self._db = store.db
         self._source_ids: set[str] = set()
         self._keys: set[str] = set()
-        self._sheets: dict[str, Sheet] = {}
+        self._managed: dict[str, ManagedNote] = {}
         self._decisions: list[Decision] = []
 
     def run(self) -> None:
@@ -73,14 +73,14 @@ class _Sync:
         old = self._store.ledger(path)
         ledger = None
         if note and (note.generated or old) and within(path, layout.WIKI) and not is_sync_conflict(path):
-            sheet = Sheet(legible(self._catalog.read(path) or ""), old)
+            managed = ManagedNote(legible(self._catalog.read(path) or ""), old)
             # A person who removes every marker has taken the page over, but a source's claims must live somewhere.
             if note.generated or (isinstance(old, SourceLedger) and path not in self._catalog.overlay):
-                ledger = sheet.ledger
+                ledger = managed.ledger
             if isinstance(ledger, SourceLedger):
-                self._sheets[path] = sheet
-            if ledger and not sheet.is_intact:
-                ledger = msgspec.structs.replace(ledger, basis="")
+                self._managed[path] = managed
+            if ledger and not managed.is_intact:
+                ledger = msgspec.structs.replace(ledger, input_digest="")
         self._keep_ledger(path, old, ledger)
         self._keep_names(path, note, ledger)
         self._keep_listing(path, note, ledger)
@@ -118,7 +118,7 @@ class _Sync:
     def _can_be_a_subject(self, note: Note) -> bool:
         path = note.path
         return not (
-            self._catalog.site.is_source(path)
+            self._catalog.config.is_source(path)
             or layout.is_housekeeping(path)
             or is_sync_conflict(path)
             or within(path, layout.ASK, layout.OUTPUTS, layout.SOURCES)
@@ -164,8 +164,8 @@ class _Sync:
         claims: list[Claim] = []
         subjects: list[Subject] = []
         if page and isinstance(ledger, SourceLedger):
-            sheet = self._sheets.pop(page, None) or Sheet(legible(self._catalog.read(page) or ""), ledger)
-            claims = corrections.standing_claims(ledger, sheet)
+            managed = self._managed.pop(page, None) or ManagedNote(legible(self._catalog.read(page) or ""), ledger)
+            claims = corrections.standing_claims(ledger, managed)
             named = {name for claim in claims for name in claim.subjects}
             subjects = sorted((each for each in ledger.subjects if each.name in named), key=lambda each: each.name)
         origin = ledger.origin if isinstance(ledger, SourceLedger) else None

@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from wikid.claims import Decision
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.knowledge.store import Store
 from wikid.llm.client import Model
 from wikid.pages import decisions, index, log, overview
-from wikid.pages.context import Context
+from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path
 from wikid.pages.kinds import answer, source, subject
 from wikid.pages.ledger import AnswerLedger, SourceLedger, SubjectLedger
 from wikid.pages.sync import sync
-from wikid.sources.cache import Shelf
+from wikid.sources.cache import SourceCache
 from wikid.state import schema
 from wikid.state.database import Database
 from wikid.text.labels import Labels
@@ -26,18 +26,18 @@ from wikid.vault.writer import Operation, Writer
 _MAX_ROUNDS = 20  # a page's new aliases can bind more subjects, so rendering may take a few rounds
 
 
-class Workspace(Context):
-    def __init__(self, site: Site) -> None:
-        self.site = site
-        self.db = Database(site.state_dir / "state.db", schema.STATE)
-        super().__init__(Catalog(site, self.db), Store(self.db), Labels(site.settings.language))
-        self.shelf = Shelf(site, self.db)
+class Workspace(PageContext):
+    def __init__(self, config: VaultConfig) -> None:
+        self.config = config
+        self.db = Database(config.state_dir / "state.db", schema.STATE)
+        super().__init__(Catalog(config, self.db), Store(self.db), Labels(config.settings.language))
+        self.source_cache = SourceCache(config, self.db)
         self.writer = Writer(self.catalog)
         self.remarks: list[str] = []  # Markdown lines for the log entry of the operation in hand
 
     @cached_property
     def model(self) -> Model | None:
-        return Model(self.site) if self.site.settings.model else None
+        return Model(self.config) if self.config.settings.model else None
 
     def close(self) -> None:
         if model := self.__dict__.pop("model", None):

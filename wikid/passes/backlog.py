@@ -59,8 +59,8 @@ def _cited_by_others(workspace: Workspace) -> set[str | None]:
 
 def outdated(workspace: Workspace, plan: Plan) -> list[Entry]:
     """Sources that were compiled with another model, schema or language."""
-    recipe = Schema.read(workspace.site).recipe
-    has_model = workspace.site.settings.model is not None
+    recipe = Schema.read(workspace.config).recipe
+    has_model = workspace.config.settings.model is not None
     return [
         plan.entries[path]
         for path, source in plan.compiled.items()

@@ -11,7 +11,7 @@ from wikid.text.words import shorten
 
 
 @dataclass
-class News:
+class PassNotices:
     compiled: list[Outcome] = field(default_factory=list)
     proposed: list[Outcome] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)

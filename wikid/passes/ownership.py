@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
 from wikid.knowledge.store import Source
-from wikid.sources.cache import Entry, Stock
+from wikid.sources.cache import Entry, SourceListing
 
 _TRACKING = re.compile(r"utm_.*|fbclid|gclid|mc_[ce]id|ref|ref_src|si")
 
@@ -31,13 +31,13 @@ def _address(url: str) -> object:
     return parts.netloc.lower().removeprefix("www."), parts.path.rstrip("/"), tuple(query), route
 
 
-def assign(usable: Iterable[Entry], sources: list[Source], stock: Stock) -> Ownership:
+def assign(usable: Iterable[Entry], sources: list[Source], listing: SourceListing) -> Ownership:
     entries = {entry.path: entry for entry in usable}
     by_digest = defaultdict(list)
     for entry in sorted(entries.values(), key=lambda entry: (len(entry.path), entry.path)):
         by_digest[entry.digest].append(entry)
     result = Ownership()
-    _match(result, entries, by_digest, sources, stock)
+    _match(result, entries, by_digest, sources, listing)
     by_address = defaultdict(list)
     for copies in by_digest.values():
         first = max(copies, key=lambda entry: _standing(result, entry))
@@ -56,7 +56,11 @@ def assign(usable: Iterable[Entry], sources: list[Source], stock: Stock) -> Owne
 
 
 def _match(
-    result: Ownership, entries: dict[str, Entry], by_digest: dict[str, list[Entry]], sources: list[Source], stock: Stock
+    result: Ownership,
+    entries: dict[str, Entry],
+    by_digest: dict[str, list[Entry]],
+    sources: list[Source],
+    listing: SourceListing,
 ) -> None:
     compiled = {source.origin.digest for source in sources}
     displaced = []
@@ -65,7 +69,7 @@ def _match(
         is_anothers = entry and entry.digest != source.origin.digest and entry.digest in compiled
         if entry and not is_anothers and entry.path not in result.owned:
             result.owned[entry.path] = source
-        elif entry or not (source.origin.path in stock.entries or stock.hides(source.origin.path)):
+        elif entry or not (source.origin.path in listing.entries or listing.hides(source.origin.path)):
             displaced.append(source)
     unmatched = []
     for source in displaced:

@@ -18,10 +18,10 @@ class Outage(Struct, frozen=True):
     settings: str
 
 
-class Halt:
+class PauseState:
     def __init__(self, workspace: Workspace) -> None:
         self._db = workspace.db
-        self._settings = digest(workspace.site.settings.model, workspace.site.settings.budget)
+        self._settings = digest(workspace.config.settings.model, workspace.config.settings.budget)
 
     @property
     def is_paused(self) -> bool:

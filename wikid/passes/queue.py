@@ -12,7 +12,7 @@ from wikid.knowledge.store import Source
 from wikid.pages.ledger import NoteLedger, SourceLedger
 from wikid.pages.workspace import Workspace
 from wikid.passes import ownership
-from wikid.passes.attempts import Ticket, Tickets
+from wikid.passes.attempts import Attempt, SourceAttempts
 from wikid.sources.cache import Entry
 from wikid.text import header
 from wikid.vault import layout, markup
@@ -65,20 +65,20 @@ def covers(decision: Decision, path: str, digest: str) -> bool:
 class _Planner:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._settings = workspace.site.settings
-        self._tickets = Tickets(workspace.db)
-        stock = workspace.shelf.refresh()
+        self._settings = workspace.config.settings
+        self._attempts = SourceAttempts(workspace.db)
+        listing = workspace.source_cache.refresh()
         self._now = time.time()
         store = workspace.store
-        self.plan = plan = Plan(stock.entries, proposals=self._proposals())
+        self.plan = plan = Plan(listing.entries, proposals=self._proposals())
         self._refusals = store.decided("forget", "held")
         self._waiting = {each: d.verb for d in store.decided("backlog", "adopted") for each in d.detail.digests}
         sources = store.sources()
         known = {source.origin.digest for source in sources}
-        usable = [entry for entry in stock.entries.values() if self._is_usable(entry, known)]
+        usable = [entry for entry in listing.entries.values() if self._is_usable(entry, known)]
         forgotten = [source for source in sources if source.origin.digest and self._refusal(source) == "forget"]
         plan.gone += forgotten
-        owners = ownership.assign(usable, [source for source in sources if source not in forgotten], stock)
+        owners = ownership.assign(usable, [source for source in sources if source not in forgotten], listing)
         for entry in usable:
             if entry.path in owners.duplicates:
                 self._set(entry.path, "duplicate", owners.duplicates[entry.path])
@@ -87,8 +87,8 @@ class _Planner:
         plan.gone += [source for source, _ in owners.redundant if not plan.settles_at]
         for source in owners.missing:
             self._consider_missing(source)
-        for path, why in stock.unseen.items():
-            is_absent_default = path in workspace.site.source_folders and not any(
+        for path, why in listing.unseen.items():
+            is_absent_default = path in workspace.config.source_folders and not any(
                 within(s.origin.path, path) for s in sources
             )
             if why != "excluded" and not is_absent_default:
@@ -120,7 +120,7 @@ class _Planner:
         return True
 
     def _is_usable(self, entry: Entry, compiled: set[str]) -> bool:
-        self._tickets.found(entry.path)
+        self._attempts.found(entry.path)
         refusal = self._refusal(entry)
         if refusal == "forget":
             self._set(entry.path, "held", "You had it forgotten. Remove its line in wiki/decisions.md to reverse that.")
@@ -129,20 +129,20 @@ class _Planner:
         elif entry.problem == "unreadable":
             self._set(entry.path, "held", entry.detail)
             self.plan.wake(self._now + _UNREADABLE_RETRY_SECONDS)
-        elif not entry.problem or (entry.digest and (entry.digest in compiled or self._ticket(entry).wanted)):
+        elif not entry.problem or (entry.digest and (entry.digest in compiled or self._attempt(entry).wanted)):
             return True
         elif not self._is_settling(entry):
             self._set(entry.path, "held" if entry.problem == "held" else "failed", entry.detail)
         return False
 
-    def _ticket(self, entry: Entry) -> Ticket:
-        return self._tickets.get(entry.path, entry.digest)
+    def _attempt(self, entry: Entry) -> Attempt:
+        return self._attempts.get(entry.path, entry.digest)
 
     def _consider(self, entry: Entry, source: Source | None, earlier: tuple[str, ...]) -> None:
-        ticket, settings = self._ticket(entry), self._settings
+        attempt, settings = self._attempt(entry), self._settings
         origin = source.origin if source and source.origin.digest else None
         note, proposal = self.plan.proposals.get(entry.path, ("", None))
-        asked = ticket.focus or (proposal.asked_focus if proposal else "")
+        asked = attempt.focus or (proposal.asked_focus if proposal else "")
         page = self._workspace.catalog.note(source.page) if source else None
         focus = markup.property_text(
             asked or (header.string(page.properties.get("focus")) if page else "") or entry.focus
@@ -152,7 +152,7 @@ class _Planner:
         # A model's work is never redone without one.
         is_refocused = origin and focus != origin.focus and (settings.model or is_extractive)
         is_upgraded = is_extractive and settings.model and is_eager
-        afresh = bool(ticket.afresh or is_refocused or is_upgraded or (proposal and proposal.afresh))
+        afresh = bool(attempt.afresh or is_refocused or is_upgraded or (proposal and proposal.afresh))
         if source and origin and origin.digest == entry.digest:
             self.plan.compiled[entry.path] = source
             if (origin.path, origin.title, origin.url) != (entry.path, entry.title, entry.url):
@@ -163,13 +163,13 @@ class _Planner:
         waiting = self._waiting.get(entry.digest[:8], "" if is_eager else "lazy")
         if settings.why_read_only:
             self._set(entry.path, "indexed", "Searchable. The vault is read-only here.")
-        elif waiting and not (origin or ticket.wanted or proposal):
+        elif waiting and not (origin or attempt.wanted or proposal):
             reason = "Pages that were here before wikid cite it already. " if waiting == "adopted" else ""
             self._set(entry.path, "indexed", f"Searchable. {reason}`wikid compile` compiles it.")
         elif not self._is_settling(entry):
-            self._queue(Job(entry, source, focus, asked, afresh, earlier, note), ticket, proposal)
+            self._queue(Job(entry, source, focus, asked, afresh, earlier, note), attempt, proposal)
 
-    def _queue(self, job: Job, ticket: Ticket, proposal: Proposal | None) -> None:
+    def _queue(self, job: Job, attempt: Attempt, proposal: Proposal | None) -> None:
         path = job.entry.path
         is_proposed = proposal and (proposal.draft.origin.digest, proposal.draft.origin.focus) == (
             job.entry.digest,
@@ -178,21 +178,21 @@ class _Planner:
         if is_proposed and self._settings.mode == "review":
             self._set(path, "review", f"Approve or reject it in {job.proposal}.")
             self.plan.in_review.append(job)
-        elif ticket.attempts >= self._settings.budget.max_attempts:
-            self._set(path, "failed", f"{ticket.error} Tried {ticket.attempts} times; `wikid retry` tries again.")
-        elif ticket.next_try > self._now:
-            self._set(path, "failed", f"{ticket.error} wikid will try again.")
-            self.plan.wake(ticket.next_try)
+        elif attempt.attempts >= self._settings.budget.max_attempts:
+            self._set(path, "failed", f"{attempt.error} Tried {attempt.attempts} times; `wikid retry` tries again.")
+        elif attempt.next_try > self._now:
+            self._set(path, "failed", f"{attempt.error} wikid will try again.")
+            self.plan.wake(attempt.next_try)
         else:
             self._set(path, "queued", "")
             self.plan.jobs.append(job)
 
     def _consider_missing(self, source: Source) -> None:
         path = source.origin.path
-        if not self._workspace.site.is_source(path) or self._refusal(source):
+        if not self._workspace.config.is_source(path) or self._refusal(source):
             return  # its folder was taken out of the settings, or its withdrawal was undone
         key = f"missing {source.id}" if path in self.plan.entries else path
-        due = self._tickets.missing_since(key) + self._settings.watch.delete_grace_seconds
+        due = self._attempts.missing_since(key) + self._settings.watch.delete_grace_seconds
         if due <= time.time():
             self.plan.gone.append(source)
         else:

@@ -6,16 +6,16 @@ from wikid.claims import Decision
 from wikid.pages.managed_note import Action
 from wikid.pages.workspace import Workspace
 from wikid.passes import backlog
-from wikid.passes.attempts import Tickets
+from wikid.passes.attempts import SourceAttempts
 from wikid.passes.queue import Plan, covers
 from wikid.sources.cache import Entry
 
 
 def compile_(workspace: Workspace, plan: Plan, entries: Iterable[Entry]) -> None:
-    tickets = Tickets(workspace.db)
+    attempts = SourceAttempts(workspace.db)
     with workspace.db.transaction():
         for entry in entries:
-            tickets.want(entry.path, afresh=entry.path in plan.compiled)
+            attempts.want(entry.path, afresh=entry.path in plan.compiled)
 
 
 def retry(workspace: Workspace, entries: list[Entry], *, verbs: tuple[str, ...] = ("held",)) -> None:
@@ -24,12 +24,12 @@ def retry(workspace: Workspace, entries: list[Entry], *, verbs: tuple[str, ...] 
     if holds:
         with workspace.change("retry") as op:
             workspace.reverse(op, holds)
-    tickets = Tickets(workspace.db)
+    attempts = SourceAttempts(workspace.db)
     for entry in entries:
-        ticket = tickets.get(entry.path, entry.digest)
-        tickets.want(entry.path, afresh=ticket.afresh, focus=ticket.focus)
+        attempt = attempts.get(entry.path, entry.digest)
+        attempts.want(entry.path, afresh=attempt.afresh, focus=attempt.focus)
         if entry.problem:
-            workspace.shelf.drop(entry.path)
+            workspace.source_cache.drop(entry.path)
 
 
 def act(workspace: Workspace, plan: Plan, action: Action) -> None:

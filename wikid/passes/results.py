@@ -12,7 +12,7 @@ from wikid.llm.meter import Meter
 from wikid.pages.kinds.source import takeaways
 from wikid.pages.ledger import SourceLedger
 from wikid.pages.workspace import Workspace
-from wikid.passes.pause import Halt
+from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan
 
 
@@ -51,18 +51,18 @@ class Added(Struct, frozen=True):
 
 
 def status_of(workspace: Workspace, plan: Plan) -> Status:
-    with closing(Meter(workspace.site)) as meter:
+    with closing(Meter(workspace.config)) as meter:
         total, today = meter.total(), meter.today()
-    model, spent = workspace.site.settings.model, (total.prompt_tokens, total.completion_tokens)
+    model, spent = workspace.config.settings.model, (total.prompt_tokens, total.completion_tokens)
     usage = Spend(total.calls, *spent, today.tokens, model.cost(*spent) if model else None)
-    return Status(list(plan.statuses.values()), usage, Halt(workspace).reason)
+    return Status(list(plan.statuses.values()), usage, PauseState(workspace).reason)
 
 
 def describe(workspace: Workspace, plan: Plan, path: str, outcome: Outcome | None) -> Added:
     """With no outcome, the source was compiled before, or by the daemon, or not at all."""
     skipped = SourceStatus(path, "held", "It is not a source: it is hidden, temporary, excluded or an attachment.")
     status = plan.statuses.get(path, skipped)
-    detail = status.detail or (Halt(workspace).reason if status.state == "queued" else "")
+    detail = status.detail or (PauseState(workspace).reason if status.state == "queued" else "")
     if outcome:
         pages = [outcome.page, *outcome.created, *outcome.updated]
         return Added(path, status.state, detail, outcome.takeaways, pages, outcome.created, outcome.disputes)

@@ -11,8 +11,7 @@ from contextlib import closing
 from functools import partial
 
 from wikid import ask, lint
-from wikid.actions import init as setup
-from wikid.actions import merge, retract, review
+from wikid.actions import init, merge, retract, review
 from wikid.claims import Notice
 from wikid.errors import EditConflictError, OutageError, ReplyError, VaultError, WikidError
 from wikid.ingest import compiler
@@ -20,9 +19,9 @@ from wikid.ingest.job import Job
 from wikid.llm.meter import Meter
 from wikid.pages.workspace import Workspace
 from wikid.passes import backlog, requests, status
-from wikid.passes.attempts import Tickets
-from wikid.passes.notices import News
-from wikid.passes.pause import Halt
+from wikid.passes.attempts import SourceAttempts
+from wikid.passes.notices import PassNotices
+from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan, make_plan
 from wikid.search import Index
 from wikid.vault import layout
@@ -38,11 +37,11 @@ _log = logging.getLogger(__name__)
 
 def check_vault(workspace: Workspace) -> None:
     """An empty folder where the vault was is a drive that is away, and must not be set up afresh."""
-    site = workspace.site
-    is_there = (site.root / layout.WIKI).exists() or (site.root / "wikid.toml").exists()
-    if not site.root.is_dir() or (not is_there and workspace.db.get("set up", bool, False)):
+    config = workspace.config
+    is_there = (config.root / layout.WIKI).exists() or (config.root / "wikid.toml").exists()
+    if not config.root.is_dir() or (not is_there and workspace.db.get("set up", bool, False)):
         raise VaultError(
-            f"The vault at {site.root} is missing or empty",
+            f"The vault at {config.root} is missing or empty",
             "Check the path or reconnect its drive. To start a new wiki there, run `wikid init`.",
         )
 
@@ -67,13 +66,13 @@ class Pass:
         self._notify = notify
         self._once = once
         self._only = only
-        self._halt = Halt(workspace)
+        self._pause = PauseState(workspace)
         self._may_probe = once
         self._wake_at: float | None = None
         self._unmirrored: list[Notice] = []
         self._status_at = time.monotonic()
         self._is_new_state = False
-        self._news = News()
+        self._notices_due = PassNotices()
         self.plan: Plan | None = None  # as of the last look
         self.again_at: float | None = None  # when to run again, if anything waits for a time
         self.outcomes: list[compiler.Outcome] = []
@@ -82,16 +81,16 @@ class Pass:
         self._unmirrored += told
         workspace = self._workspace
         check_vault(workspace)
-        if workspace.site.settings.why_read_only:
+        if workspace.config.settings.why_read_only:
             self._run_read_only()
             return
         with workspace.writer.turn():
             # Settings that vanish from a vault in use must not come back as the defaults.
-            if not (workspace.site.root / layout.WIKI).exists() or not workspace.db.get("set up", bool, False):
-                setup.create_missing(workspace.site)
+            if not (workspace.config.root / layout.WIKI).exists() or not workspace.db.get("set up", bool, False):
+                init.create_missing(workspace.config)
             # With fresh state, what status.md already says is no news.
             self._is_new_state = (
-                not workspace.db.get("set up", bool, False) and (workspace.site.root / "wiki/log.md").exists()
+                not workspace.db.get("set up", bool, False) and (workspace.config.root / "wiki/log.md").exists()
             )
             workspace.db.put("set up", True)
         workspace.writer.begin_batch()
@@ -124,7 +123,7 @@ class Pass:
         self._index.refresh()
         self._answer_questions()
         self.again_at = self._wake_at
-        if workspace.site.outbox and lint.is_due(workspace):
+        if workspace.config.outbox and lint.is_due(workspace):
             lint.run(workspace, list(plan.statuses.values()), report=False)
 
     def _look(self) -> Plan:
@@ -136,7 +135,7 @@ class Pass:
     def _answer_questions(self) -> None:
         """Outside the lock, and before every source, so that a question never waits for a backlog."""
         workspace = self._workspace
-        if self._only is not None or not any((workspace.site.root / layout.ASK).glob("**/*.md")):
+        if self._only is not None or not any((workspace.config.root / layout.ASK).glob("**/*.md")):
             return
         workspace.refresh()
         if self._may_call(asked=True):
@@ -177,15 +176,15 @@ class Pass:
         elif plan.gone:
             _log.info("Withdrawing %s", plan.gone[0].origin.path)
             retract.withdraw(workspace, plan.gone[0])
-            self._news.withdrawn.append(plan.gone[0].origin.title)
+            self._notices_due.withdrawn.append(plan.gone[0].origin.title)
         else:
             return self._may_call(asked=self._only is not None) and self._call_model(plan)
         return True
 
     def _may_call(self, *, asked: bool) -> bool:
-        outage = self._halt.outage
+        outage = self._pause.outage
         is_waiting = outage is not None and not self._may_probe and (self._once or outage.until > time.time())
-        return not is_waiting and (asked or not self._halt.is_paused)
+        return not is_waiting and (asked or not self._pause.is_paused)
 
     def _call_model(self, plan: Plan) -> bool:
         workspace = self._workspace
@@ -194,31 +193,31 @@ class Pass:
         jobs.sort(key=lambda job: job.afresh)
         try:
             if tick := review.ticked(workspace, plan):
-                self._news.compiled += filter(None, [review.decide(workspace, plan, *tick)])
+                self._notices_due.compiled += filter(None, [review.decide(workspace, plan, *tick)])
             elif jobs:
                 self._keep_status_fresh(plan)
                 self._compile(jobs)
             elif workspace.model and self._only is None and workspace.store.pending():
                 compiler.compose_pending(workspace)
             else:
-                self._halt.end_outage()
+                self._pause.end_outage()
                 return False
         except OutageError as error:
             self._begin_outage(error)
         else:
-            self._halt.end_outage()
+            self._pause.end_outage()
         return True
 
     def _compile(self, jobs: list[Job]) -> None:
         workspace, job = self._workspace, jobs[0]
-        settings = workspace.site.settings
+        settings = workspace.config.settings
         _log.info("Compiling %s%s", job.entry.path, f" ({len(jobs) - 1} more to go)" if jobs[1:] else "")
         try:
             draft = compiler.draft(workspace, job, jobs[1 : settings.model.concurrency if settings.model else 1])
             if settings.mode == "review":
-                self._news.proposed.append(review.propose(workspace, job, draft))
+                self._notices_due.proposed.append(review.propose(workspace, job, draft))
             else:
-                self._news.compiled.append(compiler.commit(workspace, job, draft))
+                self._notices_due.compiled.append(compiler.commit(workspace, job, draft))
         except ReplyError as error:
             self._fail(job, str(error))
         except (WikidError, sqlite3.Error):
@@ -227,16 +226,16 @@ class Pass:
             _log.exception("A fault in wikid stopped %s", job.entry.path)
             self._fail(job, f"A fault in wikid stopped it ({error!r}). Please report that, with the log.")
         else:
-            Tickets(workspace.db).close(job.entry.path)
+            SourceAttempts(workspace.db).close(job.entry.path)
 
     def _fail(self, job: Job, message: str) -> None:
         _log.warning("%s: %s", job.entry.path, message)
-        Tickets(self._workspace.db).fail(job.entry.path, job.entry.digest, message)
+        SourceAttempts(self._workspace.db).fail(job.entry.path, job.entry.digest, message)
 
     def _begin_outage(self, error: OutageError) -> None:
         self._may_probe = False
         _log.warning("%s", error)
-        if self._halt.begin_outage(error):
+        if self._pause.begin_outage(error):
             self._tell([Notice(self._workspace.labels("status_paused"), str(error), problem=True)])
 
     def _tell(self, notices: list[Notice]) -> None:
@@ -246,15 +245,15 @@ class Pass:
 
     def _lint(self, plan: Plan) -> None:
         _log.info("Checking the wiki")
-        self._tell(lint.run(self._workspace, list(plan.statuses.values()), review=not self._halt.reason).notices)
+        self._tell(lint.run(self._workspace, list(plan.statuses.values()), review=not self._pause.reason).notices)
 
     def _keep_status_fresh(self, plan: Plan) -> None:
         if time.monotonic() - self._status_at > _STATUS_EVERY_SECONDS:
             self._publish_status(plan)
 
     def _publish_status(self, plan: Plan) -> None:
-        with closing(Meter(self._workspace.site)) as meter:
-            status.publish(self._workspace, plan, self._halt.reason, meter.total(), self._unmirrored)
+        with closing(Meter(self._workspace.config)) as meter:
+            status.publish(self._workspace, plan, self._pause.reason, meter.total(), self._unmirrored)
         self._unmirrored = []
         self._status_at = time.monotonic()
 
@@ -264,14 +263,14 @@ class Pass:
             return plan.wake_at
         review.clear_obsolete(workspace, plan)
         ask.review_answers(workspace)
-        self._tell(self._news.notices(workspace, plan, quiet_about_trouble=self._is_new_state))
-        self.outcomes += self._news.compiled + self._news.proposed
-        self._news = News()
+        self._tell(self._notices_due.notices(workspace, plan, quiet_about_trouble=self._is_new_state))
+        self.outcomes += self._notices_due.compiled + self._notices_due.proposed
+        self._notices_due = PassNotices()
         if lint.is_due(workspace):
             self._lint(plan)
         else:
             lint.tidy(workspace, list(plan.statuses.values()))
         self._publish_status(plan)
         self._index.refresh()
-        outage = None if self._halt.is_paused else self._halt.outage
+        outage = None if self._pause.is_paused else self._pause.outage
         return min(filter(None, (plan.wake_at, self._wake_at, outage.until if outage else None)), default=None)

@@ -11,7 +11,7 @@ from wikid.digests import digest
 from wikid.llm.meter import Usage
 from wikid.pages import housekeeping
 from wikid.pages.ledger import NoteLedger
-from wikid.pages.managed_note import Action, Block, Sheet, box, heading, untick
+from wikid.pages.managed_note import Action, Block, ManagedNote, box, heading, untick
 from wikid.pages.workspace import Workspace
 from wikid.passes import backlog
 from wikid.passes.estimate import estimate
@@ -28,7 +28,7 @@ def note_path(workspace: Workspace) -> str:
 
 
 def ticked(workspace: Workspace) -> list[Action]:
-    return Sheet(workspace.catalog.read(note_path(workspace))).ticked
+    return ManagedNote(workspace.catalog.read(note_path(workspace))).ticked
 
 
 def clear_ticks(workspace: Workspace, actions: Sequence[Action]) -> None:
@@ -36,8 +36,8 @@ def clear_ticks(workspace: Workspace, actions: Sequence[Action]) -> None:
         op.write(note_path(workspace), untick(op.read(note_path(workspace)) or "", actions))
 
 
-def publish(workspace: Workspace, plan: Plan, halt: str, spent: Usage, notices: Sequence[Notice]) -> None:
-    """`halt` says why the queue stands still, if it does."""
+def publish(workspace: Workspace, plan: Plan, pause_reason: str, spent: Usage, notices: Sequence[Notice]) -> None:
+    """`pause_reason` says why the queue stands still, if it does."""
     path = note_path(workspace)
     known = workspace.store.ledger(path)
     told = msgspec.json.decode(known.content, type=list[str] | None) if isinstance(known, NoteLedger) else None
@@ -45,7 +45,7 @@ def publish(workspace: Workspace, plan: Plan, halt: str, spent: Usage, notices: 
     lines = [f"{now} · {notice.title}: {notice.body}" for notice in reversed(notices)]
     lines = [*lines, *(line for line in told or () if not _is_closed_dispute(workspace, line))][:_MAX_NOTICES]
     blocks = [
-        *_summary(workspace, plan, halt),
+        *_summary(workspace, plan, pause_reason),
         *_problems(workspace, plan),
         *_offers(workspace, plan),
         *_spend(workspace, spent),
@@ -55,7 +55,7 @@ def publish(workspace: Workspace, plan: Plan, halt: str, spent: Usage, notices: 
             heading(workspace.labels("status_notices")),
             *(Block(line, f"- {markup.text(line)}") for line in lines),
         ]
-    if known is None or known.basis != digest(*(block.text for block in blocks)):
+    if known is None or known.input_digest != digest(*(block.text for block in blocks)):
         with workspace.change("status", fresh=True) as op:
             housekeeping.publish(workspace.store, op, path, blocks, content=lines)
 
@@ -67,10 +67,10 @@ def _is_closed_dispute(workspace: Workspace, line: str) -> bool:
     return not any(all(c.claim.text[:60] in line for c in (one, other)) for one, _, other in workspace.store.disputes())
 
 
-def _summary(workspace: Workspace, plan: Plan, halt: str) -> Iterator[Block]:
+def _summary(workspace: Workspace, plan: Plan, pause_reason: str) -> Iterator[Block]:
     labels = workspace.labels
-    if halt:
-        yield Block("halt", markup.callout("warning", labels("status_paused"), [markup.text(halt)]))
+    if pause_reason:
+        yield Block("halt", markup.callout("warning", labels("status_paused"), [markup.text(pause_reason)]))
     counts = Counter(status.state for status in plan.statuses.values())
     parts = [f"{labels(f'state_{state}')}: **{count}**" for state, count in sorted(counts.items())]
     yield Block("counts", " · ".join(parts) or labels("overview_empty"))
@@ -116,7 +116,7 @@ def _offers(workspace: Workspace, plan: Plan) -> Iterator[Block]:
 
 
 def _price(workspace: Workspace, entries: Sequence[Entry]) -> str:
-    guess = estimate(workspace.site.settings, entries)
+    guess = estimate(workspace.config.settings, entries)
     if not guess.calls:
         return workspace.labels("status_free")
     return workspace.labels("status_estimate", calls=guess.calls, tokens=f"{guess.tokens:,}", money=_money(guess.cost))
@@ -127,7 +127,7 @@ def _money(cost: float | None) -> str:
 
 
 def _spend(workspace: Workspace, total: Usage) -> Iterator[Block]:
-    model, labels = workspace.site.settings.model, workspace.labels
+    model, labels = workspace.config.settings.model, workspace.labels
     if model is None:
         yield Block("compiler", labels("status_extractive"))
         return

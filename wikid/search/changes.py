@@ -18,7 +18,7 @@ _LOCAL = re.compile(r"ext[234]|xfs|btrfs|zfs|f2fs|bcachefs|tmpfs|overlay|vfat|ex
 _MOUNTS = Path("/proc/self/mountinfo")
 
 
-class Lookout:
+class ChangeDetector:
     def __init__(self, folders: Sequence[Path], trust_seconds: float) -> None:
         self._folders = folders
         self._trust_seconds = trust_seconds

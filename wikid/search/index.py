@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import WikidError
 from wikid.search import graph, keywords, passages, ranking, tables
-from wikid.search.changes import Lookout
+from wikid.search.changes import ChangeDetector
 from wikid.search.keywords import Query
 from wikid.search.passages import Passage
-from wikid.sources.cache import Entry, Shelf
+from wikid.sources.cache import Entry, SourceCache
 from wikid.state.database import Database, is_damage
 from wikid.vault import layout
 from wikid.vault.catalog import Catalog, legible
@@ -49,19 +49,19 @@ class Match(Struct, frozen=True):
 
 
 class Index:
-    def __init__(self, site: Site, catalog: Catalog, shelf: Shelf) -> None:
-        self._site = site
+    def __init__(self, config: VaultConfig, catalog: Catalog, source_cache: SourceCache) -> None:
+        self._config = config
         self._catalog = catalog
-        self._shelf = shelf
-        self._db = Database(site.state_dir / "search.db", tables.MIGRATIONS)
-        watch = site.settings.watch
-        folders = [site.root, *(site.root / folder for folder in site.source_folders)]
-        self._lookout = Lookout(folders, 0 if watch.poll_seconds else watch.rescan_seconds)
+        self._source_cache = source_cache
+        self._db = Database(config.state_dir / "search.db", tables.MIGRATIONS)
+        watch = config.settings.watch
+        folders = [config.root, *(config.root / folder for folder in config.source_folders)]
+        self._changes = ChangeDetector(folders, 0 if watch.poll_seconds else watch.rescan_seconds)
 
     def close(self) -> None:
         if self.__dict__.get("_vectors") and self._vectors:
             self._vectors.close()
-        self._lookout.close()
+        self._changes.close()
         self._db.close()
 
     def refresh(self) -> None:
@@ -106,17 +106,17 @@ class Index:
 
     @cached_property
     def _vectors(self) -> "Vectors | None":
-        if self._site.settings.embeddings is None:
+        if self._config.settings.embeddings is None:
             return None
         from wikid.search.vectors import Vectors
 
-        return Vectors(self._site, self._db, self._site.settings.embeddings.name)
+        return Vectors(self._config, self._db, self._config.settings.embeddings.name)
 
     def _repair(self, error: sqlite3.DatabaseError) -> None:
         if not is_damage(error) or self._db.is_sound():
             raise error
         self._db.start_afresh()
-        self._lookout.distrust()
+        self._changes.distrust()
         self._follow_disk()
 
     def _find(self, text: str, limit: int, scope: Scope, sections: int) -> list[Match]:
@@ -153,21 +153,21 @@ class Index:
             self._db.run("END")
 
     def _follow_disk(self) -> None:
-        if self._lookout.is_quiet():
+        if self._changes.is_quiet():
             return
         try:
             self._index_changes()
         except BaseException:
-            self._lookout.distrust()
+            self._changes.distrust()
             raise
 
     def _index_changes(self) -> None:
         self._catalog.refresh()
-        sources = self._shelf.refresh().entries
+        sources = self._source_cache.refresh().entries
         if any(entry.problem == "unreadable" for entry in sources.values()):
-            self._lookout.distrust()
+            self._changes.distrust()
         wanted = {path: f"{entry.digest} {entry.title}" for path, entry in sources.items() if entry.digest}
-        folders = tuple(folder + "/" for folder in self._site.source_folders)
+        folders = tuple(folder + "/" for folder in self._config.source_folders)
         wanted |= {path: version for path, version in self._catalog.digests().items() if not path.startswith(folders)}
         known = dict(self._db.run("SELECT path, version FROM files"))
         changed = [path for path, version in wanted.items() if known.get(path) != version and _is_knowledge(path)]
@@ -178,7 +178,7 @@ class Index:
             with self._db.transaction():
                 for path in due[start : start + _FILES_A_TRANSACTION]:
                     tables.remove_file(self._db, path)
-                    if path not in wanted or not is_inside(self._site, path):
+                    if path not in wanted or not is_inside(self._config, path):
                         continue
                     if path in sources:
                         self._add_source(sources[path], wanted[path])
@@ -186,7 +186,7 @@ class Index:
                         self._add_note(path)
 
     def _add_source(self, entry: Entry, version: str) -> None:
-        if document := self._shelf.document(entry.path):
+        if document := self._source_cache.document(entry.path):
             names = [document.title, PurePosixPath(entry.path).stem]
             targets = (name for unit in document.units for _, name in unit.links)
             self._add(entry.path, version, "sources", names, targets, passages.of_document(document))
@@ -196,7 +196,7 @@ class Index:
             text = self._catalog.read(path)
         except OSError as error:
             _log.warning("%s cannot be searched for now: %s", path, error.strerror)
-            self._lookout.distrust()
+            self._changes.distrust()
             return
         if text is None:
             return
@@ -221,11 +221,11 @@ class Index:
         graph.add(self._db, file, names, targets)
 
 
-def is_inside(site: Site, path: str) -> bool:
+def is_inside(config: VaultConfig, path: str) -> bool:
     """Whether a file really lies in the vault or a source folder, wherever symbolic links lead."""
-    real = (site.root / path).resolve()
-    return real.is_relative_to(site.root) or any(
-        real.is_relative_to((site.root / f).resolve()) for f in site.source_folders
+    real = (config.root / path).resolve()
+    return real.is_relative_to(config.root) or any(
+        real.is_relative_to((config.root / f).resolve()) for f in config.source_folders
     )
 
 

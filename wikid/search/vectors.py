@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from operator import mul
 from statistics import median
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import WikidError
 from wikid.search import tables
@@ -28,10 +28,10 @@ _log = logging.getLogger(__name__)
 
 
 class Vectors:
-    def __init__(self, site: Site, db: Database, model: str) -> None:
+    def __init__(self, config: VaultConfig, db: Database, model: str) -> None:
         from wikid.llm.embeddings import Embedder
 
-        self._embedder = Embedder(site)
+        self._embedder = Embedder(config)
         self._db = db
         self._model = model
         self._paused_until = 0.0

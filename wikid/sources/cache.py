@@ -13,12 +13,12 @@ import msgspec
 from msgspec import Struct
 
 from wikid.claims import Document
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import HeldError, SourceError
 from wikid.sources import junk
 from wikid.sources.readers import formats, repository
-from wikid.sources.scan import EXCLUDED, Files, embedded, outermost, survey
+from wikid.sources.scan import EXCLUDED, Files, embedded, outermost, scan_sources
 from wikid.state.database import Database
 from wikid.text.words import count_tokens
 
@@ -46,7 +46,7 @@ class Entry(Struct, frozen=True, array_like=True):
 
 
 @dataclass
-class Stock:
+class SourceListing:
     entries: dict[str, Entry] = field(default_factory=dict)
     # Folders and files that cannot be seen now, with why. A source at or under one is not deleted.
     unseen: dict[str, str] = field(default_factory=dict)
@@ -55,45 +55,45 @@ class Stock:
         return path in self.unseen or outermost(path, self.unseen) is not None
 
 
-class Shelf:
-    def __init__(self, site: Site, db: Database) -> None:
-        self._site = site
+class SourceCache:
+    def __init__(self, config: VaultConfig, db: Database) -> None:
+        self._config = config
         self._db = db
 
-    def refresh(self) -> Stock:
-        found = survey(self._site)
+    def refresh(self) -> SourceListing:
+        found = scan_sources(self._config)
         known = self.entries()
-        stock = Stock(unseen=found.unseen)
+        listing = SourceListing(unseen=found.unseen)
 
         def take(path: str, signature: _Signature, stats: list[os.stat_result], read: Callable[[], Document]) -> None:
             entry = known.pop(path, None)
             if entry is None or entry.signature != signature or entry.problem == "unreadable":
                 entry = self._read(_blank_entry(path, signature, stats), read, entry)
-            stock.entries[path] = entry
+            listing.entries[path] = entry
 
         def take_file(path: str) -> None:
             stat = found.files[path]
             if path in found.escaping:
                 take(path, _NOT_FOLLOWED, [stat], _refuse_link)
             else:
-                take(path, _signature(stat), [stat], lambda: formats.read(self._site.root / path))
+                take(path, _signature(stat), [stat], lambda: formats.read(self._config.root / path))
 
         # Notes come first, since they tell which pictures are only their attachments.
         media = set(filter(formats.is_media, found.files))
         for path in sorted(found.files.keys() - media):
             take_file(path)
-        notes = [*stock.entries.values(), *(entry for entry in known.values() if stock.hides(entry.path))]
+        notes = [*listing.entries.values(), *(entry for entry in known.values() if listing.hides(entry.path))]
         embeds = ((note.path, target) for note in notes for target in note.attachments)
         for path in sorted(media.difference(embedded(media, embeds))):
             take_file(path)
         for folder, files in found.repositories.items():
-            read = partial(repository.read, self._site.root / folder, list(files))
+            read = partial(repository.read, self._config.root / folder, list(files))
             take(folder, _joint_signature(files), list(files.values()), read)
         for path in known:
-            if not stock.hides(path) or stock.unseen.get(path) == EXCLUDED:
+            if not listing.hides(path) or listing.unseen.get(path) == EXCLUDED:
                 self.drop(path)
-        stock.entries = dict(sorted(stock.entries.items()))
-        return stock
+        listing.entries = dict(sorted(listing.entries.items()))
+        return listing
 
     def entries(self) -> dict[str, Entry]:
         """As of the last refresh."""
@@ -106,10 +106,10 @@ class Shelf:
 
     def is_current(self, entry: Entry) -> bool:
         """Whether the file is still as it was read."""
-        place = self._site.root / entry.path
+        place = self._config.root / entry.path
         try:
             if place.is_dir():
-                files = survey(self._site).repositories.get(entry.path)
+                files = scan_sources(self._config).repositories.get(entry.path)
                 return files is not None and _joint_signature(files) == entry.signature
             return _signature(place.stat()) == entry.signature
         except OSError:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import ConfigError
 from wikid.sources.readers import repository
 from wikid.text.words import fold
@@ -22,26 +22,26 @@ Files = dict[str, os.stat_result]
 
 
 @dataclass
-class Survey:
+class SourceScan:
     files: Files = field(default_factory=dict)
     repositories: dict[str, Files] = field(default_factory=dict)  # each one's documentation, by path inside it
     escaping: set[str] = field(default_factory=set)  # the files that are links out of the source folders
     unseen: dict[str, str] = field(default_factory=dict)
 
 
-def survey(site: Site) -> Survey:
-    listing = _list(site)
-    found = Survey(unseen=listing.unseen)
-    real_folders = [(site.root / folder).resolve() for folder in site.source_folders]
+def scan_sources(config: VaultConfig) -> SourceScan:
+    listing = _list(config)
+    found = SourceScan(unseen=listing.unseen)
+    real_folders = [(config.root / folder).resolve() for folder in config.source_folders]
     found.escaping = {
-        path for path in listing.links if not any(map((site.root / path).resolve().is_relative_to, real_folders))
+        path for path in listing.links if not any(map((config.root / path).resolve().is_relative_to, real_folders))
     }
     # A source folder that is itself under git is still a folder of sources.
-    repositories = (listing.repositories | repository.unpacked(listing.files)) - set(site.source_folders)
+    repositories = (listing.repositories | repository.unpacked(listing.files)) - set(config.source_folders)
     pages = (path[: match.start()] for path in listing.files if (match := _PAGE.search(path)))
     page_folders = {page + ending for page in pages for ending in _PAGE_FOLDER_ENDINGS}
     containers = repositories | page_folders
-    is_excluded = _exclusion(site)
+    is_excluded = _exclusion(config)
     contents: dict[str, list[str]] = {}
     for path, stat in listing.files.items():
         if is_temporary(path.rpartition("/")[2]) or is_sync_conflict(path):
@@ -88,14 +88,14 @@ def embedded(media: Iterable[str], embeds: Iterable[tuple[str, str]]) -> Iterato
         yield from near or (path for path, key in namesakes.items() if f"/{key}".endswith(f"/{wanted.lstrip('/')}"))
 
 
-def _list(site: Site) -> Listing:
+def _list(config: VaultConfig) -> Listing:
     listing = Listing()
-    for folder in site.source_folders:
-        if outermost(folder, site.source_folders):
+    for folder in config.source_folders:
+        if outermost(folder, config.source_folders):
             continue
         before = len(listing.files)
         try:
-            walk(site.root / folder, folder + "/", listing)
+            walk(config.root / folder, folder + "/", listing)
         except OSError as error:
             listing.unseen[folder] = error.strerror or str(error)
         except RecursionError:
@@ -105,21 +105,21 @@ def _list(site: Site) -> Listing:
     return listing
 
 
-def _exclusion(site: Site) -> Callable[[str], bool]:
+def _exclusion(config: VaultConfig) -> Callable[[str], bool]:
     """A pattern may be written from the vault's root or from the source folder. As in git, the last match decides."""
-    if not site.settings.exclude:
+    if not config.settings.exclude:
         return lambda _: False
     from pathspec import GitIgnoreSpec
 
     try:
-        spec = GitIgnoreSpec.from_lines(map(fold, site.settings.exclude))
+        spec = GitIgnoreSpec.from_lines(map(fold, config.settings.exclude))
     except (ValueError, re.error) as error:
         raise ConfigError(
-            f"{site.config_file}: `exclude` has a bad pattern ({error})", "Write it as for git."
+            f"{config.config_file}: `exclude` has a bad pattern ({error})", "Write it as for git."
         ) from None
 
     def is_excluded(path: str) -> bool:
-        inner = path.removeprefix(f"{outermost(path, site.source_folders)}/")
+        inner = path.removeprefix(f"{outermost(path, config.source_folders)}/")
         # The folders above a source folder outside the vault are not the user's to match by accident.
         matches = [spec.check_file(fold(form)) for form in ([inner] if Path(path).is_absolute() else [path, inner])]
         return bool(max(matches, key=lambda match: -1 if match.index is None else match.index).include)

@@ -8,11 +8,11 @@ STATE = [
     CREATE INDEX link_names_by_name ON link_names (name);
     CREATE TABLE changed_notes (path TEXT PRIMARY KEY);
 
-    -- readers.shelf: every source file, as it was last read
+    -- sources.cache: every source file, as it was last read
     CREATE TABLE shelf (path TEXT PRIMARY KEY, entry BLOB);
     CREATE TABLE documents (path TEXT PRIMARY KEY, document BLOB);
 
-    -- pages.store: the ledgers of wikid's pages, unfolded
+    -- knowledge.store: the ledgers of wikid's pages, unfolded
     CREATE TABLE ledgers (path TEXT PRIMARY KEY, id TEXT, kind TEXT, pending INT, ledger BLOB);
     CREATE INDEX ledgers_by_id ON ledgers (id);
     CREATE TABLE listed (path TEXT PRIMARY KEY, type TEXT, title TEXT, summary TEXT);
@@ -34,7 +34,7 @@ STATE = [
     CREATE TABLE dirty (path TEXT PRIMARY KEY);
     CREATE TABLE vanished (id TEXT PRIMARY KEY, path TEXT, ledger BLOB);
 
-    -- ingest.queue: tries and requests, for one version of a file
+    -- passes.attempts: tries and requests, for one version of a file
     CREATE TABLE queue (path TEXT PRIMARY KEY, ticket BLOB);
 
     -- vault.writer: what each operation replaced, for undo

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import msgspec
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import VaultError
 from wikid.state.database import Database
@@ -37,8 +37,8 @@ def legible(text: str) -> str:
 
 
 class Catalog:
-    def __init__(self, site: Site, db: Database) -> None:
-        self.site = site
+    def __init__(self, config: VaultConfig, db: Database) -> None:
+        self.config = config
         self.db = db
         # What the operation in hand will write (None: delete). Until it lands, the catalog reads from here.
         self.overlay: dict[str, str | None] = {}
@@ -59,15 +59,15 @@ class Catalog:
 
     def _list(self) -> Listing:
         try:
-            return walk(self.site.root)
+            return walk(self.config.root)
         except PermissionError as error:
             raise VaultError(
-                f"wikid is not allowed to read the vault at {self.site.root}",
+                f"wikid is not allowed to read the vault at {self.config.root}",
                 "Check its permissions. On macOS, give Python Full Disk Access under Privacy & Security.",
             ) from error
         except OSError as error:
             raise VaultError(
-                f"The vault at {self.site.root} cannot be opened: {error.strerror}",
+                f"The vault at {self.config.root} cannot be opened: {error.strerror}",
                 "Check the path, or reconnect the drive that holds it.",
             ) from error
 
@@ -150,7 +150,7 @@ class Catalog:
         if path in self.overlay:
             return self.overlay[path]
         try:
-            return to_text((self.site.root / path).read_bytes())
+            return to_text((self.config.root / path).read_bytes())
         except (FileNotFoundError, NotADirectoryError):
             return None
 
@@ -165,7 +165,7 @@ class Catalog:
 
     def _is_free(self, path: str) -> bool:
         namesakes = self.resolver.named(path)
-        if not all(map(self.site.is_source, namesakes)):
+        if not all(map(self.config.is_source, namesakes)):
             return False
         before, after = Resolver(namesakes), Resolver([*namesakes, path])
         linking = filter(None, map(self.note, self.may_link_to(path) if namesakes else ()))

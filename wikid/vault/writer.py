@@ -89,10 +89,10 @@ class Operation:
             self._catalog.put(path, text if path.endswith(".md") else None)
 
     def _guard(self, path: str, outside_wiki: bool) -> None:
-        site = self._catalog.site
-        real = site.name_of((site.root / path).resolve())
+        config = self._catalog.config
+        real = config.name_of((config.root / path).resolve())
         allowed = outside_wiki or within(path, layout.WIKI, layout.OUTPUTS)
-        if not allowed or real != path or Path(real).is_absolute() or site.is_source(real):
+        if not allowed or real != path or Path(real).is_absolute() or config.is_source(real):
             raise VaultError(
                 f"wikid will not write to {path}: it is a source, a symbolic link, or outside wiki/",
                 "Make wiki/ and the notes in it ordinary files inside the vault.",
@@ -114,8 +114,8 @@ class Writer:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._db = catalog.db
-        self._site = catalog.site
-        state = self._site.state_dir
+        self._config = catalog.config
+        state = self._config.state_dir
         self._journal = state / "journal"
         self._lock = FileLock(state / "writer.lock")
         self._turnstile = FileLock(state / "turnstile.lock")
@@ -131,8 +131,8 @@ class Writer:
         if self._lock.is_locked:
             yield
             return
-        if why := self._site.settings.why_read_only:
-            raise VaultError(f"The vault is read-only: {why}", f"To write to it, change {self._site.config_file}.")
+        if why := self._config.settings.why_read_only:
+            raise VaultError(f"The vault is read-only: {why}", f"To write to it, change {self._config.config_file}.")
         # Without the turnstile, a daemon with a backlog would retake the lock before a waiting command polled it.
         with self._turnstile:
             self._lock.acquire()
@@ -160,11 +160,11 @@ class Writer:
                 self._catalog.forget_paths()
             if changes:
                 self._journal.unlink()
-                if self._site.settings.git.commit:
-                    git.commit(self._site.root, [change.path for change in changes], f"{kind} {operation.title}")
+                if self._config.settings.git.commit:
+                    git.commit(self._config.root, [change.path for change in changes], f"{kind} {operation.title}")
 
     def _land(self, operation: Operation, changes: list[Change]) -> None:
-        root = self._site.root
+        root = self._config.root
         files = [(change.path, _digest(change.before), change.after is None) for change in changes]
         journal = _Journal(False, files)
         try:
@@ -191,12 +191,12 @@ class Writer:
     def _discard(self, journal: _Journal) -> None:
         for path, _, _ in journal.files:
             with suppress(OSError):
-                staging_path(self._site.root / path).unlink()
+                staging_path(self._config.root / path).unlink()
         self._journal.unlink(missing_ok=True)
 
     def _finish(self, journal: _Journal) -> None:
         for path, before, deleted in journal.files:
-            target = self._site.root / path
+            target = self._config.root / path
             staged = staging_path(target)
             if not deleted and not staged.exists():
                 continue
@@ -212,7 +212,7 @@ class Writer:
             self._remember(journal.history)
 
     def _sync_folders(self, journal: _Journal) -> None:
-        for folder in sorted({(self._site.root / path).parent for path, _, _ in journal.files}):
+        for folder in sorted({(self._config.root / path).parent for path, _, _ in journal.files}):
             with suppress(FileNotFoundError):
                 sync_folder(folder)
 

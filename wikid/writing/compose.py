@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from wikid.errors import ReplyError, TooLongError
-from wikid.knowledge.store import Cited
+from wikid.knowledge.store import StoredClaim
 from wikid.llm.client import Model
 from wikid.llm.prompts import compose as prompts
 from wikid.pages import article
 from wikid.pages.kinds import subject
 from wikid.pages.ledger import Section, Sentence, SubjectLedger
-from wikid.pages.managed_note import Sheet
+from wikid.pages.managed_note import ManagedNote
 from wikid.pages.workspace import Workspace
 from wikid.text import grounding
 from wikid.text.tidy import tidy
@@ -40,7 +40,7 @@ class Brief:
 
     page_id: str
     name: str
-    claims: list[Cited]
+    claims: list[StoredClaim]
     seen: list[str]  # every claim that this brief deals with, offered or not, pinned
     has_sections: bool
     reopened: list[str]  # headings, the lead's being empty
@@ -72,16 +72,16 @@ def _brief(workspace: Workspace, schema: Schema, path: str, afresh: bool) -> Bri
     ledger = workspace.store.ledger(path)
     if not isinstance(ledger, SubjectLedger):
         return None
-    dossier = subject.gather(workspace, path, Sheet(workspace.catalog.read(path), ledger))
-    ranked = dossier.by_importance()
+    evidence = subject.gather(workspace, path, ManagedNote(workspace.catalog.read(path), ledger))
+    ranked = evidence.by_importance()
     offered = set() if afresh and ledger.recipe != schema.recipe else set(ledger.offered)
-    new = [cited for cited in ranked if not any(each.pinned in offered for each in dossier.support(cited))]
+    new = [cited for cited in ranked if not any(each.versioned_ref in offered for each in evidence.support(cited))]
     if not new and not ledger.pending:
         return None
     wanted = schema.sections.get(ledger.type, [])
     parts = {
         title: [c for each in paragraphs for told in each if not told.inferred for c in told.claims]
-        for title, paragraphs in article.standing(ledger.sections, dossier)
+        for title, paragraphs in article.standing(ledger.sections, evidence)
     }
     is_long = len(ranked) > article.SHORT_PAGE
     if not offered or not is_long or set(parts) <= {""}:
@@ -98,7 +98,7 @@ def _brief(workspace: Workspace, schema: Schema, path: str, afresh: bool) -> Bri
         page_id=ledger.id,
         name=ledger.name,
         claims=sorted(claims, key=lambda cited: (cited.source.id, cited.position)),
-        seen=[cited.pinned for cited in new],
+        seen=[cited.versioned_ref for cited in new],
         has_sections=is_long,
         reopened=reopened if claims else [],
         kept=[title for title in parts if title not in reopened],
@@ -107,7 +107,9 @@ def _brief(workspace: Workspace, schema: Schema, path: str, afresh: bool) -> Bri
     )
 
 
-def _changed_sections(parts: dict[str, list[Cited]], new: list[Cited], ranked: list[Cited]) -> list[str]:
+def _changed_sections(
+    parts: dict[str, list[StoredClaim]], new: list[StoredClaim], ranked: list[StoredClaim]
+) -> list[str]:
     """The lead if a new claim belongs in it, and the sections with room that new claims are closest to."""
     nearness = {
         title: max((overlap(terms(a.claim.text), terms(b.claim.text)) for a in claims for b in new), default=0)
@@ -171,7 +173,11 @@ def _heading(brief: Brief, said: str) -> str:
 
 
 def _verified(
-    brief: Brief, numbered: dict[int, Cited], title: str, sentences: list[prompts.Sentence], told: set[tuple[str, ...]]
+    brief: Brief,
+    numbered: dict[int, StoredClaim],
+    title: str,
+    sentences: list[prompts.ReplySentence],
+    told: set[tuple[str, ...]],
 ) -> tuple[Sentence, ...]:
     kept = []
     for sentence in sentences:
@@ -185,12 +191,12 @@ def _verified(
         context = " ".join([brief.name, *(name for each in stated for name in each.claim.subjects)])
         quotes = [each.claim.statement for each in stated]
         if stated and not grounding.objection(text, quotes, context) and not _adds_a_clause(text, [*quotes, context]):
-            kept.append(Sentence(text, tuple(each.pinned for each in stated)))
+            kept.append(Sentence(text, tuple(each.versioned_ref for each in stated)))
         elif not sentence.claims and title in dict(brief.wanted):
             if not grounding.figures(text) <= grounding.figures(" ".join(c.claim.statement for c in brief.claims)):
                 continue
             nearest = sorted(brief.claims, key=lambda each: -overlap(terms(text), terms(each.claim.statement)))
-            kept.append(Sentence(text, tuple(each.pinned for each in nearest[:3]), inferred=True))
+            kept.append(Sentence(text, tuple(each.versioned_ref for each in nearest[:3]), inferred=True))
         told.add(tuple(sorted(terms(text))))
     return tuple(kept)
 
@@ -201,7 +207,7 @@ def _adds_a_clause(sentence: str, known: list[str]) -> bool:
     return any(len(clause) >= _CLAUSE and not clause & words for clause in map(terms, re.split("[,;] ", sentence)))
 
 
-def _is_stated(cited: Cited, sentence: str) -> bool:
+def _is_stated(cited: StoredClaim, sentence: str) -> bool:
     own = terms(cited.claim.statement) - terms(" ".join(cited.claim.subjects))
     return 2 * len(own & terms(sentence)) >= min(len(own), 6)
 
@@ -218,13 +224,19 @@ def apply(workspace: Workspace, op: Operation, schema: Schema, briefs: Iterable[
             offered = tuple(dict.fromkeys((*ledger.offered, *brief.seen)))
             sections = _merged(ledger.sections, brief)
             ledger = replace(ledger, sections=sections, offered=offered, pending=False, recipe=schema.recipe)
-        subject.render(workspace, op, path, replace(ledger, basis=""))
+        subject.render(workspace, op, path, replace(ledger, input_digest=""))
 
 
 def _merged(sections: Sequence[Section], brief: Brief) -> tuple[Section, ...]:
     """A paragraph gives way only to new prose that tells its claims, so a poor reply costs the page nothing."""
     written = brief.written or []
-    retold = {pinned for _, sentences in written for each in sentences if not each.inferred for pinned in each.claims}
+    retold = {
+        versioned_ref
+        for _, sentences in written
+        for each in sentences
+        if not each.inferred
+        for versioned_ref in each.claims
+    }
     rethought = {title for title, sentences in written if any(each.inferred for each in sentences)}
     merged: dict[str, list[tuple[Sentence, ...]]] = {"": []} | {section.heading: [] for section in sections}
     leftovers = {

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from wikid.claims import EXTRACTIVE
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.text import header
 from wikid.text.decoding import decode
@@ -23,10 +23,10 @@ class Schema:
     recipe: str  # changes when a recompile could give other pages
 
     @classmethod
-    def read(cls, site: Site) -> "Schema":
-        file = layout.schema_file(site.root)
+    def read(cls, config: VaultConfig) -> "Schema":
+        file = layout.schema_file(config.root)
         text = header.split(decode(file.read_bytes())).body if file.exists() else ""
-        settings = site.settings
+        settings = config.settings
         types = {name_key(word): name for name, kind in settings.page_types.items() for word in (kind.folder, name)}
         guidance, current = [], None
         sections: dict[str, list[tuple[str, str]]] = {}

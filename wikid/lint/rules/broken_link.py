@@ -8,30 +8,30 @@ from collections import Counter
 from collections.abc import Iterator
 
 from wikid.lint import edits
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.targets import is_citation, last_part, likely_target, missing_folder
 
 SEVERITY = "error"
 
 
-def check(survey: Survey) -> Iterator[Finding]:
-    unresolved = survey.graph.unresolved
-    broken = [(path, link) for path, link in unresolved if survey.links_matter(path) and not is_citation(link)]
-    folders = Counter(missing_folder(survey, path, link) for path, link in broken)
+def check(context: LintContext) -> Iterator[Finding]:
+    unresolved = context.graph.unresolved
+    broken = [(path, link) for path, link in unresolved if context.links_matter(path) and not is_citation(link)]
+    folders = Counter(missing_folder(context, path, link) for path, link in broken)
     for path, link in broken:
-        likely, sure = likely_target(survey, path, link)
+        likely, sure = likely_target(context, path, link)
         if not likely:
-            folder = missing_folder(survey, path, link)
+            folder = missing_folder(context, path, link)
             n = folders[folder] if folder else 1
-            message = survey.labels(
+            message = context.labels(
                 "lint_broken_link_folder" if n > 1 else "lint_broken_link", target=link.target, folder=folder, n=n
             )
             yield Finding(path, link.line, link.target, message, cause=folder, size=n)
             continue
         label = (
-            last_part(link) if survey.names.called(last_part(link)) else likely.rsplit("/", 1)[-1].removesuffix(".md")
+            last_part(link) if context.names.called(last_part(link)) else likely.rsplit("/", 1)[-1].removesuffix(".md")
         )
-        message = survey.labels("lint_broken_link_likely", target=link.target, likely=likely)
-        fix = edits.retarget(survey, path, link, likely, safe=sure, label=label)
+        message = context.labels("lint_broken_link_likely", target=link.target, likely=likely)
+        fix = edits.retarget(context, path, link, likely, safe=sure, label=label)
         yield Finding(path, link.line, link.target, message, likely, fix)

@@ -6,7 +6,7 @@ review set against each other. The finding lasts until it is settled, or until e
 
 from collections.abc import Iterator
 
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.review import locate
 from wikid.text.words import shorten
@@ -14,17 +14,17 @@ from wikid.text.words import shorten
 SEVERITY = "warning"
 
 
-def check(survey: Survey) -> Iterator[Finding]:
-    if survey.workspace:
-        store = survey.workspace.store
-        for tie in store.disputes():
-            one, other = sorted((tie.one, tie.other), key=lambda cited: cited.ref)
+def check(context: LintContext) -> Iterator[Finding]:
+    if context.workspace:
+        store = context.workspace.store
+        for relation in store.disputes():
+            one, other = sorted((relation.one, relation.other), key=lambda cited: cited.ref)
             shared = set(store.pages_of(one.ref)) & set(store.pages_of(other.ref))
-            path = min(shared.intersection(survey.topic_set), default=one.source.page)
-            message = survey.labels("lint_contradiction", one=one.claim.statement, other=other.claim.statement)
-            line = survey.line_of(path, f"^{one.claim.id}")
+            path = min(shared.intersection(context.topic_set), default=one.source.page)
+            message = context.labels("lint_contradiction", one=one.claim.statement, other=other.claim.statement)
+            line = context.line_of(path, f"^{one.claim.id}")
             yield Finding(path, line, f"{one.ref} {other.ref}", message, claims=(one.ref, other.ref))
-    for ours, theirs in survey.review.disputes:
-        if (found := locate(survey, ours)) and locate(survey, theirs):
-            message = survey.labels("lint_contradiction", one=ours.quote, other=theirs.quote)
+    for ours, theirs in context.review.disputes:
+        if (found := locate(context, ours)) and locate(context, theirs):
+            message = context.labels("lint_contradiction", one=ours.quote, other=theirs.quote)
             yield Finding(ours.path, found, shorten(theirs.quote, 80), message, theirs.path)

@@ -7,7 +7,7 @@ which Obsidian dropped. No property is required.
 import re
 from collections.abc import Iterator
 
-from wikid.lint.context import PLACEHOLDER, Survey
+from wikid.lint.context import PLACEHOLDER, LintContext
 from wikid.lint.findings import Finding
 from wikid.text import header
 from wikid.vault.notes import Note
@@ -17,28 +17,28 @@ _DROPPED_KEYS = {"alias": "aliases", "tag": "tags", "cssclass": "cssclasses"}
 _UNCLOSED = re.compile(r"---\r?\n[\w-]+:[ \r\n]")
 
 
-def check(survey: Survey) -> Iterator[Finding]:
-    for path in survey.pages:
-        note = survey.notes[path]
-        if note.header_problem and not PLACEHOLDER.search(header.split(survey.text(path)).header):
+def check(context: LintContext) -> Iterator[Finding]:
+    for path in context.pages:
+        note = context.notes[path]
+        if note.header_problem and not PLACEHOLDER.search(header.split(context.text(path)).header):
             line = re.search(r"on line (\d+)$", note.header_problem)
-            message = survey.labels("lint_frontmatter", problem=note.header_problem)
+            message = context.labels("lint_frontmatter", problem=note.header_problem)
             yield Finding(path, int(line[1]) if line else 1, "", message)
-        elif not note.properties and _UNCLOSED.match(text := survey.text(path)) and not header.split(text).opening:
-            yield Finding(path, 1, "", survey.labels("lint_frontmatter_unclosed"))
-        for key, message in _misread(survey, note):
-            text = survey.text(path)
+        elif not note.properties and _UNCLOSED.match(text := context.text(path)) and not header.split(text).opening:
+            yield Finding(path, 1, "", context.labels("lint_frontmatter_unclosed"))
+        for key, message in _misread(context, note):
+            text = context.text(path)
             yield Finding(path, text.count("\n", 0, text.find(f"\n{key}:") + 1) + 1, key, message)
 
 
-def _misread(survey: Survey, note: Note) -> Iterator[tuple[str, str]]:
+def _misread(context: LintContext, note: Note) -> Iterator[tuple[str, str]]:
     for key, value in note.properties.items():
         if key in _DROPPED_KEYS:
-            yield key, survey.labels("lint_frontmatter_key", key=key, plural=_DROPPED_KEYS[key])
+            yield key, context.labels("lint_frontmatter_key", key=key, plural=_DROPPED_KEYS[key])
         elif isinstance(value, list) and any(map(_is_bare_link, (value, *value))):
-            yield key, survey.labels("lint_frontmatter_link", key=key)
+            yield key, context.labels("lint_frontmatter_link", key=key)
         elif key == "tags" and isinstance(value, list) and (bad := [t for t in header.strings(value) if " " in t]):
-            yield key, survey.labels("lint_frontmatter_tag", tag=bad[0])
+            yield key, context.labels("lint_frontmatter_tag", tag=bad[0])
 
 
 def _is_bare_link(value: object) -> bool:

@@ -5,22 +5,22 @@ An index that a person keeps, and that lists fewer than half of the pages, is a 
 
 from collections.abc import Iterator
 
-from wikid.lint.context import Survey, is_index
+from wikid.lint.context import LintContext, is_index
 from wikid.lint.findings import Finding
 from wikid.vault.markup import can_link
 
 SEVERITY = "warning"
 
 
-def check(survey: Survey) -> Iterator[Finding]:
-    indexes = sorted(filter(is_index, survey.navigation), key=lambda path: (not survey.notes[path].generated, path))
+def check(context: LintContext) -> Iterator[Finding]:
+    indexes = sorted(filter(is_index, context.navigation), key=lambda path: (not context.notes[path].generated, path))
     if not indexes:
         return
-    for path, link in survey.graph.unresolved:
-        if path in indexes and survey.notes[path].generated:
-            yield Finding(path, link.line, link.target, survey.labels("lint_index_gone", target=link.target))
-    listed = {target for index in indexes for target in survey.graph.outgoing[index]}
-    missing = [path for path in survey.pages if path not in listed and can_link(path)]
-    if survey.notes[indexes[0]].generated or 2 * len(missing) <= len(survey.pages):
+    for path, link in context.graph.unresolved:
+        if path in indexes and context.notes[path].generated:
+            yield Finding(path, link.line, link.target, context.labels("lint_index_gone", target=link.target))
+    listed = {target for index in indexes for target in context.graph.outgoing[index]}
+    missing = [path for path in context.pages if path not in listed and can_link(path)]
+    if context.notes[indexes[0]].generated or 2 * len(missing) <= len(context.pages):
         for path in missing:
-            yield Finding(indexes[0], 1, path, survey.labels("lint_index_missing", page=survey.title(path)), path)
+            yield Finding(indexes[0], 1, path, context.labels("lint_index_missing", page=context.title(path)), path)

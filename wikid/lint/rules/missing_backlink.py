@@ -7,7 +7,7 @@ linking page has the target in its own title (`Kalman filter tuning` and `Kalman
 from collections.abc import Iterator
 
 from wikid.lint import edits
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.text.words import find_name
 
@@ -15,17 +15,17 @@ SEVERITY = "info"
 _MAX_NARROWER_PAGES = 3
 
 
-def check(survey: Survey) -> Iterator[Finding]:
-    graph, named = survey.graph, set()
-    for mention in survey.mentions:
+def check(context: LintContext) -> Iterator[Finding]:
+    graph, named = context.graph, set()
+    for mention in context.mentions:
         if mention.path in graph.outgoing[mention.target]:
             named.add((mention.path, mention.target))
-            message = survey.labels("lint_missing_backlink_named", page=survey.title(mention.target))
-            fix = edits.link_mention(survey, mention)
+            message = context.labels("lint_missing_backlink_named", page=context.title(mention.target))
+            fix = edits.link_mention(context, mention)
             yield Finding(mention.path, mention.line, mention.target, message, mention.target, fix)
-    titles = {path: survey.names.titles[path][0] for path in survey.topics}
+    titles = {path: context.names.titles[path][0] for path in context.topics}
     for path, title in titles.items():
-        if survey.notes[path].generated:  # wikid keeps its Related section
+        if context.notes[path].generated:  # wikid keeps its Related section
             continue
         linking = [other for other in graph.incoming.get(path, ()) if title[1:] in titles.get(other, "")]
         narrower = [
@@ -33,4 +33,4 @@ def check(survey: Survey) -> Iterator[Finding]:
         ]
         for other in narrower if len(narrower) <= _MAX_NARROWER_PAGES else ():
             if other not in graph.outgoing[path] and (path, other) not in named:
-                yield Finding(path, 1, other, survey.labels("lint_missing_backlink", page=survey.title(other)), other)
+                yield Finding(path, 1, other, context.labels("lint_missing_backlink", page=context.title(other)), other)

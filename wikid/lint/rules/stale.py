@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.text import header
 from wikid.vault.notes import Note
@@ -17,30 +17,30 @@ _DATE_PROPERTIES = ("updated", "updatedAt", "updated_at", "last_updated", "modif
 _COPY_SECONDS = 300  # copying or syncing a vault dates its files in no useful order
 
 
-def check(survey: Survey) -> Iterator[Finding]:
-    oldest = survey.today - timedelta(days=survey.site.settings.lint.stale_days)
-    for changed in survey.changed_sources:
+def check(context: LintContext) -> Iterator[Finding]:
+    oldest = context.today - timedelta(days=context.config.settings.lint.stale_days)
+    for changed in context.changed_sources:
         file = changed.origin.path
-        yield Finding(changed.page, 1, file, survey.labels("lint_stale_source", source=file), file)
-    for path in survey.pages:
-        note = survey.notes[path]
-        if source := _changed_source(survey, note):
-            yield Finding(path, 1, source, survey.labels("lint_stale_source", source=source), source)
-        elif path in survey.topic_set and (updated := _updated(survey, note)) < oldest:
-            yield Finding(path, 1, "", survey.labels("lint_stale", date=updated))
+        yield Finding(changed.page, 1, file, context.labels("lint_stale_source", source=file), file)
+    for path in context.pages:
+        note = context.notes[path]
+        if source := _changed_source(context, note):
+            yield Finding(path, 1, source, context.labels("lint_stale_source", source=source), source)
+        elif path in context.topic_set and (updated := _updated(context, note)) < oldest:
+            yield Finding(path, 1, "", context.labels("lint_stale", date=updated))
 
 
-def _updated(survey: Survey, note: Note) -> date:
+def _updated(context: LintContext, note: Note) -> date:
     for name in _DATE_PROPERTIES:
         if name in note.properties:
             with suppress(ValueError):
                 return date.fromisoformat(header.string(note.properties[name])[:10])
-    return survey.modified_on(note.path)
+    return context.modified_on(note.path)
 
 
-def _changed_source(survey: Survey, note: Note) -> str:
+def _changed_source(context: LintContext, note: Note) -> str:
     if note.generated:  # its sources are known by their text, not their dates
         return ""
-    cited = survey.cited_by(note)
-    written = survey.modified[note.path] + _COPY_SECONDS
-    return min((source for source in cited if survey.modified[source] > written), default="")
+    cited = context.cited_by(note)
+    written = context.modified[note.path] + _COPY_SECONDS
+    return min((source for source in cited if context.modified[source] > written), default="")

@@ -5,13 +5,13 @@ It may hold words that are nowhere else, so wikid neither compiles nor removes i
 
 from collections.abc import Iterator
 
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.walk import is_sync_conflict
 
 SEVERITY = "warning"
 
 
-def check(survey: Survey) -> Iterator[Finding]:
-    for path in filter(is_sync_conflict, survey.catalog.paths()):
-        yield Finding(path, 1, "", survey.labels("lint_sync_conflict"))
+def check(context: LintContext) -> Iterator[Finding]:
+    for path in filter(is_sync_conflict, context.catalog.paths()):
+        yield Finding(path, 1, "", context.labels("lint_sync_conflict"))

@@ -8,17 +8,17 @@ from collections import Counter
 from collections.abc import Iterator
 
 from wikid.lint import edits
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 
 SEVERITY = "info"
 _COMMON = 10
 
 
-def check(survey: Survey) -> Iterator[Finding]:
-    counts = Counter(mention.target for mention in survey.mentions)
-    for mention in survey.mentions:
+def check(context: LintContext) -> Iterator[Finding]:
+    counts = Counter(mention.target for mention in context.mentions)
+    for mention in context.mentions:
         if counts[mention.target] <= _COMMON:
-            message = survey.labels("lint_unlinked_mention", page=survey.title(mention.target))
-            fix = edits.link_mention(survey, mention)
+            message = context.labels("lint_unlinked_mention", page=context.title(mention.target))
+            fix = edits.link_mention(context, mention)
             yield Finding(mention.path, mention.line, mention.target, message, mention.target, fix)

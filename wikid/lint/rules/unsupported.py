@@ -6,7 +6,7 @@ in its source. wikid takes such sentences out of its own text; what a person wro
 
 from collections.abc import Iterator
 
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.targets import is_citation
 from wikid.pages.ledger import AnswerLedger
@@ -14,27 +14,27 @@ from wikid.pages.ledger import AnswerLedger
 SEVERITY = "warning"
 
 
-def check(survey: Survey) -> Iterator[Finding]:
-    graph = survey.graph
-    cited = [(path, link, file) for path, link, file in graph.anchored if is_citation(link) and file in survey.notes]
-    blocks = {file: set(survey.notes[file].blocks) for file in {file for _, _, file in cited}}
+def check(context: LintContext) -> Iterator[Finding]:
+    graph = context.graph
+    cited = [(path, link, file) for path, link, file in graph.anchored if is_citation(link) and file in context.notes]
+    blocks = {file: set(context.notes[file].blocks) for file in {file for _, _, file in cited}}
     dead = [(path, link) for path, link, file in cited if link.subpath[1:] not in blocks[file]]
     # A paragraph is one finding, however many claims it cites.
     lines = {(path, link.line): link for path, link in [*graph.unresolved, *dead] if is_citation(link)}
     for (path, _), link in lines.items():
-        if survey.links_matter(path):
-            yield Finding(path, link.line, f"{link.target}#{link.subpath}", survey.labels("lint_unsupported"))
-    if survey.workspace is None:
+        if context.links_matter(path):
+            yield Finding(path, link.line, f"{link.target}#{link.subpath}", context.labels("lint_unsupported"))
+    if context.workspace is None:
         return
-    store, shelf = survey.workspace.store, survey.workspace.shelf
+    store, source_cache = context.workspace.store, context.workspace.source_cache
     for path in store.paths("answer"):
         ledger = store.ledger(path)
         if isinstance(ledger, AnswerLedger) and ledger.withdrawn:
-            yield Finding(path, 1, "", survey.labels("lint_unsupported_answer", n=ledger.withdrawn))
-    for source in survey.changed_sources:
-        file, document = source.origin.path, shelf.document(source.origin.path)
+            yield Finding(path, 1, "", context.labels("lint_unsupported_answer", n=ledger.withdrawn))
+    for source in context.changed_sources:
+        file, document = source.origin.path, source_cache.document(source.origin.path)
         text = "\n".join(unit.text for unit in document.units) if document else ""
         for claim in (each.claim for each in store.claims_from(source.id)):
             if any(quote.text not in text for quote in claim.quotes):
-                message = survey.labels("lint_unsupported_quote", source=file)
-                yield Finding(source.page, survey.line_of(source.page, f"^{claim.id}"), claim.id, message, file)
+                message = context.labels("lint_unsupported_quote", source=file)
+                yield Finding(source.page, context.line_of(source.page, f"^{claim.id}"), claim.id, message, file)

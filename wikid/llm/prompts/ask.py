@@ -5,34 +5,34 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 
-class Statement(Struct):
+class ReplyStatement(Struct):
     evidence: list[int] = []
     text: str = ""
     inference: bool = False
 
 
 class Prose(Struct):
-    statements: list[Statement]
+    statements: list[ReplyStatement]
     disagreements: list[list[int]] = []
     missing: str = ""
 
 
 class Row(Struct):
     name: str
-    cells: list[Statement]
+    cells: list[ReplyStatement]
 
 
 class Table(Struct):
     columns: list[str]
     rows: list[Row]
-    statements: list[Statement] = []
+    statements: list[ReplyStatement] = []
     disagreements: list[list[int]] = []
     missing: str = ""
 
 
 class Slide(Struct):
     title: str
-    statements: list[Statement]
+    statements: list[ReplyStatement]
 
 
 class Deck(Struct):

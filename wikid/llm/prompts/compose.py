@@ -7,7 +7,7 @@ from msgspec import Struct
 from wikid.text.words import shorten
 
 
-class Sentence(Struct):
+class ReplySentence(Struct):
     text: str
     claims: list[int] = []
 
@@ -15,7 +15,7 @@ class Sentence(Struct):
 class Paragraph(Struct):
     page: int
     heading: str
-    sentences: list[Sentence]
+    sentences: list[ReplySentence]
 
 
 class Reply(Struct):

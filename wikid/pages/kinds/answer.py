@@ -11,12 +11,12 @@ from wikid.claims import Document, Subject
 from wikid.digests import digest
 from wikid.pages.answer_content import Content, Evidence
 from wikid.pages.answer_text import Markdown
-from wikid.pages.context import Context
+from wikid.pages.context import PageContext
 from wikid.pages.kinds import source
 from wikid.pages.ledger import AnswerLedger, Ledger
-from wikid.pages.managed_note import Block, Sheet, heading
+from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
-from wikid.sources.cache import Shelf, Stock
+from wikid.sources.cache import SourceCache, SourceListing
 from wikid.text.words import shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
@@ -35,7 +35,7 @@ def content_of(ledger: Ledger | None) -> Content | None:
         return None
 
 
-def file(context: Context, op: Operation, page_id: str, content: Content, subjects: Iterable[str]) -> str:
+def file(context: PageContext, op: Operation, page_id: str, content: Content, subjects: Iterable[str]) -> str:
     """Write the answer on a new page, or on the page of the same question, around what people wrote there."""
     folder = layout.COMPARISONS if content.format == "table" else layout.ANSWERS
     path = context.store.page_with_id(page_id) or context.catalog.free_path(
@@ -44,25 +44,27 @@ def file(context: Context, op: Operation, page_id: str, content: Content, subjec
     pages = _pages(context, subjects)
     content = replace(content, known=" ".join(sorted(_claims_about(context, pages))))
     ledger = AnswerLedger(id=page_id, subjects=pages)
-    _write(context, op, path, Sheet(op.read(path), context.store.ledger(path)), ledger, content)
+    _write(context, op, path, ManagedNote(op.read(path), context.store.ledger(path)), ledger, content)
     return path
 
 
-def render(context: Context, op: Operation, path: str) -> None:
+def render(context: PageContext, op: Operation, path: str) -> None:
     """Bring the answer at `path` into line with the claims as they stand. Writes nothing if it is already."""
     ledger = context.store.ledger(path)
     if isinstance(ledger, AnswerLedger) and (content := content_of(ledger)):
-        _write(context, op, path, Sheet(op.read(path), ledger), ledger, content)
+        _write(context, op, path, ManagedNote(op.read(path), ledger), ledger, content)
 
 
-def _write(context: Context, op: Operation, path: str, sheet: Sheet, ledger: AnswerLedger, old: Content) -> None:
+def _write(
+    context: PageContext, op: Operation, path: str, managed: ManagedNote, ledger: AnswerLedger, old: Content
+) -> None:
     content = old.mapped(Standing(context))
     pages = _pages(context, ledger.subjects)
     withdrawn = ledger.withdrawn + len(old.statements) - len(content.statements)
     gained = not _claims_about(context, pages) <= set(content.known.split())
     encoded = msgspec.json.encode(content)
-    basis = digest(encoded, pages, withdrawn, gained)
-    if sheet.is_intact and sheet.ledger and sheet.ledger.basis == basis:
+    input_digest = digest(encoded, pages, withdrawn, gained)
+    if managed.is_intact and managed.ledger and managed.ledger.input_digest == input_digest:
         return
     blocks = [*_warning(context, withdrawn, gained), *Markdown(context, content).blocks()]
     if pages:
@@ -80,11 +82,13 @@ def _write(context: Context, op: Operation, path: str, sheet: Sheet, ledger: Ans
         "related": [markup.link(page) for page in pages],
         "status": "needs-update" if withdrawn or gained else "disputed" if content.disputes else "active",
     }
-    ledger = replace(ledger, basis=basis, subjects=pages, withdrawn=withdrawn, content=msgspec.Raw(encoded))
-    op.write(path, sheet.rewrite(ledger, blocks, properties))
+    ledger = replace(
+        ledger, input_digest=input_digest, subjects=pages, withdrawn=withdrawn, content=msgspec.Raw(encoded)
+    )
+    op.write(path, managed.rewrite(ledger, blocks, properties))
 
 
-def _warning(context: Context, withdrawn: int, gained: bool) -> Iterator[Block]:
+def _warning(context: PageContext, withdrawn: int, gained: bool) -> Iterator[Block]:
     labels = context.labels
     reasons = [labels("ask_withdrawn", n=withdrawn)] * bool(withdrawn) + [labels("ask_gained")] * gained
     if reasons:
@@ -92,7 +96,7 @@ def _warning(context: Context, withdrawn: int, gained: bool) -> Iterator[Block]:
         yield Block(f"outdated {withdrawn} {gained}", text)
 
 
-def _pages(context: Context, paths: Iterable[str]) -> tuple[str, ...]:
+def _pages(context: PageContext, paths: Iterable[str]) -> tuple[str, ...]:
     """A subject is followed through a move, a rename or a merge."""
     now = (
         path if path in context.catalog else context.store.resolve(Subject(path.rsplit("/", 1)[-1].removesuffix(".md")))
@@ -101,7 +105,7 @@ def _pages(context: Context, paths: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, now)))
 
 
-def _claims_about(context: Context, pages: Iterable[str]) -> set[str]:
+def _claims_about(context: PageContext, pages: Iterable[str]) -> set[str]:
     return {digest(cited.ref, length=5) for page in pages for cited in context.store.claims_about(page)}
 
 
@@ -114,10 +118,10 @@ def holds(document: Document, evidence: Evidence) -> bool:
 class Standing:
     """Gives a piece of evidence as it stands now, or None if it is gone."""
 
-    def __init__(self, context: Context) -> None:
-        self._site = context.catalog.site
+    def __init__(self, context: PageContext) -> None:
+        self._config = context.catalog.config
         self._store = context.store
-        self._shelf = Shelf(self._site, context.store.db)
+        self._source_cache = SourceCache(self._config, context.store.db)
         self._forgotten = {name for each in self._store.decided("forget") for name in each.about + each.detail.digests}
 
     def __call__(self, evidence: Evidence) -> Evidence | None:
@@ -126,7 +130,7 @@ class Standing:
         if not evidence.claim:
             return self._passage(evidence)
         cited = self._store.claim(evidence.ref)
-        if cited is None or cited.pinned != evidence.claim:
+        if cited is None or cited.versioned_ref != evidence.claim:
             return None
         return replace(evidence, source=cited.source.origin.path, page=cited.source.page)
 
@@ -134,25 +138,25 @@ class Standing:
         return not self._forgotten.isdisjoint((evidence.source, evidence.digest))
 
     @cached_property
-    def _stock(self) -> Stock:
-        return self._shelf.refresh()
+    def _listing(self) -> SourceListing:
+        return self._source_cache.refresh()
 
     def _passage(self, evidence: Evidence) -> Evidence | None:
         """What cannot be seen for now, such as a file of another vault or on an absent drive, is not gone."""
         path, db = evidence.source, self._store.db
-        if not self._site.is_source(path):
+        if not self._config.is_source(path):
             return evidence
         key = f"answer source missing {path}"
         since = db.get(key, float, 0.0)
-        if (self._site.root / path).exists():
+        if (self._config.root / path).exists():
             if since:
                 db.put(key, 0.0)
-            document = self._shelf.document(path)
+            document = self._source_cache.document(path)
             return evidence if document is None or holds(document, evidence) else None
-        if self._stock.hides(path):
+        if self._listing.hides(path):
             return evidence
-        if moved := [entry.path for entry in self._stock.entries.values() if entry.digest == evidence.digest]:
+        if moved := [entry.path for entry in self._listing.entries.values() if entry.digest == evidence.digest]:
             return replace(evidence, source=moved[0])
         if not since:
             db.put(key, since := time.time())
-        return evidence if time.time() - since < self._site.settings.watch.delete_grace_seconds else None
+        return evidence if time.time() - since < self._config.settings.watch.delete_grace_seconds else None

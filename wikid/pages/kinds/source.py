@@ -11,9 +11,9 @@ from wikid.claims import EXTRACTIVE, Claim
 from wikid.digests import digest
 from wikid.knowledge import credit
 from wikid.pages import corrections, exhibits
-from wikid.pages.context import Context
+from wikid.pages.context import PageContext
 from wikid.pages.ledger import SourceLedger
-from wikid.pages.managed_note import Block, Sheet, heading
+from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
 from wikid.text.words import overlap, shorten, terms
 from wikid.vault import markup
@@ -32,24 +32,31 @@ def takeaways(ledger: SourceLedger) -> list[str]:
     return [text for _, _, text in sorted(sorted(ranked)[:_TAKEAWAYS], key=lambda entry: entry[1])]
 
 
-def render(context: Context, op: Operation, path: str, ledger: SourceLedger, focus: str = "") -> None:
+def render(context: PageContext, op: Operation, path: str, ledger: SourceLedger, focus: str = "") -> None:
     """Write the page from this ledger, which may be newer than the one on the page. A `focus` is kept as a property."""
     store = context.store
-    sheet = Sheet(op.read(path), store.ledger(path))
-    if not ledger.origin.digest and not sheet.has_own_text:
+    managed = ManagedNote(op.read(path), store.ledger(path))
+    if not ledger.origin.digest and not managed.has_own_text:
         op.write(path, None)
         return
     decisions = store.decided("merge")
     pages = {subject.name: store.resolve(subject, decisions) for subject in ledger.subjects}
-    ties = store.ties(store.claims_from(ledger.id))
-    met = sorted({(tie.kind, tie.other.source.page, credit.short_title(tie.other.source.origin)) for tie in ties})
+    relations = store.relations(store.claims_from(ledger.id))
+    met = sorted(
+        {
+            (relation.kind, relation.other.source.page, credit.short_title(relation.other.source.origin))
+            for relation in relations
+        }
+    )
     raw = ledger.origin.path
     figures = [exhibits.figure_file(quote, context.catalog, raw) for claim in ledger.claims for quote in claim.exhibits]
-    old = sheet.ledger if isinstance(sheet.ledger, SourceLedger) else None
-    struck = {*old.struck, *(claim.id for claim in old.claims)} - corrections.visible_ids(sheet) if old else set()
-    points = _still_true(ledger, struck, sheet)
-    basis = digest(ledger.origin, ledger.chunks, ledger.claims, points, pages, met, figures, raw in context.catalog)
-    if ledger.basis == basis and sheet.is_intact:
+    old = managed.ledger if isinstance(managed.ledger, SourceLedger) else None
+    struck = {*old.struck, *(claim.id for claim in old.claims)} - corrections.visible_ids(managed) if old else set()
+    points = _still_true(ledger, struck, managed)
+    input_digest = digest(
+        ledger.origin, ledger.chunks, ledger.claims, points, pages, met, figures, raw in context.catalog
+    )
+    if ledger.input_digest == input_digest and managed.is_intact:
         return
 
     standing = [claim for claim in ledger.claims if claim.id not in struck]
@@ -64,23 +71,23 @@ def render(context: Context, op: Operation, path: str, ledger: SourceLedger, foc
             [page for page, _ in sorted(counts.items(), key=lambda c: (-c[1], c[0]))],
             met,
         ),
-        *_claims(context, ledger, standing, names, set(corrections.taken_over(sheet))),
+        *_claims(context, ledger, standing, names, set(corrections.taken_over(managed))),
     ]
     summary = shorten(next(iter(points), ""), 140)
-    ledger = replace(ledger, basis=basis, summary=summary, struck=tuple(sorted(struck)))
+    ledger = replace(ledger, input_digest=input_digest, summary=summary, struck=tuple(sorted(struck)))
     properties = _properties(context, ledger) | ({"focus": markup.property_text(focus)} if focus else {})
-    op.write(path, sheet.rewrite(ledger, blocks, properties))
+    op.write(path, managed.rewrite(ledger, blocks, properties))
 
 
-def _still_true(ledger: SourceLedger, struck: set[str], sheet: Sheet) -> list[str]:
+def _still_true(ledger: SourceLedger, struck: set[str], managed: ManagedNote) -> list[str]:
     """The takeaways, less those that draw on a claim that a person deleted or corrected."""
-    theirs = corrections.taken_over(sheet)
-    now = {claim.id: claim.text for claim in corrections.standing_claims(ledger, sheet)} if theirs else {}
+    theirs = corrections.taken_over(managed)
+    now = {claim.id: claim.text for claim in corrections.standing_claims(ledger, managed)} if theirs else {}
     wrong = [terms(c.text) for c in ledger.claims if c.id in struck or now.get(c.id, c.text) != c.text]
     return [point for point in takeaways(ledger) if not any(overlap(terms(point), each) > 0.6 for each in wrong)]
 
 
-def withdraw(context: Context, op: Operation, path: str) -> None:
+def withdraw(context: PageContext, op: Operation, path: str) -> None:
     """Take the source's claims out of the wiki. Its page goes too, unless a person wrote in it."""
     ledger = context.store.ledger(path)
     if isinstance(ledger, SourceLedger):
@@ -88,12 +95,12 @@ def withdraw(context: Context, op: Operation, path: str) -> None:
         render(context, op, path, SourceLedger(id=ledger.id, origin=origin))
 
 
-def raw_link(context: Context, path: str) -> str:
+def raw_link(context: PageContext, path: str) -> str:
     """For a property."""
     return markup.link(path) if path in context.catalog and markup.can_link(path) else markup.property_text(path)
 
 
-def _properties(context: Context, ledger: SourceLedger) -> dict[str, Value]:
+def _properties(context: PageContext, ledger: SourceLedger) -> dict[str, Value]:
     origin = ledger.origin
     texts = {"url": origin.url, "author": origin.author, "published": origin.published}
     return {
@@ -108,7 +115,7 @@ def _properties(context: Context, ledger: SourceLedger) -> dict[str, Value]:
 
 
 def _opening(
-    context: Context,
+    context: PageContext,
     ledger: SourceLedger,
     points: list[str],
     names: Names,
@@ -132,7 +139,7 @@ def _opening(
 
 
 def _claims(
-    context: Context, ledger: SourceLedger, claims: list[Claim], names: Names, theirs: set[str]
+    context: PageContext, ledger: SourceLedger, claims: list[Claim], names: Names, theirs: set[str]
 ) -> Iterator[Block]:
     current, linked = None, set[str]()
     seen: Counter[str] = Counter()
@@ -148,7 +155,7 @@ def _claims(
             yield Block(claim.id, _item(context, ledger.origin.path, claim, names, linked), (claim.id,))
 
 
-def _item(context: Context, raw: str, claim: Claim, names: Names, linked: set[str]) -> str:
+def _item(context: PageContext, raw: str, claim: Claim, names: Names, linked: set[str]) -> str:
     wording = markup.text(claim.text, names, linked) or f"*{context.labels(f'exhibit_{claim.quotes[0].kind}')}*"
     lines = [f"- {wording}{_place(context, raw, claim)} ^{claim.id}"]
     sentences = [quote.text for quote in claim.quotes if quote.kind == "sentence"]
@@ -168,7 +175,7 @@ def _item(context: Context, raw: str, claim: Claim, names: Names, linked: set[st
     return "\n".join(lines)
 
 
-def _place(context: Context, raw: str, claim: Claim) -> str:
+def _place(context: PageContext, raw: str, claim: Claim) -> str:
     if not claim.locator:
         return ""
     kind, _, value = claim.locator.partition("=")

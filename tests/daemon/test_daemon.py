@@ -14,7 +14,7 @@ from fake_compiler import HANDLERS
 from filelock import FileLock
 from scripted_model import Reply, ScriptedModel
 
-from wikid.config import Lint, Settings, Site
+from wikid.config import Lint, Settings, VaultConfig
 from wikid.daemon import pace
 from wikid.daemon.logbook import log_file
 from wikid.daemon.messages import Cue
@@ -56,7 +56,7 @@ class Daemon:
         self.vault = vault
         self.command = [sys.executable, "-m", "wikid", "run", "--vault", str(vault)]
         self.process = None
-        self._log = log_file(Site.load(vault))
+        self._log = log_file(VaultConfig.load(vault))
         (vault / "raw").mkdir()
 
     def start(self, settings=None):
@@ -103,7 +103,7 @@ def test_no_clip_is_missed(daemon, vault):
     daemon.drop("Recreated")
     until(lambda: daemon.page("Recreated"))
 
-    with FileLock(Site.load(vault).state_dir / "writer.lock"):  # between two operations
+    with FileLock(VaultConfig.load(vault).state_dir / "writer.lock"):  # between two operations
         vault.rename(away := vault.with_name("away"))
     until(lambda: daemon.said("paused"))
     (away / "raw" / "Away.md").write_text(clip("Away"))
@@ -184,8 +184,8 @@ class Watched:
 
     def start(self, settings=""):
         (self.vault / "wikid.toml").write_text(settings)
-        self.site = Site.load(self.vault)
-        self.watcher.watch(self.site)
+        self.config = VaultConfig.load(self.vault)
+        self.watcher.watch(self.config)
 
     def cues_so_far(self):
         """Events keep their order, so one for the settings file marks the end."""
@@ -236,13 +236,13 @@ def test_moves_that_prompt_a_pass(watched, vault, old, new):
 def test_a_folder_outside_is_watched_again_when_recreated(watched, tmp_path, poll_seconds):
     (outside := tmp_path / "inbox").mkdir()
     watched.start(f"sources = ['{outside}']\n[watch]\npoll_seconds = {poll_seconds}\n")
-    assert not watched.watcher.is_stale(watched.site)
+    assert not watched.watcher.is_stale(watched.config)
     shutil.rmtree(outside)
     assert watched.cues.get(timeout=30) is Cue.CHANGED
     outside.mkdir()
-    until(lambda: watched.watcher.is_stale(watched.site))
+    until(lambda: watched.watcher.is_stale(watched.config))
     again = Watched(watched.vault)
-    again.watcher.watch(watched.site)
+    again.watcher.watch(watched.config)
     (outside / "clip.md").write_text("new")
     assert again.cues.get(timeout=30) is Cue.CHANGED
     again.watcher.stop()

@@ -11,7 +11,7 @@ from desk import ADA, ADA_PAGE, ENGINE
 
 from wikid import Wiki, WikidError
 from wikid.cli import main
-from wikid.config import Settings, Site
+from wikid.config import Settings, VaultConfig
 
 
 def wikid(*arguments):
@@ -24,14 +24,14 @@ def test_the_example_shows_a_linked_wiki_a_contradiction_and_a_report(tmp_path):
     page = (root / "wiki/entities/Skerry Point Light.md").read_text()
     assert "Sources disagree" in page and "[[wiki/concepts/Fresnel lens|" in page
     assert "1868" in (root / "wiki/reports/Lint report.md").read_text()
-    assert Site.load(root).settings == Settings()
+    assert VaultConfig.load(root).settings == Settings()
 
 
 def test_init_takes_a_model_and_overwrites_nothing(vault):
     (vault / "AGENTS.md").write_text("Mine.")
     wikid("init", "--vault", vault, "--provider", "ollama", "--model", 'my "8b"', "--language", "it")
     assert "left as it is" in wikid("init", "--vault", vault, "--language", "pt").stderr
-    settings = Site.load(vault).settings
+    settings = VaultConfig.load(vault).settings
     assert (settings.language, settings.model.name, settings.model.api_key_env) == ("it", 'my "8b"', "")
     assert settings.model.base_url == "http://127.0.0.1:11434/v1"
     assert (vault / "AGENTS.md").read_text() == "Mine." and not (vault / "CLAUDE.md").exists()
@@ -126,15 +126,15 @@ def test_a_wrong_setting_is_named(vault, settings, message):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_settings_as_notepad_saves_them(vault, encoding):
     (vault / "wikid.toml").write_bytes('sources = ["Références"]\r\n'.encode(encoding))
-    assert Site.load(vault).source_folders == ("Références",)
+    assert VaultConfig.load(vault).source_folders == ("Références",)
 
 
 def test_a_legacy_encoding_matters_only_in_a_value(vault):
     (vault / "wikid.toml").write_bytes('language = "pt"  # português'.encode("cp1252"))
-    assert Site.load(vault).settings.language == "pt"
+    assert VaultConfig.load(vault).settings.language == "pt"
     (vault / "wikid.toml").write_bytes('sources = ["Références"]'.encode("cp1252"))
     with pytest.raises(WikidError, match="`sources` has letters that are not UTF-8"):
-        Site.load(vault)
+        VaultConfig.load(vault)
 
 
 def test_starting_the_command_loads_no_heavy_module():

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from wikid.claims import Notice
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.daemon.notify import send
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses notify-send")
@@ -51,15 +51,15 @@ def shown(tmp_path, monkeypatch):
 def test_settings_choose_what_is_shown_and_all_is_logged(vault, shown, caplog, setting, expected):
     (vault / "wikid.toml").write_text(f"[notify]\n{setting}\n")
     with caplog.at_level(logging.INFO):
-        send(Site.load(vault), Notice("News", "one\nclip\x00\x1b"))
-        send(Site.load(vault), Notice("Trouble", "no key", problem=True))
+        send(VaultConfig.load(vault), Notice("News", "one\nclip\x00\x1b"))
+        send(VaultConfig.load(vault), Notice("Trouble", "no key", problem=True))
     assert [title for line in shown() for title in ("News", "Trouble") if title in line] == expected
     assert caplog.messages == ["News: one clip", "Trouble: no key"]
 
 
 def test_with_no_desktop_the_notice_is_still_logged(vault, monkeypatch, caplog):
     monkeypatch.setenv("PATH", str(vault))
-    send(Site.load(vault), Notice("Trouble", "half a pair \ud83d", problem=True))
+    send(VaultConfig.load(vault), Notice("Trouble", "half a pair \ud83d", problem=True))
     assert caplog.messages == ["Trouble: half a pair"]
 
 

@@ -17,7 +17,7 @@ from wikid import Wiki, WikidError
 
 
 def state_dir(desk):
-    return Wiki(desk.root)._site.state_dir
+    return Wiki(desk.root)._config.state_dir
 
 
 def copy_of(desk, folder):

@@ -13,10 +13,9 @@ from test_lint_rules import FILLER, write
 
 from wikid import lint
 from wikid.claims import Claim, Origin, Quote, Relation, Subject
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import VaultError
-from wikid.lint import context as survey
-from wikid.lint import registry
+from wikid.lint import context, registry
 from wikid.pages.kinds import source, subject
 from wikid.pages.ledger import SourceLedger
 from wikid.pages.workspace import Workspace
@@ -28,9 +27,9 @@ PAIR = {"wiki/A.md": f"[[B]] {FILLER}", "wiki/B.md": f"---\naliases: [Bee]\n---\
 
 def opened(vault, files=()):
     write(vault, dict(files))
-    workspace = Workspace(Site.load(vault))
+    workspace = Workspace(VaultConfig.load(vault))
     workspace.refresh()
-    workspace.shelf.refresh()
+    workspace.source_cache.refresh()
     return workspace
 
 
@@ -47,7 +46,7 @@ def report(vault):
 
 
 def forget_state(vault):
-    shutil.rmtree(Site.load(vault).state_dir)
+    shutil.rmtree(VaultConfig.load(vault).state_dir)
 
 
 def tick(vault, *patterns, merge=None):
@@ -97,7 +96,7 @@ def test_dated_reports_are_kept_to_a_limit_and_make_a_trend(vault, monkeypatch):
     write(vault, PAIR | {"wikid.toml": "[lint]\nkeep_reports = 2"})
     for days in range(4):
         today = date.today() + timedelta(days)
-        monkeypatch.setattr(survey, "date", type("Day", (date,), {"today": lambda today=today: today}))
+        monkeypatch.setattr(context, "date", type("Day", (date,), {"today": lambda today=today: today}))
         run(vault, {"Note.md": " ".join(f"[[Gone {n}]]" for n in range(days))})
     dated = sorted((vault / "wiki/reports").glob("Lint 2*"))
     assert [file.stem for file in dated] == [f"Lint {today - timedelta(1)}", f"Lint {today}"]
@@ -211,7 +210,7 @@ def compile_claim(vault, name, text, against=None):
     if against:
         relation = Relation("contradicts", f"a/{against.id}", claim.pin + against.pin)
         claim = Claim(claim.id, text, claim.quotes, claim.subjects, relations=(relation,))
-    origin = Origin(f"raw/{name}.md", workspace.shelf.entries()[f"raw/{name}.md"].digest, name)
+    origin = Origin(f"raw/{name}.md", workspace.source_cache.entries()[f"raw/{name}.md"].digest, name)
     with workspace.change("ingest", name) as op:
         ledger = SourceLedger(id=name[0], origin=origin, claims=(claim,), subjects=(Subject("Acme"),))
         source.render(workspace, op, f"wiki/sources/{name} (source).md", ledger)

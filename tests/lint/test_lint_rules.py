@@ -6,10 +6,10 @@ import time
 import pytest
 
 from wikid.claims import SourceStatus
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import ConfigError
 from wikid.lint import registry
-from wikid.lint.context import Survey
+from wikid.lint.context import LintContext
 from wikid.state import schema
 from wikid.state.database import Database
 from wikid.vault.catalog import Catalog
@@ -25,11 +25,11 @@ def write(vault, files):
 
 def check(vault, files=(), rule=None, statuses=()):
     write(vault, dict(files))
-    site = Site.load(vault)
-    db = Database(site.state_dir / "state.db", schema.STATE)
-    catalog = Catalog(site, db)
+    config = VaultConfig.load(vault)
+    db = Database(config.state_dir / "state.db", schema.STATE)
+    catalog = Catalog(config, db)
     catalog.refresh()
-    findings = registry.check(Survey(catalog, statuses))
+    findings = registry.check(LintContext(catalog, statuses))
     db.close()
     return [finding for finding in findings if rule in (None, finding.rule)]
 

@@ -46,7 +46,7 @@ def test_a_question_is_answered_once_below_the_untouched_text(library, model, ty
     assert library.read(NOTE).startswith(typed) and library.read(NOTE).count("It was built in 1884") == 1
     before, calls = library.snapshot(), len(model.requests)
     library.close()
-    shutil.rmtree(library.workspace.site.state_dir)
+    shutil.rmtree(library.workspace.config.state_dir)
     fresh = Library(library.root, {}, library.read("wikid.toml"))
     assert run(fresh) == ([], None)
     fresh.close()

@@ -12,7 +12,7 @@ import pytest
 from msgspec import Struct
 from scripted_model import Reply, ScriptedModel
 
-from wikid.config import Endpoint, Site
+from wikid.config import Endpoint, VaultConfig
 from wikid.errors import OutageError, ReplyError, TooLongError
 from wikid.llm import calls
 from wikid.llm.client import Model
@@ -50,7 +50,7 @@ def ask(vault, server):
 
     def ask(prompt="Water?", *, reuse=True, tables="", **settings):
         (vault / "wikid.toml").write_text(server.settings(**settings) + tables)
-        with closing(Model(Site.load(vault))) as model:
+        with closing(Model(VaultConfig.load(vault))) as model:
             return model.ask("extract", "Find facts.", prompt, Facts, reuse=reuse)
 
     return ask
@@ -65,12 +65,12 @@ def mode_of(request):
 
 
 def context_tokens(vault):
-    with closing(Model(Site.load(vault))) as model:
+    with closing(Model(VaultConfig.load(vault))) as model:
         return model.context_tokens
 
 
 def spent(vault):
-    with closing(Meter(Site.load(vault))) as meter:
+    with closing(Meter(VaultConfig.load(vault))) as meter:
         assert meter.today() == meter.total()
         return meter.total()
 
@@ -115,7 +115,7 @@ def test_the_cache_is_bounded(ask, server, monkeypatch):
 @pytest.mark.parametrize("spared", [0, 4096])
 def test_a_damaged_database_stops_nothing(ask, vault, spared):
     ask()
-    file = Site.load(vault).state_dir / "calls.db"
+    file = VaultConfig.load(vault).state_dir / "calls.db"
     content = file.read_bytes()
     file.write_bytes(content[:spared] + b"\xa5" * (len(content) - spared))
     assert ask() == EXPECTED
@@ -134,7 +134,7 @@ def test_calls_overlap_up_to_the_setting_and_twins_share_one(vault, server):
 
     server.handlers["*"] = meet
     (vault / "wikid.toml").write_text(server.settings(concurrency=3))
-    with closing(Model(Site.load(vault))) as model, ThreadPoolExecutor(12) as pool:
+    with closing(Model(VaultConfig.load(vault))) as model, ThreadPoolExecutor(12) as pool:
         replies = list(pool.map(lambda prompt: model.ask("extract", "", prompt, Facts), "aabbccddeeff"))
     assert (replies, max(peaks), len(server.requests)) == ([EXPECTED] * 12, 3, 6)
 
@@ -443,7 +443,7 @@ def test_a_configured_key_is_sent_and_never_shown(ask, server, monkeypatch, tmp_
 def test_embeddings_come_in_order_and_are_counted(vault, server):
     (vault / "wikid.toml").write_text(server.settings().replace("[model]", "[embeddings]"))
     server.handlers["embed"] = lambda text: [float(text), 1]
-    with closing(Embedder(Site.load(vault))) as embedder:
+    with closing(Embedder(VaultConfig.load(vault))) as embedder:
         assert embedder.embed([str(n) for n in range(70)]) == [[n, 1] for n in range(70)]
         assert spent(vault).calls == 2
         always(server, body={"data": []})

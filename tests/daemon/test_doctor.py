@@ -3,7 +3,7 @@ import sys
 import pytest
 from scripted_model import Reply, ScriptedModel
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.daemon import doctor
 
 QUIET = "[notify]\nenabled = false\n"
@@ -11,7 +11,7 @@ QUIET = "[notify]\nenabled = false\n"
 
 def examine(vault, settings):
     (vault / "wikid.toml").write_text(settings)
-    return {check.name: check for check in doctor.examine(Site.load(vault))}
+    return {check.name: check for check in doctor.examine(VaultConfig.load(vault))}
 
 
 def failures(vault, settings):

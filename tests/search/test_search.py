@@ -6,11 +6,11 @@ import sys
 import pytest
 from scripted_model import Reply, ScriptedModel
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import WikidError
 from wikid.search import Index
-from wikid.search.changes import Lookout
-from wikid.sources.cache import Shelf
+from wikid.search.changes import ChangeDetector
+from wikid.sources.cache import SourceCache
 from wikid.state import schema
 from wikid.state.database import Database
 from wikid.vault.catalog import Catalog
@@ -28,9 +28,9 @@ def index_of(vault):
 
     def open_index(files=None, settings=""):
         write(vault, {"wikid.toml": settings} | (files or {}))
-        site = Site.load(vault)
-        db = Database(site.state_dir / "state.db", schema.STATE)
-        opened.extend([db, Index(site, Catalog(site, db), Shelf(site, db))])
+        config = VaultConfig.load(vault)
+        db = Database(config.state_dir / "state.db", schema.STATE)
+        opened.extend([db, Index(config, Catalog(config, db), SourceCache(config, db))])
         return opened[-1]
 
     yield open_index
@@ -143,13 +143,13 @@ def test_every_change_shows_in_the_very_next_search(index_of, vault, settings):
 @pytest.mark.skipif(sys.platform != "linux", reason="inotify")
 def test_a_quiet_vault_is_not_walked_again(vault):
     write(vault, {"raw/a.md": "One."})
-    lookout = Lookout([vault], 600)
-    assert [lookout.is_quiet() for _ in range(3)] == [False, False, True]
+    changes = ChangeDetector([vault], 600)
+    assert [changes.is_quiet() for _ in range(3)] == [False, False, True]
     (vault / "raw/a.md").read_text()
-    assert lookout.is_quiet()
+    assert changes.is_quiet()
     write(vault, {"raw/a.md": "Two."})
-    assert [lookout.is_quiet() for _ in range(2)] == [False, True]
-    lookout.close()
+    assert [changes.is_quiet() for _ in range(2)] == [False, True]
+    changes.close()
 
 
 def test_a_source_folder_outside_the_vault_is_read_in_place_and_nothing_else_is(index_of, vault, tmp_path):
@@ -164,7 +164,7 @@ def test_a_damaged_index_is_rebuilt(index_of, vault):
     first = index_of({f"raw/{n}.md": f"Lichen number {n} grows slowly." for n in range(50)})
     first.refresh()
     first.close()
-    file = Site.load(vault).state_dir / "search.db"
+    file = VaultConfig.load(vault).state_dir / "search.db"
     content = file.read_bytes()
     file.write_bytes(content[:8192] + b"\xff" * (len(content) - 8192))
     assert len(paths(index_of(), "lichen")) == 10

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.errors import ConfigError
-from wikid.sources.cache import Shelf
+from wikid.sources.cache import SourceCache
 from wikid.sources.readers import limits
 from wikid.state.database import Database
 from wikid.state.schema import STATE
@@ -17,21 +17,21 @@ from wikid.state.schema import STATE
 @pytest.fixture
 def shelve(vault):
     """Write files into raw/, and give a shelf over the vault's one database."""
-    db = Database(Site.load(vault).state_dir / "state.db", STATE)
+    db = Database(VaultConfig.load(vault).state_dir / "state.db", STATE)
 
     def shelve(files, settings=""):
         (vault / "wikid.toml").write_text(settings)
         for name, text in files.items():
             (vault / "raw" / name).parent.mkdir(parents=True, exist_ok=True)
             (vault / "raw" / name).write_text(text, encoding="utf-8")
-        return Shelf(Site.load(vault), db)
+        return SourceCache(VaultConfig.load(vault), db)
 
     yield shelve
     db.close()
 
 
-def names(stock):
-    return {path.removeprefix("raw/") for path in stock.entries}
+def names(listing):
+    return {path.removeprefix("raw/") for path in listing.entries}
 
 
 def intercept_open(monkeypatch, name, action):
@@ -46,17 +46,17 @@ def intercept_open(monkeypatch, name, action):
 
 
 def test_a_file_is_read_once_for_each_change(shelve, vault, monkeypatch):
-    shelf = shelve({"a.md": "It is low."})
+    source_cache = shelve({"a.md": "It is low."})
     reads = []
-    first = shelf.refresh().entries["raw/a.md"]
+    first = source_cache.refresh().entries["raw/a.md"]
     intercept_open(monkeypatch, "a.md", lambda: reads.append(1))
-    assert shelf.refresh().entries == {"raw/a.md": first}
-    assert shelf.is_current(first) and not reads
+    assert source_cache.refresh().entries == {"raw/a.md": first}
+    assert source_cache.is_current(first) and not reads
     shelve({"a.md": "It is high now."})
-    assert not shelf.is_current(first)
-    assert shelf.refresh().entries["raw/a.md"].digest != first.digest
+    assert not source_cache.is_current(first)
+    assert source_cache.refresh().entries["raw/a.md"].digest != first.digest
     (vault / "raw/a.md").unlink()
-    assert not shelf.refresh().entries and shelf.document("raw/a.md") is None
+    assert not source_cache.refresh().entries and source_cache.document("raw/a.md") is None
 
 
 def test_any_file_name_works(shelve):
@@ -69,19 +69,21 @@ def test_any_file_name_works(shelve):
         "-x #[a]|b.md",
     ]
     files = {name: f"Fact {number}." for number, name in enumerate([*odd, "a/notes.md", "b/notes.md", "UP.MD"])}
-    shelf = shelve(files)
-    assert names(shelf.refresh()) == set(files)
-    assert {name: shelf.document(f"raw/{name}").units[0].text for name in files} == files
+    source_cache = shelve(files)
+    assert names(source_cache.refresh()) == set(files)
+    assert {name: source_cache.document(f"raw/{name}").units[0].text for name in files} == files
 
 
 def test_names_that_differ_only_in_case(shelve, vault):
-    shelf = shelve({"Rust.md": "It corrodes.", "RUST.md": "It compiles."})
-    assert len({entry.digest for entry in shelf.refresh().entries.values()}) == len(list((vault / "raw").iterdir()))
+    source_cache = shelve({"Rust.md": "It corrodes.", "RUST.md": "It compiles."})
+    assert len({entry.digest for entry in source_cache.refresh().entries.values()}) == len(
+        list((vault / "raw").iterdir())
+    )
 
 
 def test_the_same_body_has_the_same_digest(shelve):
-    stock = shelve({f"{name}.md": f"---\ntitle: {name}\n---\nOne body." for name in "abc"}).refresh()
-    assert len({entry.digest for entry in stock.entries.values()}) == 1
+    listing = shelve({f"{name}.md": f"---\ntitle: {name}\n---\nOne body." for name in "abc"}).refresh()
+    assert len({entry.digest for entry in listing.entries.values()}) == 1
 
 
 def test_temporary_hidden_and_conflicting_files_are_skipped(shelve):
@@ -116,10 +118,10 @@ CLIP = "---\ntitle: {}\nsource: https://example.org/a\n---\n{}"
     ],
 )
 def test_error_and_login_pages_are_held_with_their_text(shelve, text):
-    shelf = shelve({"a.md": text})
-    entry = shelf.refresh().entries["raw/a.md"]
+    source_cache = shelve({"a.md": text})
+    entry = source_cache.refresh().entries["raw/a.md"]
     assert entry.problem == "held" and "wikid retry" in entry.detail
-    assert entry.digest == shelf.document("raw/a.md").digest
+    assert entry.digest == source_cache.document("raw/a.md").digest
 
 
 @pytest.mark.parametrize(
@@ -144,27 +146,27 @@ def test_attachments_are_not_sources(shelve, vault):
     clip += "| a |\n|-|\n| ![](../x/b%201.png) |"
     files = {"in/clip.md": clip, "page.htm": "", "page_files/a.js": "x", "my_files/a.md": "Mine."}
     files |= dict.fromkeys(["assets/map.svg", "x/b 1.png", "y/b 1.png", "cover.jpg", "paper.txt"], "")
-    shelf = shelve(files)
-    assert names(shelf.refresh()) == {"in/clip.md", "page.htm", "my_files/a.md", "y/b 1.png", "paper.txt"}
-    assert set(shelf.entries()) == set(shelf.refresh().entries)
+    source_cache = shelve(files)
+    assert names(source_cache.refresh()) == {"in/clip.md", "page.htm", "my_files/a.md", "y/b 1.png", "paper.txt"}
+    assert set(source_cache.entries()) == set(source_cache.refresh().entries)
     (vault / "raw/in/clip.md").unlink()
-    assert "x/b 1.png" in names(shelf.refresh())
+    assert "x/b 1.png" in names(source_cache.refresh())
 
 
 @pytest.mark.parametrize("sign", [".git/HEAD", "pyproject.toml"])
 def test_a_repository_is_one_source(shelve, sign):
     files = {sign: "", "docs/use.md": "Run it.", "README.md": "# Tide\n\nIt predicts tides.", "src/a.py": "x = 1"}
     files |= {"LICENSE.md": "Free.", "node_modules/x/README.md": "Other.", "node_modules/x/package.json": "{}"}
-    shelf = shelve({f"tide/{name}": text for name, text in files.items()})
-    (entry,) = shelf.refresh().entries.values()
+    source_cache = shelve({f"tide/{name}": text for name, text in files.items()})
+    (entry,) = source_cache.refresh().entries.values()
     assert (entry.path, entry.title, entry.problem) == ("raw/tide", "tide", "")
-    units = shelf.document("raw/tide").units
+    units = source_cache.document("raw/tide").units
     assert [(unit.heading, unit.text) for unit in units] == [("Tide", "It predicts tides."), ("use", "Run it.")]
     shelve({"tide/src/a.py": "x = 22"})
-    assert shelf.is_current(entry)
+    assert source_cache.is_current(entry)
     shelve({"tide/docs/use.md": "Run it twice."})
-    assert not shelf.is_current(entry)
-    assert shelf.refresh().entries["raw/tide"].digest != entry.digest
+    assert not source_cache.is_current(entry)
+    assert source_cache.refresh().entries["raw/tide"].digest != entry.digest
 
 
 def test_a_source_folder_under_git_is_no_repository(shelve):
@@ -176,11 +178,11 @@ def test_excluding_is_no_deletion(shelve):
         ["a.md", "drafts/b.md", "c.TXT", "keep.txt", "x/d.md", "code/README.md", "code/go.mod"], "Hi."
     )
     assert len(shelve(files).refresh().entries) == 6
-    shelf = shelve({}, 'exclude = ["/drafts/", "*.txt", "!raw/keep.txt", "raw/x/*", "code"]')
-    stock = shelf.refresh()
-    assert names(stock) == {"a.md", "keep.txt"} and set(shelf.entries()) == set(stock.entries)
+    source_cache = shelve({}, 'exclude = ["/drafts/", "*.txt", "!raw/keep.txt", "raw/x/*", "code"]')
+    listing = source_cache.refresh()
+    assert names(listing) == {"a.md", "keep.txt"} and set(source_cache.entries()) == set(listing.entries)
     for path in ("raw/drafts/b.md", "raw/c.TXT", "raw/x/d.md", "raw/code"):
-        assert stock.unseen[path] == "excluded" and stock.hides(path)
+        assert listing.unseen[path] == "excluded" and listing.hides(path)
 
 
 def test_a_bad_pattern_is_a_settings_error(shelve):
@@ -189,16 +191,16 @@ def test_a_bad_pattern_is_a_settings_error(shelve):
 
 
 def test_links_out_of_the_source_folders_are_not_followed(shelve, vault, tmp_path):
-    shelf = shelve({"a.md": "Inside.", "code/README.md": "A tool.", "code/go.mod": ""})
+    source_cache = shelve({"a.md": "Inside.", "code/README.md": "A tool.", "code/go.mod": ""})
     (tmp_path / "private").mkdir()
     (tmp_path / "private/diary.md").write_text("Outside.")
     for link in ("out.md", "code/notes.md"):
         (vault / "raw" / link).symlink_to(tmp_path / "private/diary.md")
     (vault / "raw/folder").symlink_to(tmp_path / "private")
     (vault / "raw/in.md").symlink_to("a.md")
-    entries = shelf.refresh().entries
+    entries = source_cache.refresh().entries
     assert entries["raw/out.md"].problem == "failed" and "leads outside" in entries["raw/out.md"].detail
-    read = {unit.text for path in entries if (document := shelf.document(path)) for unit in document.units}
+    read = {unit.text for path in entries if (document := source_cache.document(path)) for unit in document.units}
     assert read == {"Inside.", "A tool."} and entries["raw/in.md"].digest
     allowed = shelve({}, f"sources = ['raw', '{tmp_path / 'private'}']").refresh()
     assert allowed.entries["raw/out.md"].digest
@@ -213,36 +215,36 @@ def test_an_evicted_file_is_deferred_with_one_warning(shelve, monkeypatch, caplo
     def evicted():
         raise OSError(errno.EDEADLK, os.strerror(errno.EDEADLK))
 
-    shelf = shelve({"a.md": "In the cloud.", "b.md": "Here."})
+    source_cache = shelve({"a.md": "In the cloud.", "b.md": "Here."})
     with monkeypatch.context() as patch:
         intercept_open(patch, "a.md", evicted)
         for _ in range(3):
-            assert [entry.problem for entry in shelf.refresh().entries.values()] == ["unreadable", ""]
+            assert [entry.problem for entry in source_cache.refresh().entries.values()] == ["unreadable", ""]
     assert len(caplog.records) == 1
-    assert shelf.refresh().entries["raw/a.md"].digest
+    assert source_cache.refresh().entries["raw/a.md"].digest
 
 
 def test_a_blocking_read_is_waited_for_once(shelve, monkeypatch):
-    shelf = shelve({"a.md": "In the cloud.", "b.md": "Here."})
+    source_cache = shelve({"a.md": "In the cloud.", "b.md": "Here."})
     arrived, waiting = threading.Event(), []
     monkeypatch.setattr(limits, "OPEN_SECONDS", 1)
     intercept_open(monkeypatch, "a.md", lambda: (waiting.append(threading.current_thread()), arrived.wait()))
     for _ in range(3):
-        assert [entry.problem for entry in shelf.refresh().entries.values()] == ["unreadable", ""]
+        assert [entry.problem for entry in source_cache.refresh().entries.values()] == ["unreadable", ""]
     (thread,) = waiting
     arrived.set()
     thread.join()
-    assert shelf.refresh().entries["raw/a.md"].digest
+    assert source_cache.refresh().entries["raw/a.md"].digest
 
 
 def test_a_folder_that_cannot_be_listed_is_not_empty(shelve, monkeypatch):
     def denied(_):
         raise PermissionError(errno.EPERM, "Operation not permitted")
 
-    shelf = shelve({"a.md": "Kept."})
-    shelf.refresh()
+    source_cache = shelve({"a.md": "Kept."})
+    source_cache.refresh()
     with monkeypatch.context() as patch:
         patch.setattr(os, "scandir", denied)
-        stock = shelf.refresh()
-    assert stock.hides("raw/a.md") and stock.unseen["raw"] == "Operation not permitted"
-    assert shelf.document("raw/a.md")
+        listing = source_cache.refresh()
+    assert listing.hides("raw/a.md") and listing.unseen["raw"] == "Operation not permitted"
+    assert source_cache.document("raw/a.md")

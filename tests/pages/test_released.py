@@ -9,21 +9,21 @@ from desk import ADA_PAGE
 from freeze import RELEASED, contents
 
 from wikid import Wiki
-from wikid.config import Site
+from wikid.config import VaultConfig
 from wikid.pages.ledger import FORMAT
 
 
 @pytest.fixture(params=sorted(folder.name for folder in RELEASED.iterdir() if folder.is_dir()))
 def release(request, online):
     folder = RELEASED / request.param
-    assert Site.load(folder / "vault").settings.model.name == "scripted"
+    assert VaultConfig.load(folder / "vault").settings.model.name == "scripted"
     shutil.copytree(folder / "vault", online.root, dirs_exist_ok=True)
     online.configure()  # the model has another port today
     return folder
 
 
 def restore_state(release, desk):
-    shutil.copytree(release / "state", Wiki(desk.root)._site.state_dir, dirs_exist_ok=True)
+    shutil.copytree(release / "state", Wiki(desk.root)._config.state_dir, dirs_exist_ok=True)
 
 
 def test_the_current_format_is_frozen():

@@ -213,7 +213,7 @@ def test_losing_the_state_changes_no_filed_answer(lazy, open_library):
     lazy.compile("raw/Harbour.md")
     lazy.ask()
     lazy.close()
-    shutil.rmtree(lazy.workspace.site.state_dir)
+    shutil.rmtree(lazy.workspace.config.state_dir)
     fresh = open_library({}, settings=lazy.read("wikid.toml"))
     before = fresh.snapshot()
     fresh.settle()
