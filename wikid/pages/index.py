@@ -8,7 +8,6 @@ from wikid.knowledge.store import Listed
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path, publish, withdraw
 from wikid.pages.managed_note import Block, heading
-from wikid.text.labels import catalogue
 from wikid.text.words import fold, shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
@@ -25,7 +24,7 @@ def update(context: PageContext, op: Operation) -> None:
     written = set()
     is_small = sum(map(len, groups.values())) <= _ONE_NOTE
     for kind, pages in groups.items():
-        title = context.labels(f"type_{kind}") if f"type_{kind}" in catalogue() else markup.text(kind.capitalize())
+        title = context.labels(f"type_{kind}") if f"type_{kind}" in context.labels else markup.text(kind.capitalize())
         blocks.append(heading(title))
         if is_small:
             blocks += _lines(pages)
