@@ -2,14 +2,18 @@
 
 import re
 
-from wikid.ask import ask
+from wikid.ask import answering, ask
 from wikid.claims import Claim, Origin, Quote, Relation, Subject
 from wikid.config import VaultConfig
 from wikid.digests import digest
+from wikid.llm.client import Model
+from wikid.pages.editor import Editor
 from wikid.pages.kinds import source, subject
 from wikid.pages.ledger import SourceLedger
-from wikid.pages.workspace import Workspace
 from wikid.search import Index
+from wikid.sources.cache import SourceCache
+from wikid.state.database import Database
+from wikid.state.schema import STATE
 
 SOURCES = {
     "raw/Harbour.md": "The Varna Lighthouse was built in 1884. Gulls nest on the pier.",
@@ -23,12 +27,18 @@ class Library:
     def __init__(self, root, files=SOURCES, settings=""):
         self.root = root
         self.write({"wikid.toml": settings} | files)
-        self.workspace = Workspace(VaultConfig.load(root))
-        self.index = Index(self.workspace.config, self.workspace.catalog, self.workspace.source_cache)
+        config = VaultConfig.load(root)
+        self.db = Database(config.state_dir / "state.db", STATE)
+        self.editor, self.source_cache = Editor(config, self.db), SourceCache(config, self.db)
+        self.index = Index(config, self.editor.catalog, self.source_cache)
+        self.model = Model(config) if config.settings.model else None
+        self.parts = answering.Library(self.editor, self.source_cache, self.index)
 
     def close(self):
         self.index.close()
-        self.workspace.close()
+        self.db.close()
+        if self.model:
+            self.model.close()
 
     def write(self, files):
         for path, text in files.items():
@@ -45,17 +55,17 @@ class Library:
         return {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in self.root.rglob("*") if file.is_file()}
 
     def ask(self, question=QUESTION, **options):
-        return ask([(self.workspace, self.index)], question, **options)
+        return ask([self.parts], self.model, question, **options)
 
     def settle(self):
-        with self.workspace.change("render"):
+        with self.editor.change("render"):
             pass
 
     def compile(self, path, about="Varna Lighthouse", relation=None):
         """`relation` is (kind, claim), of this source's first claim to an earlier one. Returns the first claim."""
-        workspace, source_id = self.workspace, digest(path, length=8)
-        workspace.source_cache.refresh()
-        document = workspace.source_cache.document(path)
+        editor, source_id = self.editor, digest(path, length=8)
+        self.source_cache.refresh()
+        document = self.source_cache.document(path)
         claims = []
         for unit in document.units:
             relations = ()
@@ -67,12 +77,12 @@ class Library:
             claims.append(Claim(name, unit.text, (Quote(unit.text),), subjects, relations=relations))
         origin = Origin(path, document.digest, document.title)
         ledger = SourceLedger(id=source_id, origin=origin, claims=tuple(claims), subjects=(Subject(about),))
-        with workspace.change("ingest", document.title) as op:
-            if not workspace.store.resolve(Subject(about)):
-                subject.create(workspace, op, Subject(about))
-                workspace.sync()
-            source.render(workspace, op, f"wiki/sources/{document.title} (source).md", ledger)
-        return workspace.store.claims_from(source_id)[0]
+        with editor.change("ingest", document.title) as op:
+            if not editor.store.resolve(Subject(about)):
+                subject.create(editor, op, Subject(about))
+                editor.sync()
+            source.render(editor, op, f"wiki/sources/{document.title} (source).md", ledger)
+        return editor.store.claims_from(source_id)[0]
 
 
 def number(prompt, words):

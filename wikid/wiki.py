@@ -7,15 +7,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
-from wikid.actions import add, init, lookup, merge, retract, review, undo
-from wikid.ask import Answer, ask
+from wikid.actions import add, init, lookup, merge, retract, undo
+from wikid.ask import Answer, Library, ask
 from wikid.claims import Notice
 from wikid.config import VaultConfig
 from wikid.errors import EditConflictError, VaultError, WikidError
-from wikid.ingest.compiler import Outcome
+from wikid.ingest.compiler import Compiler, Outcome
 from wikid.lint import LintResult, run_on_notes
 from wikid.lint import run as run_lint
-from wikid.pages.workspace import Workspace
+from wikid.llm.client import Model
+from wikid.pages.editor import Editor
 from wikid.passes import backlog, requests
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.estimate import Estimate, estimate
@@ -24,8 +25,9 @@ from wikid.passes.queue import Plan, make_plan
 from wikid.passes.results import Added, ClaimEntry, Status, describe, list_claims, status_of
 from wikid.passes.run import Pass, check_vault
 from wikid.search import Hit, Index
-from wikid.sources.cache import Entry
-from wikid.state.database import is_damage, set_aside_damaged
+from wikid.sources.cache import Entry, SourceCache
+from wikid.state.database import Database, is_damage, set_aside_damaged
+from wikid.state.schema import STATE
 
 __all__ = ["Wiki"]
 
@@ -41,17 +43,34 @@ class Wiki:
         self._notify: Callable[[Notice], None] = lambda notice: None
 
     @cached_property
-    def _workspace(self) -> Workspace:
+    def _db(self) -> Database:
         if not self._config.root.is_dir():
             raise VaultError(f"There is no vault at {self._config.root}", "Check the path, or run `wikid init` there.")
-        return Workspace(self._config)
+        return Database(self._config.state_dir / "state.db", STATE)
+
+    @cached_property
+    def _editor(self) -> Editor:
+        return Editor(self._config, self._db)
+
+    @cached_property
+    def _model(self) -> Model | None:
+        return Model(self._config) if self._config.settings.model else None
 
     @cached_property
     def _index(self) -> Index:
-        return Index(self._config, self._workspace.catalog, self._workspace.source_cache)
+        return Index(self._config, self._editor.catalog, self._source_cache)
+
+    @property
+    def _source_cache(self) -> SourceCache:
+        return SourceCache(self._config, self._db)
+
+    @property
+    def _library(self) -> Library:
+        return Library(self._editor, self._source_cache, self._index)
 
     def close(self) -> None:
-        for name in ("_index", "_workspace"):
+        self.__dict__.pop("_editor", None)
+        for name in ("_index", "_model", "_db"):
             if opened := self.__dict__.pop(name, None):
                 opened.close()
 
@@ -80,14 +99,14 @@ class Wiki:
         raise AssertionError
 
     def _plan(self) -> Plan:
-        self._workspace.refresh()
-        return make_plan(self._workspace)
+        self._editor.refresh()
+        return make_plan(self._editor, self._source_cache)
 
     @contextmanager
     def _writing(self) -> Iterator[Plan]:
-        check_vault(self._workspace)
-        with self._workspace.writer.turn():
-            self._workspace.writer.begin_batch()
+        check_vault(self._editor)
+        with self._editor.writer.turn():
+            self._editor.writer.begin_batch()
             yield self._plan()
 
     def _write(self, work: Callable[[Plan], _T]) -> _T:
@@ -98,12 +117,12 @@ class Wiki:
         return self._safely(locked)
 
     def _entries(self, plan: Plan, names: Sequence[_Name]) -> list[Entry]:
-        paths = (path for name in names for path in lookup.sources(self._workspace, plan.entries, name))
+        paths = (path for name in names for path in lookup.sources(self._editor, plan.entries, name))
         return [plan.entries[path] for path in dict.fromkeys(paths) if path in plan.entries]
 
     def _pass(self, only: Collection[str] | None = None, *, once: bool = True, told: Sequence[Notice] = ()) -> Pass:
         def work() -> Pass:
-            one = Pass(self._workspace, self._index, self._notify, once=once, only=only)
+            one = Pass(self._library, self._model, self._notify, once=once, only=only)
             one.run(told)
             return one
 
@@ -112,13 +131,13 @@ class Wiki:
     def _compile(self, paths: Sequence[str]) -> list[Added]:
         done = self._pass(paths)
         outcomes = {outcome.path: outcome for outcome in done.outcomes}
-        return [describe(self._workspace, done.plan or self._plan(), path, outcomes.get(path)) for path in paths]
+        return [describe(self._editor, done.plan or self._plan(), path, outcomes.get(path)) for path in paths]
 
     def run(self, notify: Callable[[Notice], None] | None = None) -> Status:
         """Do all that can be done now, as `wikid run --once` does."""
         self._notify = notify or self._notify
         plan = self._pass().plan or self._plan()
-        return status_of(self._workspace, plan)
+        return status_of(self._editor, plan)
 
     def add(self, *files: _Name | Sequence[_Name], focus: str = "") -> list[Added]:
         """Copy files into the first source folder, never over a file, and compile them."""
@@ -139,7 +158,7 @@ class Wiki:
                 if focus or (
                     path in entries and not entries[path].problem and self._config.settings.compile == "eager"
                 ):
-                    SourceAttempts(self._workspace.db).want(path, focus=focus)
+                    SourceAttempts(self._db).want(path, focus=focus)
             return paths
 
         return self._compile(self._write(work))
@@ -156,7 +175,7 @@ class Wiki:
         return self._safely(work)
 
     def _to_compile(self, plan: Plan, names: Sequence[_Name]) -> list[Entry]:
-        due = plan.in_state("indexed", "queued") + backlog.outdated(self._workspace, plan)
+        due = plan.in_state("indexed", "queued") + backlog.outdated(self._editor, plan)
         return [entry for entry in self._entries(plan, names) if entry in due] if names else due
 
     def compile(self, *sources: _Name) -> list[Added]:
@@ -164,7 +183,7 @@ class Wiki:
 
         def work(plan: Plan) -> list[str]:
             entries = self._to_compile(plan, sources)
-            requests.compile_(self._workspace, plan, entries)
+            requests.compile_(self._editor.store, plan, entries)
             return [entry.path for entry in entries]
 
         return self._compile(self._write(work))
@@ -174,7 +193,9 @@ class Wiki:
 
         def work(plan: Plan) -> list[str]:
             entries = self._entries(plan, sources) if sources else plan.in_state("failed", "held")
-            requests.retry(self._workspace, entries, verbs=("held", "forget") if sources else ("held",))
+            requests.retry(
+                self._editor, self._source_cache, entries, verbs=("held", "forget") if sources else ("held",)
+            )
             return [entry.path for entry in entries]
 
         return self._compile(self._write(work))
@@ -183,29 +204,27 @@ class Wiki:
         """Withdraw the source's claims, and ignore its file from now on."""
 
         def work(plan: Plan) -> list[str]:
-            compiled = {each.origin.path: each for each in self._workspace.store.sources() if each.origin.digest}
-            paths = lookup.sources(self._workspace, {*plan.entries, *compiled}, source)
+            compiled = {each.origin.path: each for each in self._editor.store.sources() if each.origin.digest}
+            paths = lookup.sources(self._editor, {*plan.entries, *compiled}, source)
             for path in paths:
                 digest = plan.entries[path].digest if path in plan.entries else ""
-                retract.forget(self._workspace, path, digest, plan.compiled.get(path) or compiled.get(path))
+                retract.forget(self._editor, path, digest, plan.compiled.get(path) or compiled.get(path))
             return paths
 
         return self._then_tidy(work)
 
     def merge(self, absorbed: _Name, kept: _Name) -> None:
         """Send all that is said of the first page to the second."""
-        self._then_tidy(
-            lambda _: merge.merge(self._workspace, *(lookup.page(self._workspace, n) for n in (absorbed, kept)))
-        )
+        self._then_tidy(lambda _: merge.merge(self._editor, *(lookup.page(self._editor, n) for n in (absorbed, kept))))
 
     def undo(self, *, batch: bool = False) -> list[str]:
-        return self._then_tidy(lambda _: undo.undo(self._workspace, batch=batch))
+        return self._then_tidy(lambda _: undo.undo(self._editor, batch=batch))
 
     def pause(self) -> None:
-        self._then_tidy(lambda _: PauseState(self._workspace).pause(True))
+        self._then_tidy(lambda _: PauseState(self._db, self._config.settings).pause(True))
 
     def resume(self) -> None:
-        self._then_tidy(lambda _: PauseState(self._workspace).pause(False))
+        self._then_tidy(lambda _: PauseState(self._db, self._config.settings).pause(False))
 
     def _then_tidy(self, work: Callable[[Plan], _T]) -> _T:
         """A pass that compiles nothing brings status.md up to date, which also wakes a daemon."""
@@ -216,26 +235,27 @@ class Wiki:
     def proposals(self) -> list[Added]:
         """The sources that wait for review, each with its takeaways."""
         plan = self._safely(self._plan)
-        return [describe(self._workspace, plan, job.entry.path, None) for job in plan.in_review]
+        return [describe(self._editor, plan, job.entry.path, None) for job in plan.in_review]
 
     def review(self, source: _Name, verdict: Literal["approve", "reject", "redo"], *, focus: str = "") -> Added:
         def work(plan: Plan) -> tuple[str, Outcome | None]:
-            paths = lookup.sources(self._workspace, plan.entries, source)
+            paths = lookup.sources(self._editor, plan.entries, source)
             job = next((job for job in plan.in_review if job.entry.path in paths), None)
             if job is None:
                 raise WikidError(f"“{source}” is not waiting for review", "`wikid review` lists those that are.")
-            return job.entry.path, review.decide(self._workspace, plan, job, verdict, focus)
+            compiler = Compiler(self._editor, self._source_cache, self._model)
+            return job.entry.path, requests.rule_on(self._editor, compiler, plan, job, verdict, focus)
 
         path, outcome = self._write(work)
         after = self._compile([path])[0]
-        return describe(self._workspace, self._plan(), path, outcome) if outcome else after
+        return describe(self._editor, self._plan(), path, outcome) if outcome else after
 
     def status(self) -> Status:
-        return self._safely(lambda: status_of(self._workspace, self._plan()))
+        return self._safely(lambda: status_of(self._editor, self._plan()))
 
     def claims(self, page: _Name | None = None) -> list[ClaimEntry]:
         """All of them, or those of one page or source."""
-        return self._safely(lambda: list_claims(self._workspace, page))
+        return self._safely(lambda: list_claims(self._editor, page))
 
     def search(self, query: str, *, limit: int = 10, scope: Literal["all", "sources", "wiki"] = "all") -> list[Hit]:
         return self._safely(lambda: self._index.search(query, limit, scope))
@@ -255,7 +275,8 @@ class Wiki:
             wikis = [self, *(stack.enter_context(Wiki(path)) for path in also)]
             return self._safely(
                 lambda: ask(
-                    [(w._workspace, w._index) for w in wikis],
+                    [wiki._library for wiki in wikis],
+                    self._model,
                     question,
                     save=save and not no_save,
                     wide=wide,
@@ -267,11 +288,11 @@ class Wiki:
         report = report and not (no_report or self._config.settings.why_read_only)
 
         def work(plan: Plan) -> LintResult:
-            return run_lint(self._workspace, list(plan.statuses.values()), report=report, fix=fix)
+            return run_lint(self._editor, list(plan.statuses.values()), report=report, fix=fix, model=self._model)
 
         def look() -> LintResult:
-            may_be_new = not self._config.outbox and backlog.is_first_run(self._workspace)
-            return (run_on_notes(self._workspace.catalog) if may_be_new else None) or work(self._plan())
+            may_be_new = not self._config.outbox and backlog.is_first_run(self._editor)
+            return (run_on_notes(self._editor.catalog) if may_be_new else None) or work(self._plan())
 
         return self._write(work) if report or fix else self._safely(look)
 

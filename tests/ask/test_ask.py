@@ -194,9 +194,9 @@ def test_a_passage_that_is_gone_leaves_the_filed_answer(lazy, change):
     elif change == "edit":
         lazy.write({"raw/Harbour.md": "Gulls nest on the pier."})
     else:
-        with lazy.workspace.change("forget") as op:
-            lazy.workspace.decide(op, Decision("forget", ("raw/Harbour.md",)))
-    answer_notes(lazy.workspace, lazy.index)
+        with lazy.editor.change("forget") as op:
+            lazy.editor.decide(op, Decision("forget", ("raw/Harbour.md",)))
+    answer_notes(lazy.parts, lazy.model)
     assert "1884" not in lazy.read(PAGE) and "Ines Duarte built" in lazy.read(PAGE)
 
 
@@ -205,7 +205,7 @@ def test_a_passage_survives_a_rename_and_a_brief_absence(open_library, model):
     library.ask()
     (library.root / "raw/Harbour.md").rename(library.root / "raw/Port.md")
     (library.root / "raw/Keepers.md").unlink()
-    answer_notes(library.workspace, library.index)
+    answer_notes(library.parts, library.model)
     assert "1884 ([[raw/Port|Harbour]])" in library.read(PAGE) and "status: active" in library.read(PAGE)
 
 
@@ -213,11 +213,11 @@ def test_losing_the_state_changes_no_filed_answer(lazy, open_library):
     lazy.compile("raw/Harbour.md")
     lazy.ask()
     lazy.close()
-    shutil.rmtree(lazy.workspace.config.state_dir)
+    shutil.rmtree(lazy.editor.config.state_dir)
     fresh = open_library({}, settings=lazy.read("wikid.toml"))
     before = fresh.snapshot()
     fresh.settle()
-    assert answer_notes(fresh.workspace, fresh.index) == ([], None)
+    assert answer_notes(fresh.parts, fresh.model) == ([], None)
     assert fresh.snapshot() == before
 
 
@@ -295,7 +295,7 @@ def test_several_vaults_answer_together_and_only_the_first_is_written(open_libra
     other = open_library({"raw/Keepers.md": SOURCES["raw/Keepers.md"]}, root=tmp_path / "other")
     other.compile("raw/Keepers.md")
     before = other.snapshot()
-    answer = ask([(each.workspace, each.index) for each in (home, other)], QUESTION)
+    answer = ask([home.parts, other.parts], home.model, QUESTION)
     assert {each.source for each in answer.citations} == {"raw/Harbour.md", f"{other.root}/raw/Keepers.md"}
     assert "“The Varna Lighthouse was built by Ines Duarte.”" in home.read(answer.path)
     assert other.snapshot() == before

@@ -26,7 +26,7 @@ def library(vault, model):
 
 
 def run(library):
-    return answer_notes(library.workspace, library.index)
+    return answer_notes(library.parts, library.model)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_a_question_is_answered_once_below_the_untouched_text(library, model, ty
     assert library.read(NOTE).startswith(typed) and library.read(NOTE).count("It was built in 1884") == 1
     before, calls = library.snapshot(), len(model.requests)
     library.close()
-    shutil.rmtree(library.workspace.config.state_dir)
+    shutil.rmtree(library.editor.config.state_dir)
     fresh = Library(library.root, {}, library.read("wikid.toml"))
     assert run(fresh) == ([], None)
     fresh.close()

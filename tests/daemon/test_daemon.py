@@ -131,7 +131,8 @@ def test_settings_apply_at_once_and_a_half_written_clip_waits(daemon, vault):
                 time.sleep(0.1)
         until(lambda: daemon.page("Slow"))
         assert ["shipwrecks" in request.prompt for request in server.requests if request.task == "extract"] == [True]
-        until(lambda: "kept its old settings" in (vault / "wiki/status.md").read_text())
+        until((vault / "wiki/status.md").exists)
+    until(lambda: "kept its old settings" in (vault / "wiki/status.md").read_text())
     assert daemon.said("kept its old settings") == daemon.said("nearest known one is `mode`") == 1
 
 

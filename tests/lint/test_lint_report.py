@@ -16,9 +16,13 @@ from wikid.claims import Claim, Origin, Quote, Relation, Subject
 from wikid.config import VaultConfig
 from wikid.errors import VaultError
 from wikid.lint import context, registry
+from wikid.llm.client import Model
+from wikid.pages.editor import Editor
 from wikid.pages.kinds import source, subject
 from wikid.pages.ledger import SourceLedger
-from wikid.pages.workspace import Workspace
+from wikid.sources.cache import SourceCache
+from wikid.state.database import Database
+from wikid.state.schema import STATE
 from wikid.text.labels import catalogue
 
 REPORT = "wiki/reports/Lint report.md"
@@ -27,14 +31,16 @@ PAIR = {"wiki/A.md": f"[[B]] {FILLER}", "wiki/B.md": f"---\naliases: [Bee]\n---\
 
 def opened(vault, files=()):
     write(vault, dict(files))
-    workspace = Workspace(VaultConfig.load(vault))
-    workspace.refresh()
-    workspace.source_cache.refresh()
-    return workspace
+    config = VaultConfig.load(vault)
+    editor = Editor(config, Database(config.state_dir / "state.db", STATE))
+    editor.refresh()
+    SourceCache(editor.config, editor.store.db).refresh()
+    return editor
 
 
 def run(vault, files=(), **options):
-    return lint.run(opened(vault, files), [], **options)
+    editor = opened(vault, files)
+    return lint.run(editor, [], model=Model(editor.config) if editor.config.settings.model else None, **options)
 
 
 def snapshot(folder):
@@ -173,21 +179,21 @@ def test_a_ticked_merge_is_passed_on_and_a_refusal_is_announced(vault):
 
 
 def test_when_lint_is_due(vault):
-    workspace = opened(vault, {"wikid.toml": "[lint]\nafter_changes = 3"})
+    editor = opened(vault, {"wikid.toml": "[lint]\nafter_changes = 3"})
 
     def due_after(files=()):
         write(vault, dict(files))
-        workspace.refresh()
-        if due := lint.is_due(workspace):
-            lint.run(workspace, [])
-        assert not lint.is_due(workspace)
+        editor.refresh()
+        if due := lint.is_due(editor):
+            lint.run(editor, [])
+        assert not lint.is_due(editor)
         return due
 
     assert due_after() and not due_after()
     assert due_after({"wiki/A.md": "first page"})
     assert not due_after({"wiki/B.md": "", "wiki/C.md": ""})
     assert due_after({"wiki/D.md": ""})
-    workspace.db.put("last lint", time.time() - 8 * 86400)
+    editor.store.db.put("last lint", time.time() - 8 * 86400)
     assert due_after()
     forget_state(vault)
     assert not lint.is_due(opened(vault))
@@ -205,17 +211,19 @@ def test_a_read_only_vault_reports_to_the_outbox(vault, tmp_path):
 
 
 def compile_claim(vault, name, text, against=None):
-    workspace = opened(vault, {f"raw/{name}.md": f"{text}\n\n{FILLER}"})
+    editor = opened(vault, {f"raw/{name}.md": f"{text}\n\n{FILLER}"})
     claim = Claim("c-00000" + name[0], text, (Quote(text),), ("Acme",))
     if against:
         relation = Relation("contradicts", f"a/{against.id}", claim.pin + against.pin)
         claim = Claim(claim.id, text, claim.quotes, claim.subjects, relations=(relation,))
-    origin = Origin(f"raw/{name}.md", workspace.source_cache.entries()[f"raw/{name}.md"].digest, name)
-    with workspace.change("ingest", name) as op:
+    origin = Origin(
+        f"raw/{name}.md", SourceCache(editor.config, editor.store.db).entries()[f"raw/{name}.md"].digest, name
+    )
+    with editor.change("ingest", name) as op:
         ledger = SourceLedger(id=name[0], origin=origin, claims=(claim,), subjects=(Subject("Acme"),))
-        source.render(workspace, op, f"wiki/sources/{name} (source).md", ledger)
+        source.render(editor, op, f"wiki/sources/{name} (source).md", ledger)
         if not against:
-            subject.create(workspace, op, Subject("Acme"))
+            subject.create(editor, op, Subject("Acme"))
     return claim
 
 

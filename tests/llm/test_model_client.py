@@ -92,7 +92,7 @@ def test_a_task_can_have_its_own_model(ask, server):
 def test_making_a_client_loads_no_sdk(vault, server):
     (vault / "wikid.toml").write_text(server.settings())
     code = """import sys, pathlib, wikid.config, wikid.llm.client
-wikid.llm.client.Model(wikid.config.Site.load(pathlib.Path())).context_tokens
+wikid.llm.client.Model(wikid.config.VaultConfig.load(pathlib.Path())).context_tokens
 print("openai" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", code], cwd=vault, text=True) == "False\n"
 

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from wikid.claims import Subject
 from wikid.errors import WikidError
-from wikid.pages.workspace import Workspace
+from wikid.pages.context import PageContext
 from wikid.text.words import fold
 from wikid.vault.resolver import link_name
 from wikid.walk import within
 
 
-def _spellings(workspace: Workspace, name: str | Path) -> list[str]:
+def _spellings(context: PageContext, name: str | Path) -> list[str]:
     """As typed, and as a path from the working folder."""
     typed = str(name).removeprefix("[[").removesuffix("]]")
     file = Path(os.path.normpath(Path(typed).expanduser().absolute()))
-    return [workspace.config.name_of(file.parent.resolve() / file.name), Path(typed).as_posix()]
+    return [context.config.name_of(file.parent.resolve() / file.name), Path(typed).as_posix()]
 
 
 def _unknown(what: str, name: str | Path, known: Iterable[str]) -> WikidError:
@@ -29,13 +29,13 @@ def _unknown(what: str, name: str | Path, known: Iterable[str]) -> WikidError:
     )
 
 
-def sources(workspace: Workspace, known: Iterable[str], name: str | Path) -> list[str]:
+def sources(context: PageContext, known: Iterable[str], name: str | Path) -> list[str]:
     """A file, every file in a folder, or the source of a source page."""
     paths = sorted(known)
-    for spelling in _spellings(workspace, name):
+    for spelling in _spellings(context, name):
         if found := [path for path in paths if within(fold(path), fold(spelling), fold(spelling) + ".md")]:
             return [spelling] if spelling in found else found
-        if source := workspace.store.source_on(workspace.catalog.resolver.resolve(spelling, "") or ""):
+        if source := context.store.source_on(context.catalog.resolver.resolve(spelling, "") or ""):
             return [source.origin.path]
     found = [path for path in paths if link_name(str(name)) in (link_name(path), fold(Path(path).stem))]
     if len(found) > 1:
@@ -45,12 +45,12 @@ def sources(workspace: Workspace, known: Iterable[str], name: str | Path) -> lis
     return found
 
 
-def page(workspace: Workspace, name: str | Path) -> str:
+def page(context: PageContext, name: str | Path) -> str:
     """By path, title or alias."""
-    catalog, spellings = workspace.catalog, _spellings(workspace, name)
+    catalog, spellings = context.catalog, _spellings(context, name)
     found = (
         next((path for each in spellings for path in (each, each + ".md") if path in catalog), None)
-        or workspace.store.resolve(Subject(spellings[1]), ())
+        or context.store.resolve(Subject(spellings[1]), ())
         or catalog.resolver.resolve(spellings[1], "")
     )
     if found is None:

@@ -5,100 +5,92 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from wikid.claims import Decision, Detail, Subject
-from wikid.ingest import resolve
+from wikid.ingest import earn
 from wikid.knowledge import credit, identity
 from wikid.knowledge.store import Source
 from wikid.pages import ledger as ledgers
+from wikid.pages.context import PageContext
+from wikid.pages.editor import Editor
 from wikid.pages.kinds import source as source_page
 from wikid.pages.ledger import Ledger, SourceLedger, SubjectLedger
 from wikid.pages.managed_note import ManagedNote
-from wikid.pages.workspace import Workspace
-from wikid.passes.attempts import SourceAttempts
-from wikid.sources.cache import Entry
+from wikid.sources.cache import Entry, SourceCache
 from wikid.text.words import name_key
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 from wikid.walk import within
 
 
-def withdraw(workspace: Workspace, source: Source) -> None:
-    with workspace.change("retract", credit.short_title(source.origin)) as op:
-        source_page.withdraw(workspace, op, source.page)
-        workspace.remarks.append(f"{workspace.labels('log_source')} {markup.code_span(source.origin.path)}")
-        for key in (source.origin.path, f"missing {source.id}"):
-            SourceAttempts(workspace.db).found(key)
+def withdraw(editor: Editor, source: Source) -> None:
+    with editor.change("retract", credit.short_title(source.origin)) as op:
+        source_page.withdraw(editor, op, source.page)
+        op.remarks.append(f"{editor.labels('log_source')} {markup.code_span(source.origin.path)}")
 
 
-def forget(workspace: Workspace, path: str, digest: str, source: Source | None) -> None:
-    with workspace.change("forget", path) as op:
+def forget(editor: Editor, path: str, digest: str, source: Source | None) -> None:
+    with editor.change("forget", path) as op:
         digests = {
             each[:8] for each in (digest, *((source.origin.digest, *source.origin.earlier) if source else ())) if each
         }
-        workspace.decide(op, Decision("forget", (path,), Detail(tuple(sorted(digests)))))
+        editor.decide(op, Decision("forget", (path,), Detail(tuple(sorted(digests)))))
         if source:
-            source_page.withdraw(workspace, op, source.page)
+            source_page.withdraw(editor, op, source.page)
 
 
-def follow_moves(workspace: Workspace, moved: Iterable[tuple[Source, Entry]]) -> None:
+def follow_moves(editor: Editor, source_cache: SourceCache, moved: Iterable[tuple[Source, Entry]]) -> None:
     """A new name or title costs no call."""
-    with workspace.change("rename") as op:
+    with editor.change("rename") as op:
         for source, entry in moved:
-            ledger, document = workspace.store.ledger(source.page), workspace.source_cache.document(entry.path)
+            ledger, document = editor.ledger(source.page), source_cache.document(entry.path)
             if isinstance(ledger, SourceLedger) and document:
                 details = {name: getattr(document, name) for name in ("title", "url", "author", "published")}
                 origin = replace(ledger.origin, path=entry.path, **details)
-                source_page.render(workspace, op, source.page, replace(ledger, origin=origin))
+                source_page.render(editor, op, source.page, replace(ledger, origin=origin))
 
 
-def catch_up(workspace: Workspace) -> None:
+def catch_up(editor: Editor) -> None:
     """Act on pages that were edited, moved, deleted or restored since the last look."""
-    db, store = workspace.db, workspace.store
+    store = editor.store
     restored = [each for each in store.decided("forget", "deleted") if store.page_with_id(each.detail.page)]
-    is_due = any(db.value(f"SELECT 1 FROM {table}") for table in ("vanished", "dirty"))
-    if not (is_due or restored or db.get("reversed", list[Decision], [])):
+    if not (store.stale or restored or store.reversed_decisions):
         return
-    with workspace.change("edit") as op:
-        own = db.get("own deletions", list[str], [])
-        for path, blob in db.run("SELECT path, ledger FROM vanished ORDER BY path").fetchall():
-            if path not in own:
-                _follow_vanished(workspace, op, path, ledgers.decode(blob))
-        workspace.reverse(op, restored)
-        workspace.sync()
-        for decision in db.get("reversed", list[Decision], []):
-            revive(workspace, op, decision)
-        db.run("DELETE FROM vanished")
-        db.run("DELETE FROM kv WHERE key IN ('own deletions', 'reversed')")
+    with editor.change("edit") as op:
+        for path, blob in store.stale.vanished():
+            _follow_vanished(editor, op, path, ledgers.decode(blob))
+        editor.reverse(op, restored)
+        editor.sync()
+        for decision in store.reversed_decisions:
+            revive(editor, op, decision)
+        store.stale.clear_vanished()
 
 
-def _follow_vanished(workspace: Workspace, op: Operation, path: str, ledger: Ledger) -> None:
-    if workspace.store.page_with_id(ledger.id) or not isinstance(ledger, SourceLedger | SubjectLedger):
+def _follow_vanished(editor: Editor, op: Operation, path: str, ledger: Ledger) -> None:
+    if editor.store.page_with_id(ledger.id) or not isinstance(ledger, SourceLedger | SubjectLedger):
         return
-    if moved_out := _outside_wiki(workspace, ledger):
+    if moved_out := _outside_wiki(editor, ledger):
         # It is the person's own note now. A source's claims need a page that wikid may write, so they get a copy.
-        if isinstance(ledger, SourceLedger) and path not in workspace.catalog:
+        if isinstance(ledger, SourceLedger) and path not in editor.catalog:
             op.write(path, moved_out)
-    elif not (workspace.config.root / path).parent.is_dir():
+    elif not (editor.config.root / path).parent.is_dir():
         # A missing folder is never a deletion: its sources are compiled again, and its pages made again.
         if isinstance(ledger, SubjectLedger):
-            revive(workspace, op, Decision("deleted", (ledger.name,)))
+            revive(editor, op, Decision("deleted", (ledger.name,)))
     elif isinstance(ledger, SubjectLedger):
-        subjects = workspace.store.subjects_keyed([name_key(ledger.name)])
+        subjects = editor.store.subjects_keyed([name_key(ledger.name)])
         names = {name for _, subject, page in subjects if page is None for name in subject.aliases}
         if not ledger.guest and subjects:
-            workspace.decide(
-                op, Decision("deleted", (ledger.name,), Detail(names=tuple(sorted(names)), page=ledger.id))
-            )
+            editor.decide(op, Decision("deleted", (ledger.name,), Detail(names=tuple(sorted(names)), page=ledger.id)))
             op.kind, op.title = "delete", ledger.name
     elif ledger.origin.digest:
         digests = tuple(each[:8] for each in (ledger.origin.digest, *ledger.origin.earlier))
-        workspace.decide(op, Decision("forget", (ledger.origin.path,), Detail(digests, page=ledger.id)))
+        editor.decide(op, Decision("forget", (ledger.origin.path,), Detail(digests, page=ledger.id)))
         op.kind, op.title = "forget", ledger.origin.path
 
 
-def _outside_wiki(workspace: Workspace, ledger: Ledger) -> str | None:
-    catalog = workspace.catalog
+def _outside_wiki(context: PageContext, ledger: Ledger) -> str | None:
+    catalog = context.catalog
     for path in catalog.paths():
-        if not within(path, layout.WIKI) and not workspace.config.is_source(path):
+        if not within(path, layout.WIKI) and not context.config.is_source(path):
             note = catalog.note(path)
             managed = ManagedNote(catalog.read(path)) if note and note.generated else None
             if managed and managed.ledger and managed.ledger.id == ledger.id:
@@ -106,11 +98,11 @@ def _outside_wiki(workspace: Workspace, ledger: Ledger) -> str | None:
     return None
 
 
-def revive(workspace: Workspace, op: Operation, reversed_decision: Decision) -> None:
+def revive(editor: Editor, op: Operation, reversed_decision: Decision) -> None:
     """Give a subject its page back, if anything is still said of it."""
     if not reversed_decision.about:
         return
-    store, name = workspace.store, reversed_decision.about[0]
+    store, name = editor.store, reversed_decision.about[0]
     is_still_decided = any(identity.is_named_in(Subject(name), each) for each in store.decided("merge", "deleted"))
     keys = map(name_key, (name, *reversed_decision.detail.names))
     subjects = [
@@ -119,4 +111,4 @@ def revive(workspace: Workspace, op: Operation, reversed_decision: Decision) -> 
     titled = {found.path for found in store.names(name) if found.is_title and found.name == name}
     homeless = [subject for subject in subjects if store.resolve(subject) not in titled]
     if homeless and not is_still_decided and not (titled and store.resolve(homeless[0])):
-        resolve.create_page(workspace, op, replace(homeless[0], name=name))
+        earn.create_page(editor, op, replace(homeless[0], name=name))

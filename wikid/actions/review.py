@@ -1,21 +1,20 @@
 """Review mode: a note in wiki/review/ says what a source would change, and waits for a tick."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import msgspec
+from msgspec import Struct
 
 from wikid.claims import Decision, Detail
-from wikid.ingest import compiler
-from wikid.ingest.compiler import Outcome
+from wikid.ingest.compiler import Compiler, Outcome
 from wikid.ingest.job import Job
 from wikid.pages import housekeeping
+from wikid.pages.context import PageContext
+from wikid.pages.editor import Editor
 from wikid.pages.ledger import NoteLedger, SourceLedger
 from wikid.pages.managed_note import Block, ManagedNote, box, heading, untick
-from wikid.pages.workspace import Workspace
-from wikid.passes.attempts import SourceAttempts
-from wikid.passes.queue import Plan, Proposal
 from wikid.text.words import shorten
 from wikid.vault import layout, markup
 
@@ -23,20 +22,29 @@ Verdict = Literal["approve", "reject", "redo"]
 _VERDICTS: tuple[Verdict, ...] = ("reject", "redo", "approve")  # if several are ticked, the most cautious counts
 
 
-def propose(workspace: Workspace, job: Job, draft: SourceLedger) -> Outcome:
-    outcome = compiler.preview(workspace, job, draft)
+class Proposal(Struct, frozen=True):
+    """The content of a review note's ledger."""
+
+    draft: SourceLedger
+    disputes: list[tuple[str, str]]
+    asked_focus: str = ""
+    afresh: bool = False
+
+
+def propose(editor: Editor, compiler: Compiler, job: Job, draft: SourceLedger) -> Outcome:
+    outcome = compiler.preview(job, draft)
     title = layout.file_stem(shorten(outcome.title, 80))
-    with workspace.change("review") as op:
-        path = job.proposal or workspace.catalog.free_path(layout.REVIEW, f"{title} (review)", "again")
+    with editor.change("review") as op:
+        path = job.proposal or editor.catalog.free_path(layout.REVIEW, f"{title} (review)", "again")
         content = msgspec.json.encode(Proposal(draft, outcome.disputes, job.asked_focus, job.afresh))
         managed = ManagedNote(untick(op.read(path) or "", [(verdict,) for verdict in _VERDICTS]))
-        blocks = list(_blocks(workspace, outcome, draft))
+        blocks = list(_blocks(editor, outcome, draft))
         op.write(path, managed.rewrite(NoteLedger(content=msgspec.Raw(content)), blocks, respect_removals=False))
     return outcome
 
 
-def _blocks(workspace: Workspace, outcome: Outcome, draft: SourceLedger) -> Iterator[Block]:
-    labels = workspace.labels
+def _blocks(context: PageContext, outcome: Outcome, draft: SourceLedger) -> Iterator[Block]:
+    labels = context.labels
     yield Block("source", f"{labels('log_source')} {markup.link(outcome.path, outcome.title)}")
     points = [f"- {markup.text(point)}" for point in outcome.takeaways]
     yield Block("takeaways", markup.callout("abstract", labels("source_takeaways"), points))
@@ -46,45 +54,44 @@ def _blocks(workspace: Workspace, outcome: Outcome, draft: SourceLedger) -> Iter
         names = (markup.text(path.rsplit("/", 1)[-1].removesuffix(".md")) for path in outcome.created)
         yield Block("created", f"- {labels('review_new')} {' · '.join(names)}")
     if outcome.updated:
-        yield Block("updated", f"- {labels('source_adds_to')} {' · '.join(map(workspace.page_link, outcome.updated))}")
+        yield Block("updated", f"- {labels('source_adds_to')} {' · '.join(map(context.page_link, outcome.updated))}")
     for new, old in outcome.disputes:
         yield Block(new + old, f"- {labels('page_disagree')}: “{markup.text(new)}” ↔ “{markup.text(old)}”")
     yield heading(labels("review_decide"))
     yield from (box(labels(f"review_{verdict}"), verdict) for verdict in ("approve", "reject", "redo"))
 
 
-def ticked(workspace: Workspace, plan: Plan) -> tuple[Job, Verdict, str] | None:
+def ticked(context: PageContext, jobs: Iterable[Job]) -> tuple[Job, Verdict, str] | None:
     """The first proposal with a tick, and what the person wrote in its note."""
-    for job in plan.in_review:
-        managed = ManagedNote(workspace.catalog.read(job.proposal))
+    for job in jobs:
+        managed = ManagedNote(context.catalog.read(job.proposal))
         for verdict in _VERDICTS:
             if (verdict,) in managed.ticked:
                 return job, verdict, re.sub(r"(?i)^focus:\s*", "", " ".join(" ".join(managed.written).split()))
     return None
 
 
-def decide(workspace: Workspace, plan: Plan, job: Job, verdict: Verdict, focus: str = "") -> Outcome | None:
+def approve(editor: Editor, compiler: Compiler, job: Job, proposal: Proposal) -> Outcome | None:
     """An approval that would now open a dispute that the person has not seen is proposed again."""
-    _, proposal = plan.proposals[job.entry.path]
-    if verdict == "approve":
-        if set(compiler.preview(workspace, job, proposal.draft).disputes) <= set(proposal.disputes):
-            return compiler.commit(workspace, job, proposal.draft)
-        propose(workspace, job, proposal.draft)
-    elif verdict == "redo":
-        SourceAttempts(workspace.db).want(job.entry.path, afresh=job.afresh, focus=focus)
-        with workspace.change("review") as op:
-            op.write(job.proposal, untick(op.read(job.proposal) or "", [("redo",)]))
-    else:
-        with workspace.change("reject", job.entry.path) as op:
-            workspace.decide(op, Decision("held", (job.entry.path,), Detail((job.entry.digest[:8],))))
-            housekeeping.withdraw(workspace.store, op, job.proposal)
+    if set(compiler.preview(job, proposal.draft).disputes) <= set(proposal.disputes):
+        return compiler.commit(job, proposal.draft)
+    propose(editor, compiler, job, proposal.draft)
     return None
 
 
-def clear_obsolete(workspace: Workspace, plan: Plan) -> None:
-    """Proposals whose source is gone, forgotten or compiled."""
-    waiting = {entry.path for entry in plan.in_state("review", "queued", "failed")}
-    if obsolete := [note for path, (note, _) in plan.proposals.items() if path not in waiting]:
-        with workspace.change("review") as op:
-            for note in obsolete:
-                housekeeping.withdraw(workspace.store, op, note)
+def reject(editor: Editor, job: Job) -> None:
+    with editor.change("reject", job.entry.path) as op:
+        editor.decide(op, Decision("held", (job.entry.path,), Detail((job.entry.digest[:8],))))
+        housekeeping.withdraw(editor, op, job.proposal)
+
+
+def clear_redo(editor: Editor, job: Job) -> None:
+    with editor.change("review") as op:
+        op.write(job.proposal, untick(op.read(job.proposal) or "", [("redo",)]))
+
+
+def discard(editor: Editor, notes: list[str]) -> None:
+    if notes:
+        with editor.change("review") as op:
+            for note in notes:
+                housekeeping.withdraw(editor, op, note)

@@ -7,38 +7,38 @@ from msgspec.structs import replace
 from wikid.claims import Decision, Detail
 from wikid.errors import WikidError
 from wikid.pages import decisions, housekeeping
+from wikid.pages.editor import Editor
 from wikid.pages.kinds import source
 from wikid.pages.ledger import SourceLedger, SubjectLedger
 from wikid.pages.managed_note import ManagedNote
-from wikid.pages.workspace import Workspace
 from wikid.vault.catalog import to_text
 from wikid.vault.writer import History, Operation
 
 
-def undo(workspace: Workspace, *, batch: bool = False) -> list[str]:
+def undo(editor: Editor, *, batch: bool = False) -> list[str]:
     """What was undone, newest first."""
-    with workspace.writer.turn():
-        histories = workspace.writer.latest(batch=batch)
+    with editor.writer.turn():
+        histories = editor.writer.latest(batch=batch)
         if not histories:
             raise WikidError("There is nothing to undo", "Undo history is kept in the state folder of this machine.")
         undone = [f"{history.kind}: {history.title}" for history in histories]
-        with workspace.change("undo", "; ".join(undone[:5]) + ("…" if undone[5:] else "")) as op:
+        with editor.change("undo", "; ".join(undone[:5]) + ("…" if undone[5:] else "")) as op:
             op.undoable = False
             for history in histories:
-                _reverse(workspace, op, history)
-                workspace.writer.drop(history)
+                _reverse(editor, op, history)
+                editor.writer.drop(history)
         return undone
 
 
-def _reverse(workspace: Workspace, op: Operation, history: History) -> None:
+def _reverse(editor: Editor, op: Operation, history: History) -> None:
     for change in history.changes:
         before, after = (None if side is None else to_text(side) for side in (change.before, change.after))
         old, new = ManagedNote(before).ledger, ManagedNote(after).ledger
         if change.path.startswith("wiki/decisions"):
-            _reverse_decisions(workspace, op, before or "", after or "")
+            _reverse_decisions(editor, op, before or "", after or "")
             continue
         page_id = next((ledger.id for ledger in (new, old) if ledger), "")
-        path = (page_id and workspace.store.page_with_id(page_id)) or change.path
+        path = (page_id and editor.store.page_with_id(page_id)) or change.path
         now = op.read(path)
         if now == after:
             op.write(path, before, outside_wiki=True)
@@ -47,32 +47,32 @@ def _reverse(workspace: Workspace, op: Operation, history: History) -> None:
         elif history.kind == "fix" or not (old or new):
             op.write(path, _reverse_lines(before or "", after or "", now), outside_wiki=True)
         elif isinstance(old, SourceLedger):
-            source.render(workspace, op, path, replace(old, input_digest=""))
+            source.render(editor, op, path, replace(old, input_digest=""))
         elif isinstance(new, SourceLedger):
-            source.withdraw(workspace, op, path)
+            source.withdraw(editor, op, path)
         elif old:
             op.write(path, ManagedNote(now).with_ledger(old))
         elif not isinstance(new, SubjectLedger):  # such a page goes by itself, with its claims
-            housekeeping.withdraw(workspace.store, op, path)
-        _hold(workspace, op, history, old, new)
-    workspace.settle(op)
+            housekeeping.withdraw(editor, op, path)
+        _hold(editor, op, history, old, new)
+    editor.settle(op)
 
 
-def _hold(workspace: Workspace, op: Operation, history: History, old: object, new: object) -> None:
+def _hold(editor: Editor, op: Operation, history: History, old: object, new: object) -> None:
     """Or the next pass would do it all again."""
     was = old.origin if isinstance(old, SourceLedger) else None
     if history.kind == "ingest" and isinstance(new, SourceLedger) and new.origin != was:
-        workspace.decide(op, Decision("held", (new.origin.path,), Detail((new.origin.digest[:8],))))
+        editor.decide(op, Decision("held", (new.origin.path,), Detail((new.origin.digest[:8],))))
     elif history.kind == "retract" and was and not (isinstance(new, SourceLedger) and new.origin.digest):
-        workspace.decide(op, Decision("held", (was.path,), Detail((was.digest[:8],))))
+        editor.decide(op, Decision("held", (was.path,), Detail((was.digest[:8],))))
 
 
-def _reverse_decisions(workspace: Workspace, op: Operation, before: str, after: str) -> None:
+def _reverse_decisions(editor: Editor, op: Operation, before: str, after: str) -> None:
     old, new = decisions.parse(before), decisions.parse(after)
-    workspace.reverse(op, set(new) - set(old))
+    editor.reverse(op, set(new) - set(old))
     for decision in old:
         if decision not in new:
-            workspace.decide(op, decision)
+            editor.decide(op, decision)
 
 
 def _reverse_lines(before: str, after: str, now: str) -> str:

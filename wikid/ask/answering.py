@@ -11,10 +11,11 @@ from wikid.ask import compose, filing, plan
 from wikid.ask.gather import Library, gather
 from wikid.digests import digest
 from wikid.errors import EditConflictError, VaultError, WikidError
+from wikid.llm.client import Model
 from wikid.pages.answer_content import Content
 from wikid.pages.answer_text import Terminal
+from wikid.pages.editor import Editor
 from wikid.pages.kinds.answer import title_of
-from wikid.pages.workspace import Workspace
 from wikid.vault.catalog import legible
 
 Format = Literal["note", "table", "marp"]
@@ -38,25 +39,31 @@ class Answer(Struct, frozen=True):
 
 
 def ask(
-    libraries: Sequence[Library], question: str, *, save: bool = True, wide: bool = False, format: Format = "note"
+    libraries: Sequence[Library],
+    model: Model | None,
+    question: str,
+    *,
+    save: bool = True,
+    wide: bool = False,
+    format: Format = "note",
 ) -> Answer:
-    """The first library gives the model and the language, and is where the answer is filed."""
+    """The first library gives the language, and is where the answer is filed."""
     question = " ".join(legible(question).split())
     if not any(map(str.isalnum, question)) or len(question) > MAX_QUESTION:
         raise WikidError("The question is empty or too long", f"Ask in at most {MAX_QUESTION:,} characters.")
     if format not in get_args(Format):
         raise WikidError(f'"{format}" is not a format', f"Choose one of: {', '.join(get_args(Format))}.")
-    workspace = libraries[0][0]
-    content, notes = draft(libraries, Content(question, format), wide=wide)
+    editor = libraries[0].editor
+    content, notes = draft(libraries, model, Content(question, format), wide=wide)
     path = None
     try:
-        path = _save(workspace, content, notes) if save else None
+        path = _save(editor, content, notes) if save else None
     except VaultError as error:
         _log.warning("The answer was not filed. %s", error)
-    text = Terminal(workspace, content).text()
+    text = Terminal(editor, content).text()
     if notes and not content.statements:
         leads = ("".join(filter(str.isprintable, note)) for note in notes[:_LEADS])
-        text += f"\n\n{workspace.labels('ask_related')}:\n" + "\n".join(f"- {lead}" for lead in leads)
+        text += f"\n\n{editor.labels('ask_related')}:\n" + "\n".join(f"- {lead}" for lead in leads)
     labels = content.source_labels()
     citations = [
         Citation(
@@ -71,35 +78,34 @@ def ask(
 
 
 def draft(
-    libraries: Sequence[Library], blank: Content, *, earlier: str = "", wide: bool = False
+    libraries: Sequence[Library], model: Model | None, blank: Content, *, earlier: str = "", wide: bool = False
 ) -> tuple[Content, list[str]]:
     """The answer, and the notes that match the question. Holds no lock and writes nothing to the vault."""
-    workspace = libraries[0][0]
-    model = workspace.model
+    editor = libraries[0].editor
     searches = plan.searches(model, blank.question, earlier, wide or blank.format != "note")
     found = gather(libraries, searches)
     if model:
-        content = compose.compose(model, workspace.labels.language, blank, earlier, found.findings, len(searches))
+        content = compose.compose(model, editor.labels.language, blank, earlier, found.findings, len(searches))
     else:
         content = compose.quote(blank, found.findings, len(searches))
     said = (each.text or each.evidence[0].wording for each in content.statements)
     return replace(content, edition=digest(*said, length=6)), found.notes
 
 
-def _save(workspace: Workspace, content: Content, notes: list[str], tries: int = _TRIES) -> str | None:
-    config = workspace.config
+def _save(editor: Editor, content: Content, notes: list[str], tries: int = _TRIES) -> str | None:
+    config = editor.config
     if config.settings.why_read_only:
         if config.outbox is None or not content.statements:
             return None
         file = filing.outbox_file(config.outbox, content.question, content.format)
-        filing.to_outbox(workspace, file, content)
+        filing.to_outbox(editor, file, content)
         return file.resolve().as_posix()
-    if not filing.is_worth_filing(workspace, content):
+    if not filing.is_worth_filing(editor, content):
         return None
     try:
-        with workspace.change("query", title_of(content.question)) as op:
-            return filing.file(workspace, op, content, notes)
+        with editor.change("query", title_of(content.question)) as op:
+            return filing.file(editor, op, content, notes)
     except EditConflictError:
         if tries == 1:
             raise
-        return _save(workspace, content, notes, tries - 1)
+        return _save(editor, content, notes, tries - 1)

@@ -8,10 +8,10 @@ from wikid.digests import digest
 from wikid.errors import VaultError
 from wikid.pages.answer_content import Content
 from wikid.pages.answer_text import Markdown, Slides
+from wikid.pages.context import PageContext
 from wikid.pages.kinds import answer
 from wikid.pages.ledger import NoteLedger
 from wikid.pages.managed_note import Block, ManagedNote
-from wikid.pages.workspace import Workspace
 from wikid.state.files import write_atomically
 from wikid.text.words import find_name, fold
 from wikid.vault import layout, markup
@@ -26,20 +26,20 @@ def question_id(question: str, format: str = "note") -> str:
     return digest("answer", format, *re.findall(r"\w+[+#]*", fold(question)), length=8)
 
 
-def is_worth_filing(workspace: Workspace, content: Content) -> bool:
+def is_worth_filing(context: PageContext, content: Content) -> bool:
     """An answer from one source adds nothing to that source's page, unless it replaces an earlier answer."""
     if content.format == "marp":
         return bool(content.statements)
-    is_filed = workspace.store.page_with_id(question_id(content.question, content.format)) is not None
+    is_filed = context.store.page_with_id(question_id(content.question, content.format)) is not None
     return len({each.digest for each in content.evidence}) > 1 or (is_filed and bool(content.statements))
 
 
-def file(workspace: Workspace, op: Operation, content: Content, notes: list[str]) -> str:
+def file(context: PageContext, op: Operation, content: Content, notes: list[str]) -> str:
     page_id = question_id(content.question, content.format)
     if content.format != "marp":
-        return answer.file(workspace, op, page_id, content, _subjects(workspace, content, notes))
-    path = _deck_path(workspace, op, page_id, content)
-    op.write(path, _deck(workspace, ManagedNote(op.read(path)), page_id, content))
+        return answer.file(context, op, page_id, content, _subjects(context, content, notes))
+    path = _deck_path(context, op, page_id, content)
+    op.write(path, _deck(context, ManagedNote(op.read(path)), page_id, content))
     return path
 
 
@@ -47,28 +47,28 @@ def outbox_file(outbox: Path, question: str, format: str = "note") -> Path:
     return outbox / f"{layout.file_stem(answer.title_of(question))} ({question_id(question, format)}).md"
 
 
-def to_outbox(workspace: Workspace, file: Path, content: Content) -> None:
+def to_outbox(context: PageContext, file: Path, content: Content) -> None:
     page_id = question_id(content.question, content.format)
     try:
         managed = ManagedNote(file.read_text(encoding="utf-8", errors="replace") if file.exists() else None)
         if content.format == "marp":
-            text = _deck(workspace, managed, page_id, content)
+            text = _deck(context, managed, page_id, content)
         else:
-            text = managed.rewrite(NoteLedger(id=page_id), [_title(content), *Markdown(workspace, content).blocks()])
+            text = managed.rewrite(NoteLedger(id=page_id), [_title(content), *Markdown(context, content).blocks()])
         write_atomically(file, text.encode())
     except OSError as error:
         raise VaultError(f"{file} cannot be written: {error.strerror}", "Check the `outbox` folder.") from error
 
 
-def _subjects(workspace: Workspace, content: Content, notes: list[str]) -> list[str]:
+def _subjects(context: PageContext, content: Content, notes: list[str]) -> list[str]:
     """The notes that the question names, then those that the cited claims are most about."""
     question = fold(content.question)
     named = [
         note.path
-        for note in filter(None, map(workspace.catalog.note, notes))
+        for note in filter(None, map(context.catalog.note, notes))
         if any(find_name(fold(name), question) for name in (note.title, *note.aliases))
     ]
-    about = Counter(page for each in content.evidence for page in workspace.store.pages_of(each.ref))
+    about = Counter(page for each in content.evidence for page in context.store.pages_of(each.ref))
     return list(dict.fromkeys([*named, *(page for page, _ in about.most_common())]))[:_MAX_SUBJECTS]
 
 
@@ -76,14 +76,14 @@ def _title(content: Content) -> Block:
     return Block("title", f"# {markup.text(answer.title_of(content.question))}")
 
 
-def _deck(workspace: Workspace, managed: ManagedNote, page_id: str, content: Content) -> str:
-    blocks = [_title(content), *Slides(workspace, content).blocks()]
+def _deck(context: PageContext, managed: ManagedNote, page_id: str, content: Content) -> str:
+    blocks = [_title(content), *Slides(context, content).blocks()]
     return ("" if managed.text else _MARP_HEADER) + managed.rewrite(NoteLedger(id=page_id), blocks)
 
 
-def _deck_path(workspace: Workspace, op: Operation, page_id: str, content: Content) -> str:
-    for path in workspace.catalog.paths(layout.OUTPUTS):
-        note = workspace.catalog.note(path)
+def _deck_path(context: PageContext, op: Operation, page_id: str, content: Content) -> str:
+    for path in context.catalog.paths(layout.OUTPUTS):
+        note = context.catalog.note(path)
         if note and note.generated and (ledger := ManagedNote(op.read(path)).ledger) and ledger.id == page_id:
             return path
-    return workspace.catalog.free_path(layout.OUTPUTS, answer.title_of(content.question), "slides")
+    return context.catalog.free_path(layout.OUTPUTS, answer.title_of(content.question), "slides")

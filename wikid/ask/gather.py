@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,15 +12,15 @@ from wikid.claims import Document, Origin, Quote
 from wikid.knowledge import credit
 from wikid.knowledge.store import StoredClaim
 from wikid.pages.answer_content import Evidence
+from wikid.pages.editor import Editor
 from wikid.pages.kinds import answer
 from wikid.pages.ledger import SourceLedger
-from wikid.pages.workspace import Workspace
 from wikid.search import Index, Match, Passage, Query
+from wikid.sources.cache import SourceCache
 from wikid.text.sentences import sentences
 from wikid.text.words import STOPWORDS, tokens
 from wikid.vault import layout
 
-Library = tuple[Workspace, Index]
 _FILES = 8
 _PASSAGES_A_FILE = 4
 _CLAIMS_A_PAGE = 8
@@ -29,6 +30,14 @@ _CLAIM_WEIGHT = 0.7  # of a claim that only its own words found
 _BASE = 0.2  # what evidence scores for its file alone
 _LEADING = 0.9
 _CROWDING = 0.85  # each further piece from one source counts for less
+
+
+class Library(NamedTuple):
+    """One vault to draw on."""
+
+    editor: Editor
+    source_cache: SourceCache
+    search: Index
 
 
 @dataclass
@@ -56,8 +65,8 @@ class Gathered:
 def gather(libraries: Sequence[Library], searches: Sequence[str]) -> Gathered:
     best: dict[tuple[str, str], Finding] = {}
     notes: dict[str, None] = {}
-    for number, (workspace, index) in enumerate(libraries):
-        finder = _Finder(workspace, index, is_home=number == 0)
+    for number, library in enumerate(libraries):
+        finder = _Finder(library, is_home=number == 0)
         for search in searches:
             for finding in finder.find(search):
                 known = best.setdefault(finding.key, finding)
@@ -84,13 +93,15 @@ def _without_excerpts(findings: list[Finding]) -> list[Finding]:
 
 
 class _Finder:
-    def __init__(self, workspace: Workspace, index: Index, is_home: bool) -> None:
-        workspace.refresh()
-        self._config, self._store, self._index = workspace.config, workspace.store, index
+    def __init__(self, library: Library, is_home: bool) -> None:
+        editor, source_cache, index = library
+        self._context = editor
+        editor.refresh()
+        self._config, self._store, self._index = editor.config, editor.store, index
         self._is_home = is_home
-        self._document = cache(workspace.source_cache.document)
+        self._document = cache(source_cache.document)
         self._digest = cache(lambda path: document.digest if (document := self._document(path)) else "")
-        self._standing = answer.Standing(workspace)
+        self._standing = answer.Standing(editor)
         self._sources = [each for each in self._store.sources() if each.origin.digest]
         self.notes: dict[str, None] = {}
 
@@ -143,7 +154,7 @@ class _Finder:
                 for cited in self._store.claims_from(source.id):
                     if any(_overlaps(quote.text, passage.text) for quote in cited.claim.quotes):
                         yield self._of_claim(cited)
-                if isinstance(ledger := self._store.ledger(source.page), SourceLedger):
+                if isinstance(ledger := self._context.ledger(source.page), SourceLedger):
                     compiled += (quote.text for claim in ledger.claims for quote in claim.quotes)
         pieces = sentences(passage.text) if passage.kind == "sentence" else [passage.text]
         origin = Origin(path, self._digest(path), document.title, document.url, document.author, document.published)
@@ -163,7 +174,7 @@ class _Finder:
 
     def _behind_page(self, match: Match) -> Iterator[Finding]:
         """A page is never evidence, but it leads to some."""
-        if content := answer.content_of(self._store.ledger(match.path)):
+        if content := answer.content_of(self._context.ledger(match.path)):
             for evidence in filter(None, map(self._standing, content.evidence)):
                 if cited := self._store.claim(evidence.ref):
                     yield self._of_claim(cited)

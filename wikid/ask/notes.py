@@ -8,13 +8,16 @@ from pathlib import PurePosixPath
 
 from wikid.ask import filing, thread
 from wikid.ask.answering import MAX_QUESTION, draft
+from wikid.ask.gather import Library
 from wikid.claims import Notice
+from wikid.config import VaultConfig
 from wikid.errors import EditConflictError, OutageError, VaultError
+from wikid.llm.client import Model
 from wikid.pages.answer_content import Content
 from wikid.pages.answer_text import Markdown
+from wikid.pages.editor import Editor
 from wikid.pages.kinds import answer
-from wikid.pages.workspace import Workspace
-from wikid.search import Index
+from wikid.sources.cache import SourceCache
 from wikid.vault import layout
 from wikid.vault.catalog import to_text
 from wikid.walk import is_sync_conflict, is_temporary, walk
@@ -24,29 +27,30 @@ _FAILURES = "ask failures"
 _log = logging.getLogger(__name__)
 
 
-def answer_notes(workspace: Workspace, index: Index) -> tuple[list[Notice], float | None]:
+def answer_notes(library: Library, model: Model | None) -> tuple[list[Notice], float | None]:
     """What to tell the user, and the time to look again if a question is still being typed.
 
     Raises OutageError if the model cannot be reached. The question then stays open.
     """
-    config = workspace.config
-    review_answers(workspace)
+    editor = library.editor
+    config = editor.config
+    review_answers(editor, library.source_cache)
     if config.settings.why_read_only and config.outbox is None:
         return [], None
     notices: list[Notice] = []
     waits: list[float] = []
     failed: dict[str, str] = {}
-    told = workspace.db.get(_FAILURES, dict[str, str], {})
-    for path, stat in _notes(workspace).items():
+    told = editor.store.db.get(_FAILURES, dict[str, str], {})
+    for path, stat in _notes(config).items():
         try:
-            while due := _due(workspace, path):
+            while due := _due(config, path):
                 text, turn = due
                 settled = min(stat.st_mtime, stat.st_ctime) + config.settings.watch.settle_seconds
                 if not turn.is_ticked and time.time() < settled:
                     waits.append(settled)
                     break
-                _answer(workspace, index, path, text, turn)
-                notices.append(Notice(workspace.labels("ask_ready"), answer.title_of(turn.question)))
+                _answer(library, model, path, text, turn)
+                notices.append(Notice(editor.labels("ask_ready"), answer.title_of(turn.question)))
         except EditConflictError:
             waits.append(time.time() + config.settings.watch.settle_seconds)
         except OutageError:
@@ -58,14 +62,14 @@ def answer_notes(workspace: Workspace, index: Index) -> tuple[list[Notice], floa
             failed[path] = str(error)
             _log.warning("%s is not answered yet. %s", path, error)
             if told.get(path) != str(error):
-                notices.append(Notice(workspace.labels("ask_failed"), f"{path}: {error}", problem=True))
+                notices.append(Notice(editor.labels("ask_failed"), f"{path}: {error}", problem=True))
     if failed != told:
-        workspace.db.put(_FAILURES, failed)
+        editor.store.db.put(_FAILURES, failed)
     return notices, min(waits, default=None)
 
 
-def _notes(workspace: Workspace) -> dict[str, os.stat_result]:
-    folder = workspace.config.root / layout.ASK
+def _notes(config: VaultConfig) -> dict[str, os.stat_result]:
+    folder = config.root / layout.ASK
     if folder.is_symlink() or not folder.is_dir():
         return {}
     try:
@@ -81,8 +85,7 @@ def _notes(workspace: Workspace) -> dict[str, os.stat_result]:
     }
 
 
-def _due(workspace: Workspace, path: str) -> tuple[str, thread.Turn] | None:
-    config = workspace.config
+def _due(config: VaultConfig, path: str) -> tuple[str, thread.Turn] | None:
     with suppress(FileNotFoundError):
         text = to_text((config.root / path).read_bytes())
         turn = thread.open_turn(text, PurePosixPath(path).stem)
@@ -92,42 +95,43 @@ def _due(workspace: Workspace, path: str) -> tuple[str, thread.Turn] | None:
     return None
 
 
-def _answer(workspace: Workspace, index: Index, path: str, text: str, turn: thread.Turn) -> None:
-    config = workspace.config
-    content, notes = draft([(workspace, index)], Content(turn.question[-MAX_QUESTION:]), earlier=turn.earlier)
+def _answer(library: Library, model: Model | None, path: str, text: str, turn: thread.Turn) -> None:
+    editor = library.editor
+    config = editor.config
+    content, notes = draft([library], model, Content(turn.question[-MAX_QUESTION:]), earlier=turn.earlier)
     if config.settings.why_read_only and config.outbox:
-        filing.to_outbox(workspace, filing.outbox_file(config.outbox, turn.question), content)
+        filing.to_outbox(editor, filing.outbox_file(config.outbox, turn.question), content)
         return
-    with workspace.change("query", answer.title_of(content.question)) as op:
+    with editor.change("query", answer.title_of(content.question)) as op:
         if op.read(path) != text:
             raise EditConflictError(f"{path} changed while it was being answered", "It is answered once it settles.")
-        markdown = Markdown(workspace, content, level=3).text()
+        markdown = Markdown(editor, content, level=3).text()
         # A follow-up means little without the conversation, so it gets no page.
-        if not turn.earlier and filing.is_worth_filing(workspace, content):
-            link = workspace.page_link(filing.file(workspace, op, content, notes))
-            markdown += f"\n\n{workspace.labels('ask_filed', link=link)}"
+        if not turn.earlier and filing.is_worth_filing(editor, content):
+            link = editor.page_link(filing.file(editor, op, content, notes))
+            markdown += f"\n\n{editor.labels('ask_filed', link=link)}"
         text = thread.answered(text, turn, markdown)
         if (still := thread.open_turn(text, PurePosixPath(path).stem)) and still.start == turn.start:
             raise VaultError("An answer would not be recognised in this note", "Ask the question in a new note.")
         op.write(path, text, outside_wiki=True)
 
 
-def review_answers(workspace: Workspace) -> None:
+def review_answers(editor: Editor, source_cache: SourceCache) -> None:
     """Update the filed answers whose passages changed. An uncompiled source has no page, so no operation would."""
-    store = workspace.store
-    filed = {path: answer.content_of(store.ledger(path)) for path in store.paths("answer")}
+    store = editor.store
+    filed = {path: answer.content_of(editor.ledger(path)) for path in store.paths("answer")}
     quoted = {path: [each for each in content.evidence if not each.claim] for path, content in filed.items() if content}
-    if workspace.config.settings.why_read_only or not any(quoted.values()):
+    if editor.config.settings.why_read_only or not any(quoted.values()):
         return
-    workspace.source_cache.refresh()
-    standing = answer.Standing(workspace)
+    source_cache.refresh()
+    standing = answer.Standing(editor)
     stale = [
         path
         for path, passages in quoted.items()
         if any(standing(each) != each for each in passages)
-        if (ledger := store.ledger(path)) and store.page_with_id(ledger.id) == path
+        if (ledger := editor.ledger(path)) and store.page_with_id(ledger.id) == path
     ]
     if stale:
-        with suppress(EditConflictError), workspace.change("query") as op:
+        with suppress(EditConflictError), editor.change("query") as op:
             for path in stale:
-                answer.render(workspace, op, path)
+                answer.refresh(editor, op, path)

@@ -4,16 +4,20 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from wikid.claims import Document
 from wikid.errors import EditConflictError
-from wikid.ingest import relate, resolve
+from wikid.ingest import earn, relate
 from wikid.ingest.extract import Extraction
 from wikid.ingest.job import Job
 from wikid.knowledge import credit
+from wikid.llm.client import Model
 from wikid.llm.prompts import compose as compose_prompts
 from wikid.pages import housekeeping
+from wikid.pages.context import PageContext
+from wikid.pages.editor import Editor
 from wikid.pages.kinds import source
 from wikid.pages.ledger import SourceLedger
-from wikid.pages.workspace import Workspace
+from wikid.sources.cache import SourceCache
 from wikid.text.words import shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
@@ -35,84 +39,92 @@ class Outcome(Struct, frozen=True):
     disputes: list[tuple[str, str]]  # this source's claim, and the earlier one
 
 
-def draft(workspace: Workspace, job: Job, ahead: Sequence[Job] = ()) -> SourceLedger:
-    schema = Schema.read(workspace.config)
-    others = [Extraction(workspace, schema, other) for other in ahead] if workspace.model else []
-    return Extraction(workspace, schema, job).ledger(others)
+class Compiler:
+    def __init__(self, editor: Editor, source_cache: SourceCache, model: Model | None) -> None:
+        self._editor = editor
+        self._source_cache = source_cache
+        self._model = model
+
+    def _extraction(self, schema: Schema, job: Job) -> Extraction:
+        document = self._source_cache.document(job.entry.path) or Document(job.entry.title, ())
+        return Extraction(self._editor, self._model, schema, job, document)
+
+    def draft(self, job: Job, ahead: Sequence[Job] = ()) -> SourceLedger:
+        schema = Schema.read(self._editor.config)
+        others = [self._extraction(schema, other) for other in ahead] if self._model else []
+        return self._extraction(schema, job).ledger(others)
+
+    def preview(self, job: Job, ledger: SourceLedger) -> Outcome:
+        """What `commit` would do."""
+        ledger, _ = relate.relate(self._editor.store, self._model, ledger)
+        with self._editor.change("ingest", rehearse=True) as op:
+            return _outcome(self._editor, op, ledger, _stage(self._editor, op, job, ledger))
+
+    def commit(self, job: Job, ledger: SourceLedger) -> Outcome:
+        """The model is called between transactions, and pages are read again after it, so edits made meanwhile stay."""
+        schema = Schema.read(self._editor.config)
+        ledger, unrelated = relate.relate(self._editor.store, self._model, ledger)
+        briefs = []
+        if self._model:
+            self._editor.refresh()
+            with self._editor.writer.operation("ingest", rehearse=True) as op:
+                _stage(self._editor, op, job, ledger)
+                pages = [page for _, page in self._editor.store.subjects(ledger.id) if page]
+                briefs = compose.plan(self._editor, schema, pages, afresh=job.afresh)
+            self._write(schema, briefs)
+        title = shorten(credit.short_title(ledger.origin), 120)
+        with self._editor.change("ingest", title, fresh=self._model is None) as op:
+            if not self._source_cache.is_current(job.entry):
+                raise EditConflictError(f"{job.entry.path} changed while it was compiled", "It is read again.")
+            if job.source and job.source.page not in self._editor.catalog:
+                raise EditConflictError(
+                    f"{job.source.page} went while its source was compiled", "It is looked for again."
+                )
+            page = _stage(self._editor, op, job, ledger)
+            compose.apply(self._editor, op, schema, briefs)
+            if job.proposal:
+                housekeeping.withdraw(self._editor, op, job.proposal)
+            outcome = _outcome(self._editor, op, ledger, page)
+            labels = self._editor.labels
+            op.remarks.append(f"{labels('log_source')} {markup.code_span(job.entry.path)}")
+            problems = [("log_unrelated", unrelated), *(("log_uncomposed", brief.problem) for brief in briefs)]
+            op.remarks += [f"{labels(label)} {markup.text(cause)}" for label, cause in problems if cause]
+            for new, old in outcome.disputes:
+                op.remarks.append(f"{labels('page_disagree')}: “{markup.text(new)}” ↔ “{markup.text(old)}”")
+        return outcome
+
+    def compose_pending(self) -> None:
+        """Write the pages that missed the budget of their source."""
+        schema = Schema.read(self._editor.config)
+        briefs = compose.plan(self._editor, schema, self._editor.store.pending()[:_PENDING_AT_ONCE])
+        self._write(schema, briefs)
+        with self._editor.change("compose") as op:
+            compose.apply(self._editor, op, schema, [brief for brief in briefs if brief.written is not None])
+
+    def _write(self, schema: Schema, briefs: Sequence[compose.Brief]) -> None:
+        if self._model:
+            compose.write(self._model, compose_prompts.system(self._editor.labels.language, schema.guidance), briefs)
 
 
-def preview(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
-    """What `commit` would do."""
-    ledger, _ = relate.relate(workspace, ledger)
-    with workspace.change("ingest", rehearse=True) as op:
-        return _outcome(workspace, op, ledger, _stage(workspace, op, job, ledger))
-
-
-def commit(workspace: Workspace, job: Job, ledger: SourceLedger) -> Outcome:
-    """The model is called between transactions, and the pages are read again after it, so edits made meanwhile stay."""
-    schema = Schema.read(workspace.config)
-    ledger, unrelated = relate.relate(workspace, ledger)
-    briefs = []
-    if workspace.model:
-        workspace.refresh()
-        with workspace.writer.operation("ingest", rehearse=True) as op:
-            _stage(workspace, op, job, ledger)
-            pages = [page for _, page in workspace.store.subjects(ledger.id) if page]
-            briefs = compose.plan(workspace, schema, pages, afresh=job.afresh)
-        _write(workspace, schema, briefs)
-    title = shorten(credit.short_title(ledger.origin), 120)
-    with workspace.change("ingest", title, fresh=workspace.model is None) as op:
-        if not workspace.source_cache.is_current(job.entry):
-            raise EditConflictError(f"{job.entry.path} changed while it was compiled", "It is read again.")
-        if job.source and job.source.page not in workspace.catalog:
-            raise EditConflictError(f"{job.source.page} went while its source was compiled", "It is looked for again.")
-        page = _stage(workspace, op, job, ledger)
-        compose.apply(workspace, op, schema, briefs)
-        if job.proposal:
-            housekeeping.withdraw(workspace.store, op, job.proposal)
-        outcome = _outcome(workspace, op, ledger, page)
-        labels = workspace.labels
-        workspace.remarks.append(f"{labels('log_source')} {markup.code_span(job.entry.path)}")
-        problems = [("log_unrelated", unrelated), *(("log_uncomposed", brief.problem) for brief in briefs)]
-        workspace.remarks += [f"{labels(label)} {markup.text(cause)}" for label, cause in problems if cause]
-        for new, old in outcome.disputes:
-            workspace.remarks.append(f"{labels('page_disagree')}: “{markup.text(new)}” ↔ “{markup.text(old)}”")
-    return outcome
-
-
-def compose_pending(workspace: Workspace) -> None:
-    """Write the pages that missed the budget of their source."""
-    schema = Schema.read(workspace.config)
-    briefs = compose.plan(workspace, schema, workspace.store.pending()[:_PENDING_AT_ONCE])
-    _write(workspace, schema, briefs)
-    with workspace.change("compose") as op:
-        compose.apply(workspace, op, schema, [brief for brief in briefs if brief.written is not None])
-
-
-def _write(workspace: Workspace, schema: Schema, briefs: Sequence[compose.Brief]) -> None:
-    if workspace.model:
-        compose.write(workspace.model, compose_prompts.system(workspace.labels.language, schema.guidance), briefs)
-
-
-def _stage(workspace: Workspace, op: Operation, job: Job, ledger: SourceLedger) -> str:
+def _stage(editor: Editor, op: Operation, job: Job, ledger: SourceLedger) -> str:
     title = layout.file_stem(shorten(credit.short_title(ledger.origin), 80).rstrip("…"))
-    page = job.source.page if job.source else _free_page(workspace, title)
-    resolve.create_pages(workspace, op, ledger)
-    source.render(workspace, op, page, ledger, job.asked_focus)
-    workspace.sync()
+    page = job.source.page if job.source else _free_page(editor, title)
+    earn.create_pages(editor, op, ledger)
+    source.render(editor, op, page, ledger, job.asked_focus)
+    editor.sync()
     return page
 
 
-def _free_page(workspace: Workspace, title: str) -> str:
+def _free_page(context: PageContext, title: str) -> str:
     number = 1
-    while workspace.catalog.resolver.named(name := f"{title} (source{f' {number}' if number > 1 else ''})"):
+    while context.catalog.resolver.named(name := f"{title} (source{f' {number}' if number > 1 else ''})"):
         number += 1
     return f"{layout.SOURCES}/{name}.md"
 
 
-def _outcome(workspace: Workspace, op: Operation, ledger: SourceLedger, page: str) -> Outcome:
-    workspace.settle(op)
-    store = workspace.store
+def _outcome(editor: Editor, op: Operation, ledger: SourceLedger, page: str) -> Outcome:
+    editor.settle(op)
+    store = editor.store
     changes = [change for change in op.changes() if change.after and not change.path.startswith(layout.SOURCES)]
     pages = [change for change in changes if layout.is_page(change.path)]
     relations = store.relations(store.claims_from(ledger.id))

@@ -9,17 +9,18 @@ from msgspec.structs import replace
 from wikid.claims import EXTRACTIVE, Claim, Document, Origin, Subject
 from wikid.digests import digest
 from wikid.errors import ReplyError, TooLongError
-from wikid.ingest import extractive, names, resolve, verify
+from wikid.ingest import extractive, names, verify
 from wikid.ingest.chunk import MAX_TOKENS, Units, chunk_digest, chunks, size_for
 from wikid.ingest.job import Job
+from wikid.ingest.tag import tag
 from wikid.ingest.verify import ChunkClaims
 from wikid.knowledge import credit
 from wikid.llm.client import Model
 from wikid.llm.prompts import extract as prompts
 from wikid.pages import corrections
+from wikid.pages.context import PageContext
 from wikid.pages.ledger import Chunk, SourceLedger
 from wikid.pages.managed_note import ManagedNote
-from wikid.pages.workspace import Workspace
 from wikid.writing.schema import Schema
 
 _SKETCH_SIZE = 12
@@ -27,20 +28,20 @@ _log = logging.getLogger(__name__)
 
 
 class Extraction:
-    def __init__(self, workspace: Workspace, schema: Schema, job: Job) -> None:
-        self._workspace = workspace
+    def __init__(self, context: PageContext, model: Model | None, schema: Schema, job: Job, document: Document) -> None:
+        self._context = context
         self._schema = schema
         self._job = job
-        self._document = workspace.source_cache.document(job.entry.path) or Document(job.entry.title, ())
+        self._document = document
+        self._model = model
         self._units = [unit for unit in self._document.units if not unit.data]
-        old = workspace.store.ledger(job.source.page) if job.source else None
+        old = context.ledger(job.source.page) if job.source else None
         self._old = old if isinstance(old, SourceLedger) else None
-        model = workspace.model
         self._chunks = chunks(self._units, size_for(model.context_tokens) if model else MAX_TOKENS)
         is_reusable = self._old and not job.afresh and self._old.origin.compiler != EXTRACTIVE
         self._kept = {chunk.digest: chunk for chunk in self._old.chunks} if self._old and is_reusable else {}
-        types = {name: kind.description for name, kind in workspace.config.settings.page_types.items()}
-        self._system = prompts.system(workspace.labels.language, types, schema.guidance, job.focus)
+        types = {name: kind.description for name, kind in context.config.settings.page_types.items()}
+        self._system = prompts.system(context.labels.language, types, schema.guidance, job.focus)
 
     @property
     def due(self) -> list[Units]:
@@ -59,18 +60,18 @@ class Extraction:
             subjects += found.subjects
             done.append(Chunk(name, tuple(found.takeaways or [c.text for c in found.claims[:3] if c.text])))
         origin = self._origin()
-        if self._workspace.model is None:
+        if self._model is None:
             subjects += names.find_subjects(credit.short_title(origin), self._units)
         elif self._units and not claims:
             raise ReplyError("The model found no claim in it", "Try a stronger model, or `wikid forget` it.")
-        claims, subjects = resolve.tag(self._workspace, self._with_ids(claims), subjects, origin)
+        claims, subjects = tag(self._context.store, self._with_ids(claims), subjects, origin)
         source_id = self._old.id if self._old else self._new_id()
         return SourceLedger(
             id=source_id, origin=origin, chunks=tuple(done), claims=tuple(claims), subjects=tuple(subjects)
         )
 
     def _extract_due(self, ahead: Sequence["Extraction"]) -> dict[str, ChunkClaims]:
-        model, settings, due = self._workspace.model, self._workspace.config.settings.model, self.due
+        model, settings, due = self._model, self._context.config.settings.model, self.due
         if model is None or settings is None:
             return {chunk_digest(units): extractive.claims_of(units, self._job.focus) for units in due}
         spare = [(other, units) for other in ahead for units in other.due][: -len(due) % settings.concurrency]
@@ -136,7 +137,7 @@ class Extraction:
         """A claim that a person corrected or cited outlives a recompile for as long as its quote is in the source."""
         if not lost or not self._job.source:
             return claims
-        catalog, page = self._workspace.catalog, self._job.source.page
+        catalog, page = self._context.catalog, self._job.source.page
         precious = set(corrections.taken_over(ManagedNote(catalog.read(page), self._old)))
         for path in catalog.may_link_to(page):
             managed = ManagedNote(catalog.read(path))
@@ -153,7 +154,7 @@ class Extraction:
         return claims
 
     def _origin(self) -> Origin:
-        document, settings = self._document, self._workspace.config.settings.model
+        document, settings = self._document, self._context.config.settings.model
         compiler = settings.name_for("extract") if settings else EXTRACTIVE
         is_partial = self._old is not None and len(self.due) < len(self._chunks)
         return Origin(
@@ -174,6 +175,6 @@ class Extraction:
 
     def _new_id(self) -> str:
         name = digest(self._job.entry.path, self._document.digest, length=8)
-        while self._workspace.store.page_with_id(name):
+        while self._context.store.page_with_id(name):
             name = digest(name, length=8)
         return name

@@ -13,7 +13,6 @@ from wikid.knowledge.store import Store, StoredClaim
 from wikid.llm.client import Model
 from wikid.llm.prompts import relate as prompts
 from wikid.pages.ledger import SourceLedger
-from wikid.pages.workspace import Workspace
 from wikid.text.conflicts import Side, certain, differ_in_one_point, vetted
 from wikid.text.grammar import leans_on_context
 from wikid.text.words import count_tokens, find_name, overlap, terms
@@ -32,7 +31,7 @@ class _Pair(NamedTuple):
     sides: tuple[Side, Side]
 
 
-def relate(workspace: Workspace, ledger: SourceLedger) -> tuple[SourceLedger, str]:
+def relate(store: Store, model: Model | None, ledger: SourceLedger) -> tuple[SourceLedger, str]:
     """The ledger with its relations, and what kept the model from judging them, if anything did."""
     found: dict[str, list[Relation]] = defaultdict(list)
     unsure = []
@@ -40,15 +39,15 @@ def relate(workspace: Workspace, ledger: SourceLedger) -> tuple[SourceLedger, st
     def note(pair: _Pair, kind: RelationKind) -> None:
         found[pair.claim.id].append(Relation(kind, pair.earlier.ref, pair.claim.pin + pair.earlier.claim.pin))
 
-    for pair in _shortlist(workspace, ledger):
+    for pair in _shortlist(store, ledger):
         if kind := certain(*pair.sides):
             note(pair, kind)
         else:
             unsure.append(pair)
     problem = ""
-    if unsure and workspace.model:
+    if unsure and model:
         try:
-            for at, kind in judge(workspace.model, [pair.sides for pair in unsure]).items():
+            for at, kind in judge(model, [pair.sides for pair in unsure]).items():
                 note(unsure[at], kind)
         except ReplyError as error:
             _log.warning("Its claims were compared with earlier ones by rule only: %s", error)
@@ -57,9 +56,8 @@ def relate(workspace: Workspace, ledger: SourceLedger) -> tuple[SourceLedger, st
     return replace(ledger, claims=tuple(claims)), problem
 
 
-def _shortlist(workspace: Workspace, ledger: SourceLedger) -> list[_Pair]:
+def _shortlist(store: Store, ledger: SourceLedger) -> list[_Pair]:
     """For each new fact, the most alike facts that other sources give about the same subject."""
-    store = workspace.store
     about: dict[str, list[StoredClaim]] = {}
     for subject in ledger.subjects:
         earlier = _said_of(store, subject)

@@ -5,11 +5,8 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from wikid.claims import Decision, Subject, split_qualifier
-from wikid.pages.ledger import SubjectLedger
 from wikid.state.database import Database
-from wikid.text import header
 from wikid.text.words import name_key, terms
-from wikid.vault.notes import Note
 
 
 class Name(NamedTuple):
@@ -19,19 +16,6 @@ class Name(NamedTuple):
     is_title: bool
     qualifier: str
     category: str  # empty for a note that is not wikid's
-
-
-def names_of(note: Note, ledger: SubjectLedger | None) -> set[Name]:
-    titles = {note.stem, note.title}
-    if ledger:
-        # A renamed page is still the page of its subject.
-        titles.add(ledger.name)
-    elif note.path.startswith("wiki/") and note.headings and "title" not in note.properties and "-" in note.stem:
-        titles.add(note.headings[0])  # agents name files by slug
-    qualifier = split_qualifier(ledger.name if ledger else note.stem)[1]
-    category = ledger.category if ledger else ""
-    aliases = set(note.aliases + header.strings(note.properties.get("alias"))) - titles
-    return {Name(name_key(name), note.path, name, name in titles, qualifier, category) for name in titles | aliases}
 
 
 def keys_of(subject: Subject) -> set[str]:

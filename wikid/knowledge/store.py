@@ -1,4 +1,4 @@
-"""Questions about sources, claims and pages, answered from the ledgers as `sync` unfolded them."""
+"""Questions about sources, claims and pages, answered from the notes as `pages.sync` unfolded them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,7 @@ import msgspec
 
 from wikid.claims import Claim, Decision, Origin, RelationKind, Subject, ref
 from wikid.knowledge import identity
-from wikid.pages import ledger as ledgers
-from wikid.pages.ledger import Ledger
+from wikid.knowledge.stale import StalePages
 from wikid.state.database import Database
 from wikid.text.words import name_key, tokens
 
@@ -61,6 +60,7 @@ class Listed(NamedTuple):
 class Store:
     def __init__(self, db: Database) -> None:
         self.db = db
+        self.stale = StalePages(db)
 
     @property
     def decisions(self) -> list[Decision]:
@@ -69,9 +69,17 @@ class Store:
     def decided(self, *verbs: str) -> list[Decision]:
         return [decision for decision in self.decisions if decision.verb in verbs]
 
-    def ledger(self, path: str) -> Ledger | None:
-        blob = self.db.value("SELECT ledger FROM ledgers WHERE path = ?", path)
-        return ledgers.decode(blob) if blob else None
+    @property
+    def reversed_decisions(self) -> list[Decision]:
+        """Merges and deletions whose lines were removed, and whose pages have yet to come back."""
+        return self.db.get("reversed", list[Decision], [])
+
+    def encoded_ledger(self, path: str) -> bytes | None:
+        found: bytes | None = self.db.value("SELECT ledger FROM ledgers WHERE path = ?", path)
+        return found
+
+    def kind_of(self, path: str) -> str:
+        return str(self.db.value("SELECT kind FROM ledgers WHERE path = ?", path) or "")
 
     def paths(self, kind: str) -> list[str]:
         """Of the notes whose ledger is a `source`, `subject`, `answer` or `note`."""
@@ -89,6 +97,22 @@ class Store:
     def listed(self) -> list[Listed]:
         """Every page in wiki/, whoever wrote it."""
         return list(map(Listed._make, self.db.run("SELECT * FROM listed ORDER BY path")))
+
+    def counts(self) -> dict[str, int]:
+        return {name: self.db.value(f"SELECT COUNT(*) FROM {name}") for name in ("listed", "sources", "claims")}
+
+    def best_fed(self, limit: int) -> list[Listed]:
+        """The pages with the most sources and claims."""
+        query = """SELECT listed.* FROM listed JOIN (
+            SELECT page, COUNT(DISTINCT source) AS sources, COUNT(*) AS claims
+            FROM subjects JOIN mentions USING (source, name) GROUP BY page
+        ) ON page = path ORDER BY sources * claims DESC, path LIMIT ?"""
+        return list(map(Listed._make, self.db.run(query, limit)))
+
+    def count_foreign_pages(self) -> int:
+        """The pages in wiki/ that claims are about, and that wikid did not make."""
+        query = "SELECT COUNT(*) FROM listed WHERE path IN (SELECT page FROM subjects EXCEPT SELECT path FROM ledgers)"
+        return int(self.db.value(query))
 
     def sources(self) -> list[Source]:
         """Also those that were withdrawn, whose pages stay for what a person wrote there. Their digest is empty."""
@@ -155,6 +179,12 @@ class Store:
     def names(self, name: str) -> list[identity.Name]:
         """The titles and aliases in the vault that are this name."""
         return list(map(identity.Name._make, self.db.run("SELECT * FROM names WHERE key = ?", name_key(name))))
+
+    def names_at(self, path: str) -> list[identity.Name]:
+        return list(map(identity.Name._make, self.db.run("SELECT * FROM names WHERE path = ? ORDER BY name", path)))
+
+    def all_names(self) -> list[identity.Name]:
+        return list(map(identity.Name._make, self.db.run("SELECT * FROM names ORDER BY name")))
 
     def relations(self, claims: Iterable[StoredClaim]) -> list[ClaimRelation]:
         """How these claims stand to others, after corrections and the user's decisions."""

@@ -14,29 +14,30 @@ from wikid.lint.schedule import is_due
 from wikid.pages.managed_note import ManagedNote
 
 if TYPE_CHECKING:
-    from wikid.pages.workspace import Workspace
+    from wikid.llm.client import Model
+    from wikid.pages.editor import Editor
     from wikid.vault.catalog import Catalog
 
 __all__ = ["Finding", "LintResult", "act_on_ticks", "is_due", "run", "run_on_notes", "tidy"]
 
 
 def run(
-    workspace: "Workspace",
+    editor: "Editor",
     statuses: Sequence[SourceStatus],
     *,
     report: bool = True,
     fix: bool = False,
-    review: bool = True,
+    model: "Model | None" = None,
 ) -> LintResult:
-    """Lint a refreshed workspace. With `report=False` only fixes are written to the vault.
+    """Lint a refreshed vault. With `report=False` only fixes are written to the vault.
 
-    A model is asked only with both `report` and `review`.
+    With a `report`, the `model` reviews the pages that changed.
     """
     from wikid.lint.operation import lint
 
-    result = lint(workspace, statuses, report=report, fix=fix, review=report and review)
+    result = lint(editor, statuses, report=report, fix=fix, model=model if report else None)
     if result.report:
-        schedule.note_run(workspace)
+        schedule.note_run(editor)
     return result
 
 
@@ -52,20 +53,20 @@ def run_on_notes(catalog: "Catalog") -> LintResult | None:
     return LintResult(registry.check(context), [], None, [])
 
 
-def tidy(workspace: "Workspace", statuses: Sequence[SourceStatus]) -> LintResult | None:
+def tidy(editor: "Editor", statuses: Sequence[SourceStatus]) -> LintResult | None:
     """Renew the report and the maps if they show a page or a claim that is gone. It asks no model."""
-    if workspace.config.settings.why_read_only or not schedule.shows_what_is_gone(workspace):
+    if editor.config.settings.why_read_only or not schedule.shows_what_is_gone(editor):
         return None
     from wikid.lint.operation import lint
 
-    return lint(workspace, statuses, report=True, fix=False, review=False)
+    return lint(editor, statuses, report=True, fix=False, model=None)
 
 
-def act_on_ticks(workspace: "Workspace", merge: Callable[[str, str], None]) -> bool:
+def act_on_ticks(editor: "Editor", merge: Callable[[str, str], None]) -> bool:
     """Carry out the boxes ticked in the report, and say whether there were any. `merge` takes (absorb, keep)."""
-    if workspace.config.settings.why_read_only or not (ticked := ManagedNote(workspace.catalog.read(REPORT)).ticked):
+    if editor.config.settings.why_read_only or not (ticked := ManagedNote(editor.catalog.read(REPORT)).ticked):
         return False
     from wikid.lint.actions import carry_out
 
-    carry_out(workspace, ticked, merge)
+    carry_out(editor, ticked, merge)
     return True

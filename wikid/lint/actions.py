@@ -12,8 +12,8 @@ from wikid.lint import registry
 from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding, Fix
 from wikid.lint.memory import REPORT
+from wikid.pages.editor import Editor
 from wikid.pages.managed_note import Action, untick
-from wikid.pages.workspace import Workspace
 from wikid.vault import layout
 from wikid.walk import within
 
@@ -31,15 +31,15 @@ def fix_action(finding: Finding) -> Action:
     return ("fix", finding.key, digest(finding.other, finding.message, length=6))
 
 
-def apply_fixes(workspace: Workspace, context: LintContext, findings: Iterable[Finding]) -> list[Finding]:
+def apply_fixes(editor: Editor, context: LintContext, findings: Iterable[Finding]) -> list[Finding]:
     """One operation, which can be undone. Returns those that were applied."""
     by_note: defaultdict[str, list[tuple[Fix, Finding]]] = defaultdict(list)
     for finding in findings:
-        file = workspace.config.root / finding.path
+        file = editor.config.root / finding.path
         if finding.fix and file.resolve() == file:  # wikid does not write through a symbolic link
             by_note[finding.path].append((finding.fix, finding))
     applied: list[Finding] = []
-    with workspace.change("fix", workspace.labels("lint_fix_title", n=len(by_note))) as op:
+    with editor.change("fix", editor.labels("lint_fix_title", n=len(by_note))) as op:
         for path, fixes in by_note.items():
             text = op.read(path)
             if text is None or digest(text) != context.digests[path]:
@@ -53,16 +53,14 @@ def apply_fixes(workspace: Workspace, context: LintContext, findings: Iterable[F
     return sorted(applied, key=lambda finding: (finding.path, finding.line))
 
 
-def carry_out(workspace: Workspace, ticked: Sequence[Action], merge: Callable[[str, str], None]) -> None:
+def carry_out(editor: Editor, ticked: Sequence[Action], merge: Callable[[str, str], None]) -> None:
     """Boxes are unticked last. Stopped before that, the actions are asked for again, and each can bear it."""
     steps: list[Callable[[], object]] = []
     if fixes := {action for action in ticked if action[0] == "fix"}:
-        steps.append(partial(_fix, workspace, fixes))
+        steps.append(partial(_fix, editor, fixes))
     if rulings := [action for action in ticked if action[0] in ("ignore", "settle", "compatible")]:
-        steps.append(partial(_decide, workspace, rulings))
-    steps += (
-        partial(merge, *action[1:]) for action in ticked if action[0] == "merge" and action[1] in workspace.catalog
-    )
+        steps.append(partial(_decide, editor, rulings))
+    steps += (partial(merge, *action[1:]) for action in ticked if action[0] == "merge" and action[1] in editor.catalog)
     for step in steps:
         try:
             step()
@@ -70,31 +68,31 @@ def carry_out(workspace: Workspace, ticked: Sequence[Action], merge: Callable[[s
             raise
         except WikidError as error:
             _log.warning("A box ticked in the lint report was not carried out: %s", error)
-            notice = Notice(workspace.labels("lint_tick_refused"), str(error), problem=True)
-            workspace.db.put(_REFUSALS, [*refusals(workspace), notice])
-    with workspace.change("lint") as op:
+            notice = Notice(editor.labels("lint_tick_refused"), str(error), problem=True)
+            editor.store.db.put(_REFUSALS, [*refusals(editor), notice])
+    with editor.change("lint") as op:
         if text := op.read(REPORT):
             op.write(REPORT, untick(text, ticked))
 
 
-def refusals(workspace: Workspace) -> list[Notice]:
+def refusals(editor: Editor) -> list[Notice]:
     """About ticks that could not be carried out. Each is returned once."""
-    if notices := workspace.db.get(_REFUSALS, list[Notice], []):
-        workspace.db.put(_REFUSALS, [])
+    if notices := editor.store.db.get(_REFUSALS, list[Notice], []):
+        editor.store.db.put(_REFUSALS, [])
     return notices
 
 
-def _fix(workspace: Workspace, asked: set[Action]) -> None:
-    workspace.refresh()
-    context = LintContext.of(workspace)
+def _fix(editor: Editor, asked: set[Action]) -> None:
+    editor.refresh()
+    context = LintContext.of(editor)
     found = registry.check(context)
     wanted = (each for each in found if fix_action(each) in asked or (FIX_ALL in asked and is_automatic(each)))
-    apply_fixes(workspace, context, wanted)
+    apply_fixes(editor, context, wanted)
 
 
-def _decide(workspace: Workspace, rulings: list[Action]) -> None:
-    with workspace.change("decide", workspace.labels("lint_decide_title", n=len(rulings))) as op:
+def _decide(editor: Editor, rulings: list[Action]) -> None:
+    with editor.change("decide", editor.labels("lint_decide_title", n=len(rulings))) as op:
         for verb, *about in rulings:
             if verb == "settle" and ("settle", *reversed(about)) in rulings:  # both were ticked as right
                 verb, about = "compatible", sorted(about)
-            workspace.decide(op, Decision(verb, tuple(filter(None, about))))
+            editor.decide(op, Decision(verb, tuple(filter(None, about))))

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
 from wikid.claims import SourceStatus
+from wikid.knowledge.store import Source
 from wikid.lint.memory import Review
 from wikid.lint.mentions import Mention, find_mentions
 from wikid.lint.names import Names, display_name
+from wikid.pages.context import PageContext
+from wikid.sources.cache import SourceCache
 from wikid.text import header
 from wikid.text.labels import Labels
 from wikid.vault import layout
@@ -19,10 +21,6 @@ from wikid.vault.catalog import Catalog, legible
 from wikid.vault.graph import LinkGraph
 from wikid.vault.notes import Note
 from wikid.walk import is_sync_conflict, within
-
-if TYPE_CHECKING:
-    from wikid.knowledge.store import Source
-    from wikid.pages.workspace import Workspace
 
 PLACEHOLDER = re.compile(r"\{\{|<%")  # of a template, to be filled in when it is used
 _INDEX = re.compile(r"(wiki/)?index( \(wikid\))?\.md|wiki/indexes/.*", re.IGNORECASE)
@@ -39,13 +37,14 @@ def is_navigation(path: str) -> bool:
 
 
 class LintContext:
-    """Without a workspace, the rules about claims find nothing."""
+    """Without `wiki`, the rules about claims find nothing."""
 
     def __init__(self, catalog: Catalog, statuses: Sequence[SourceStatus] = ()) -> None:
         self.catalog = catalog
         self.config = catalog.config
         self.statuses = statuses
-        self.workspace: Workspace | None = None
+        self.wiki: PageContext | None = None
+        self.source_cache = SourceCache(catalog.config, catalog.db)
         self.review = Review()
         self.today = date.today()
         self.labels = Labels(self.config.settings.language)
@@ -60,11 +59,11 @@ class LintContext:
 
     @classmethod
     def of(
-        cls, workspace: "Workspace", statuses: Sequence[SourceStatus] = (), review: Review | None = None
+        cls, wiki: PageContext, statuses: Sequence[SourceStatus] = (), review: Review | None = None
     ) -> "LintContext":
-        with workspace.db.transaction():
-            context = cls(workspace.catalog, statuses)
-        context.workspace, context.review = workspace, review or Review()
+        with wiki.store.db.transaction():
+            context = cls(wiki.catalog, statuses)
+        context.wiki, context.review = wiki, review or Review()
         return context
 
     def version(self, path: str) -> str:
@@ -81,12 +80,12 @@ class LintContext:
         return text.count("\n", 0, max(text.find(words), 0)) + 1
 
     @cached_property
-    def changed_sources(self) -> "list[Source]":
+    def changed_sources(self) -> list[Source]:
         """Those whose file no longer reads as it did when it was compiled."""
-        if not self.workspace:
+        if not self.wiki:
             return []
-        now = {path: entry.digest for path, entry in self.workspace.source_cache.entries().items() if entry.digest}
-        compiled = (source for source in self.workspace.store.sources() if source.origin.digest)
+        now = {path: entry.digest for path, entry in self.source_cache.entries().items() if entry.digest}
+        compiled = (source for source in self.wiki.store.sources() if source.origin.digest)
         return [each for each in compiled if now.get(each.origin.path) not in (None, each.origin.digest)]
 
     def _read(self, path: str) -> str:
@@ -141,7 +140,8 @@ class LintContext:
 
     @cached_property
     def mentions(self) -> list[Mention]:
-        return find_mentions(self)
+        pages = {path: (self.notes[path], self.digests[path]) for path in self.topics}
+        return find_mentions(self.catalog.db, pages, self.text, self.names, self.graph)
 
     def links_matter(self, path: str) -> bool:
         """Not in a source, which is never edited; nor in a log, which is history; nor in what wikid lists itself."""

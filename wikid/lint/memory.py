@@ -2,20 +2,18 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import msgspec
 from msgspec import field
 
 from wikid.claims import Record
 from wikid.lint.findings import Finding
+from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, NoteLedger
 from wikid.pages.managed_note import ManagedNote
 from wikid.vault import layout
 from wikid.vault.catalog import to_text
-
-if TYPE_CHECKING:
-    from wikid.pages.workspace import Workspace
 
 NAME = "Lint report.md"
 REPORT = f"{layout.REPORTS}/{NAME}"
@@ -93,11 +91,11 @@ def content_of(ledger: Ledger | None, kind: type[_T]) -> _T | None:
     return None
 
 
-def recall(workspace: "Workspace") -> Memory | None:
+def recall(context: PageContext) -> Memory | None:
     """None if there is no report yet."""
-    config = workspace.config
+    config = context.config
     if config.settings.why_read_only and config.outbox:
         with suppress(OSError):
             return content_of(ManagedNote(to_text((config.outbox / NAME).read_bytes())).ledger, Memory)
         return None
-    return content_of(workspace.store.ledger(REPORT), Memory)
+    return content_of(context.ledger(REPORT), Memory)

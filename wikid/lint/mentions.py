@@ -7,20 +7,19 @@ and the others only for names that are new.
 import re
 import string
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from wikid.claims import split_qualifier
-from wikid.lint.names import GENERIC
+from wikid.lint.names import GENERIC, Names
+from wikid.state.database import Database
 from wikid.text.words import STOPWORDS, find_name, fold, has_cjk, terms, tokens
 from wikid.vault import links
+from wikid.vault.graph import LinkGraph
 from wikid.vault.notes import Note
-
-if TYPE_CHECKING:
-    from wikid.lint.context import LintContext
 
 _CACHE = "lint mentions 1"
 _FEW_NAMES = 20  # so few that looking for each is quicker than cutting a text into words
@@ -50,14 +49,21 @@ class _Seen(Struct):
     pages: dict[str, tuple[str, list[_Place]]] = {}  # the digest of each page, and the names in it
 
 
-def find_mentions(context: "LintContext") -> list[Mention]:
+def find_mentions(
+    db: Database,
+    pages: dict[str, tuple[Note, str]],
+    read: Callable[[str], str],
+    names: Names,
+    graph: LinkGraph,
+) -> list[Mention]:
+    """`pages` has each page's note and digest, and `read` gives its text."""
     owners = defaultdict(set)
-    for path in context.topics:
-        for name in _distinctive_names(context.notes[path], context.names.of(path)):
+    for path, (note, _) in pages.items():
+        for name in _distinctive_names(note, names.of(path)):
             owners[name].add(path)
     found = []
-    for path, places in _places(context, owners).items():
-        linked, reach = {path, *context.graph.outgoing[path]} if places else set(), 0
+    for path, places in _places(db, pages, read, owners).items():
+        linked, reach = {path, *graph.outgoing[path]} if places else set(), 0
         # A longer name shields the names inside it.
         for name, line, start, end in sorted(places, key=lambda place: (place[2], -place[3], place[0])):
             if start >= reach and len(owners[name]) == 1 and (target := min(owners[name])) not in linked:
@@ -78,21 +84,22 @@ def _distinctive_names(note: Note, names: tuple[str, ...]) -> Iterator[str]:
             yield name
 
 
-def _places(context: "LintContext", names: Collection[str]) -> dict[str, list[_Place]]:
-    db, digests = context.catalog.db, context.digests
+def _places(
+    db: Database, pages: dict[str, tuple[Note, str]], read: Callable[[str], str], names: Collection[str]
+) -> dict[str, list[_Place]]:
     seen = db.get(_CACHE, _Seen, _Seen())
     new_names = set(names).difference(seen.names)
     every, new = _Searcher(names), _Searcher(new_names)
     now = _Seen(sorted(names))
-    for path in context.topics:
+    for path, (note, current) in pages.items():
         digest, places = seen.pages.get(path, ("", []))
-        if digest != digests[path]:
-            places = every.search(context.notes[path], context.text(path))
+        if digest != current:
+            places = every.search(note, read(path))
         else:
             places = [place for place in places if place[0] in names]
             if new_names:
-                places += new.search(context.notes[path], context.text(path))
-        now.pages[path] = (digests[path], places)
+                places += new.search(note, read(path))
+        now.pages[path] = (current, places)
     if now != seen:
         db.put(_CACHE, now)
     return {path: places for path, (_, places) in now.pages.items()}

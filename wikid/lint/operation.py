@@ -10,28 +10,29 @@ from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding, LintResult
 from wikid.lint.memory import Memory
 from wikid.lint.review import review as review_pages
-from wikid.pages.workspace import Workspace
+from wikid.llm.client import Model
+from wikid.pages.editor import Editor
 from wikid.text.words import shorten
 
 _NAMED_IN_A_NOTICE = 3
 
 
 def lint(
-    workspace: Workspace, statuses: Sequence[SourceStatus], *, report: bool, fix: bool, review: bool
+    editor: Editor, statuses: Sequence[SourceStatus], *, report: bool, fix: bool, model: Model | None
 ) -> LintResult:
-    config = workspace.config
+    config = editor.config
     registry.check_settings(config)
     if report:
-        with workspace.change("lint"):
+        with editor.change("lint"):
             pass  # the index and the pages catch up first, so that nothing is reported that wikid mends by itself
-    last = memory.recall(workspace) or Memory()
-    context = LintContext.of(workspace, statuses, last.review)
+    last = memory.recall(editor) or Memory()
+    context = LintContext.of(editor, statuses, last.review)
     fixed: list[Finding] = []
     if fix and (fixed := list(filter(actions.is_automatic, registry.check(context)))):
-        fixed = actions.apply_fixes(workspace, context, fixed)
-        context = LintContext.of(workspace, statuses, last.review)
-    if review and workspace.model:
-        context.review = review_pages(context, workspace.model, last.review)
+        fixed = actions.apply_fixes(editor, context, fixed)
+        context = LintContext.of(editor, statuses, last.review)
+    if model:
+        context.review = review_pages(context, model, last.review)
     findings = registry.check(context)
     outbox = config.outbox if config.settings.why_read_only else None
     if not (report or outbox):
@@ -41,10 +42,10 @@ def lint(
     if outbox:
         path = reports.send(context, findings, now, outbox)
     else:
-        with workspace.change("lint") as op:
-            maps.update(workspace, op, context)
-            path = reports.file(workspace, op, context, findings, now)
-    return LintResult(findings, fixed, path, [*actions.refusals(workspace), *_notices(context, findings, last)])
+        with editor.change("lint") as op:
+            maps.update(editor, op, context)
+            path = reports.file(editor, op, context, findings, now)
+    return LintResult(findings, fixed, path, [*actions.refusals(editor), *_notices(context, findings, last)])
 
 
 def _notices(context: LintContext, findings: list[Finding], last: Memory) -> list[Notice]:

@@ -64,7 +64,7 @@ def is_on(context: LintContext, rule: str, path: str) -> bool:
 def check(context: LintContext) -> list[Finding]:
     """What every rule finds where it is switched on, the gravest rule first."""
     check_settings(context.config)
-    decisions = context.workspace.store.decided("ignore") if context.workspace else []
+    decisions = context.wiki.store.decided("ignore") if context.wiki else []
     ignored = {_spaced((*decision.about, "")[:3]) for decision in decisions}
     findings = []
     for rule in RULES.values():

@@ -11,10 +11,10 @@ from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.memory import NAME, REPORT, Memory
 from wikid.lint.report import Report
+from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import publish, withdraw
 from wikid.pages.ledger import NoteLedger
 from wikid.pages.managed_note import ManagedNote
-from wikid.pages.workspace import Workspace
 from wikid.state.files import write_atomically
 from wikid.vault import layout
 from wikid.vault.catalog import to_bytes, to_text
@@ -23,17 +23,17 @@ from wikid.vault.writer import Operation
 _DATED = re.compile(rf"{layout.REPORTS}/Lint \d{{4}}-\d\d-\d\d\.md")
 
 
-def file(workspace: Workspace, op: Operation, context: LintContext, findings: list[Finding], memory: Memory) -> str:
-    managed = ManagedNote(op.read(REPORT), workspace.store.ledger(REPORT))
-    keep = workspace.config.settings.lint.keep_reports
+def file(wiki: PageContext, op: Operation, context: LintContext, findings: list[Finding], memory: Memory) -> str:
+    managed = ManagedNote(op.read(REPORT), wiki.ledger(REPORT))
+    keep = wiki.config.settings.lint.keep_reports
     if text := _renewed(managed, Report(context, findings, memory, live=True), memory):
         op.write(REPORT, text)
         if keep and context.pages:
             blocks = list(Report(context, findings, memory, live=False).blocks())
-            publish(workspace.store, op, f"{layout.REPORTS}/Lint {context.today}.md", blocks, {"type": "report"})
-    dated = sorted(filter(_DATED.fullmatch, workspace.catalog.paths(layout.REPORTS)), reverse=True)
+            publish(wiki, op, f"{layout.REPORTS}/Lint {context.today}.md", blocks, {"type": "report"})
+    dated = sorted(filter(_DATED.fullmatch, wiki.catalog.paths(layout.REPORTS)), reverse=True)
     for path in dated[keep:]:
-        withdraw(workspace.store, op, path)
+        withdraw(wiki, op, path)
     return REPORT
 
 

@@ -64,7 +64,7 @@ class Rows:
     def _choices(self, finding: Finding) -> Iterator[tuple[str, Action]]:
         if not self._live:
             return
-        labels, workspace = self._labels, self._context.workspace
+        labels, wiki = self._labels, self._context.wiki
         if finding.fix:
             yield (
                 labels("lint_do_fix", text=markup.code_span(shorten(unquote(finding.fix.text), 90))),
@@ -73,9 +73,9 @@ class Rows:
         # A merge moves claims. It cannot move what a person wrote.
         if finding.rule == "duplicate-page" and self._context.notes[finding.path].generated:
             yield labels("lint_do_merge", page=markup.code_span(finding.other)), ("merge", finding.path, finding.other)
-        if finding.claims and workspace:
+        if finding.claims and wiki:
             for right, wrong in (finding.claims, finding.claims[::-1]):
-                if cited := workspace.store.claim(right):
+                if cited := wiki.store.claim(right):
                     claim = f"{markup.text(shorten(cited.claim.statement, 140))} ({citations.link(cited)})"
                     yield labels("lint_do_settle", claim=claim), ("settle", right, wrong)
             yield labels("lint_do_compatible"), ("compatible", *finding.claims)

@@ -2,24 +2,21 @@
 
 import time
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from wikid.lint import memory
+from wikid.pages.context import PageContext
 from wikid.pages.managed_note import ManagedNote
 from wikid.vault import layout
-
-if TYPE_CHECKING:
-    from wikid.pages.workspace import Workspace
 
 _LAST_RUN = "last lint"
 _PAGES_CHANGED = "pages changed"
 
 
-def is_due(workspace: "Workspace") -> bool:
-    config, db = workspace.config, workspace.db
+def is_due(context: PageContext) -> bool:
+    config, db = context.config, context.store.db
     if config.settings.why_read_only and not config.outbox:
         return False  # a report would have nowhere to go
-    last = memory.recall(workspace)
+    last = memory.recall(context)
     if last is None:
         return True
     if not db.get(_LAST_RUN, float, 0):
@@ -28,20 +25,20 @@ def is_due(workspace: "Workspace") -> bool:
     return (
         settings.next_run(datetime.fromtimestamp(db.get(_LAST_RUN, float, 0))) <= datetime.now()
         or 0 < settings.after_changes <= db.get(_PAGES_CHANGED, int, 0)
-        or (not last.pages and bool(workspace.store.listed()))
+        or (not last.pages and bool(context.store.listed()))
     )
 
 
-def note_run(workspace: "Workspace") -> None:
-    with workspace.db.transaction():
-        workspace.db.put(_LAST_RUN, time.time())
-        workspace.db.put(_PAGES_CHANGED, 0)
+def note_run(context: PageContext) -> None:
+    with context.store.db.transaction():
+        context.store.db.put(_LAST_RUN, time.time())
+        context.store.db.put(_PAGES_CHANGED, 0)
 
 
-def shows_what_is_gone(workspace: "Workspace") -> bool:
-    catalog, store = workspace.catalog, workspace.store
+def shows_what_is_gone(context: PageContext) -> bool:
+    catalog, store = context.catalog, context.store
     for path in (memory.REPORT, *catalog.paths(layout.MAPS)):
-        ledger, note = store.ledger(path), catalog.note(path)
+        ledger, note = context.ledger(path), catalog.note(path)
         if ledger is None or note is None:
             continue
         if any(not store.claim(action[1]) for action in ledger.actions.values() if action[0] == "settle"):

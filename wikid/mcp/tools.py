@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from wikid.ask import Format
 from wikid.errors import WikidError
-from wikid.pages.workspace import Workspace
+from wikid.pages.editor import Editor
 from wikid.search import Scope, is_inside, passages
 from wikid.vault import layout
 from wikid.vault.catalog import legible
@@ -32,11 +32,11 @@ class Message(TypedDict):
 class Tools:
     def __init__(self, wiki: "Wiki") -> None:
         self._wiki = wiki
-        self.why_read_only = self._workspace.config.settings.why_read_only
+        self.why_read_only = self._editor.config.settings.why_read_only
 
     @property
-    def _workspace(self) -> Workspace:
-        return self._wiki._workspace  # not kept, since the wiki reopens it after rebuilding damaged state
+    def _editor(self) -> Editor:
+        return self._wiki._editor  # not kept, since the wiki reopens it after rebuilding damaged state
 
     def search(self, query: str, limit: int = 10, scope: Scope = "all") -> dict[str, Any]:
         """Search sources, wiki pages and the user's notes. One hit a file, with its best passage."""
@@ -55,7 +55,7 @@ class Tools:
     def neighbours(self, path: str) -> dict[str, Any]:
         """The files that a note links to, and the notes that link to it, apart from the index and reports."""
         path = self._find(path)
-        others = (other for other in self._workspace.catalog.may_link_to(path) if not layout.is_housekeeping(other))
+        others = (other for other in self._editor.catalog.may_link_to(path) if not layout.is_housekeeping(other))
         backlinks = [other for other in others if path in self._links(other)]
         return {"path": path, "links": self._links(path)[:_MAX_ITEMS], "backlinks": backlinks[:_MAX_ITEMS]}
 
@@ -98,27 +98,27 @@ class Tools:
 
     def _find(self, name: str) -> str:
         """Only a file that wikid lists is ever opened, so no path can lead elsewhere."""
-        workspace = self._workspace
-        workspace.refresh()
+        editor = self._editor
+        editor.refresh()
         name = legible(name)
-        if workspace.config.is_source(name) and name in workspace.source_cache.refresh().entries:
+        if editor.config.is_source(name) and name in self._wiki._source_cache.refresh().entries:
             path: str | None = name
         else:
             target = re.split(r"[|#]", name.removeprefix("[[").removesuffix("]]"))[0].strip()
-            path = name if name in workspace.catalog else target and workspace.catalog.resolver.resolve(target, "")
-        if not path or not is_inside(self._workspace.config, path):
+            path = name if name in editor.catalog else target and editor.catalog.resolver.resolve(target, "")
+        if not path or not is_inside(self._editor.config, path):
             raise WikidError(f"The vault has no note or source called {name!r}", "Use a path that `search` gave.")
         return path
 
     def _text(self, path: str) -> str:
-        workspace = self._workspace
-        if path.endswith(".md") and path in workspace.catalog:
+        editor = self._editor
+        if path.endswith(".md") and path in editor.catalog:
             try:
-                return _OWN_COMMENT.sub("", legible(workspace.catalog.read(path) or ""))
+                return _OWN_COMMENT.sub("", legible(editor.catalog.read(path) or ""))
             except OSError as error:
                 raise WikidError(f"{path} cannot be read: {error.strerror}", "Check its permissions.") from error
-        entry = workspace.source_cache.refresh().entries.get(path)
-        document = workspace.source_cache.document(path)
+        entry = self._wiki._source_cache.refresh().entries.get(path)
+        document = self._wiki._source_cache.document(path)
         if document is None:
             raise WikidError(f"{path} has no text to read", entry.detail if entry else "Name a note or a source.")
         parts, place = [f"# {document.title}"], ""
@@ -129,7 +129,7 @@ class Tools:
         return "\n\n".join(parts)
 
     def _links(self, path: str) -> list[str]:
-        catalog = self._workspace.catalog
-        note = catalog.note(path) if is_inside(self._workspace.config, path) else None
+        catalog = self._editor.catalog
+        note = catalog.note(path) if is_inside(self._editor.config, path) else None
         targets = {catalog.resolver.resolve(link.target, path) for link in note.links} if note else set()
         return sorted(target for target in targets if target and target != path)

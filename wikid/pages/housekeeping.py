@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from wikid.digests import digest
-from wikid.knowledge.store import Store
+from wikid.pages.context import PageContext
 from wikid.pages.ledger import NoteLedger
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.properties import Value
@@ -26,7 +26,7 @@ def own_path(catalog: Catalog, name: str) -> str:
 
 
 def publish(
-    store: Store,
+    context: PageContext,
     op: Operation,
     path: str,
     blocks: Sequence[Block],
@@ -40,7 +40,7 @@ def publish(
     Time stamps go in `properties`, and what the next run needs in `content`: neither is a reason to write.
     """
     input_digest = digest(*(block.text for block in blocks))
-    known = store.ledger(path)
+    known = context.ledger(path)
     if known and known.input_digest == input_digest:
         return False
     ledger = NoteLedger(input_digest=input_digest, content=msgspec.Raw(msgspec.json.encode(content)))
@@ -50,8 +50,8 @@ def publish(
     return True
 
 
-def withdraw(store: Store, op: Operation, path: str) -> None:
+def withdraw(context: PageContext, op: Operation, path: str) -> None:
     """Delete a note of wikid's. If a person wrote in it, their text stays."""
-    managed = ManagedNote(op.read(path), store.ledger(path))
+    managed = ManagedNote(op.read(path), context.ledger(path))
     if managed.ledger:
         op.write(path, managed.without_region() if managed.has_own_text else None)

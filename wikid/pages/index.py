@@ -35,13 +35,13 @@ def update(context: PageContext, op: Operation) -> None:
             written.add(path)
             # Rendering 10,000 lines to learn that none changed would cost more than the ingest did.
             if (known := digest(part)) != context.store.db.get(path, str, "") or path not in context.catalog:
-                publish(context.store, op, path, list(_lines(part)), respect_removals=True)
+                publish(context, op, path, list(_lines(part)), respect_removals=True)
                 context.store.db.put(path, known)
             span = f"{shorten(part[0].title, 24)} … {shorten(part[-1].title, 24)}" if len(parts) > 1 else title
             blocks.append(Block(path, f"- {markup.link(path, span)} — {context.labels('index_pages', n=len(part))}"))
-    publish(context.store, op, own_path(context.catalog, "index"), blocks, respect_removals=True)
+    publish(context, op, own_path(context.catalog, "index"), blocks, respect_removals=True)
     for path in set(context.catalog.paths(layout.INDEXES)) - written:
-        withdraw(context.store, op, path)
+        withdraw(context, op, path)
 
 
 def _intro(context: PageContext) -> str:

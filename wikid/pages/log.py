@@ -1,7 +1,6 @@
 """`wiki/log.md`: one entry an operation, only ever appended to."""
 
 import re
-from collections.abc import Iterable
 from datetime import date
 
 from wikid.pages.context import PageContext
@@ -13,7 +12,7 @@ _ENTRY = re.compile(r"^## \[(\d{4}-\d\d-\d\d)\] (\w+) \| (.*)$", re.MULTILINE)
 _MAX_NAMED = 40
 
 
-def append(context: PageContext, op: Operation, remarks: Iterable[str] = ()) -> None:
+def append(context: PageContext, op: Operation) -> None:
     """Pages are named and not linked: an entry is never rewritten, so a link would outlive its page."""
     labels = context.labels
     touched: dict[str, list[str]] = {"log_created": [], "log_updated": [], "log_removed": []}
@@ -21,7 +20,10 @@ def append(context: PageContext, op: Operation, remarks: Iterable[str] = ()) -> 
         if not layout.is_housekeeping(change.path):
             verb = "log_created" if change.before is None else "log_removed" if change.after is None else "log_updated"
             touched[verb].append(markup.text(change.path.rsplit("/", 1)[-1].removesuffix(".md")))
-    lines = [f"## [{date.today().isoformat()}] {op.kind} | {markup.text(op.title)}", *(f"- {each}" for each in remarks)]
+    lines = [
+        f"## [{date.today().isoformat()}] {op.kind} | {markup.text(op.title)}",
+        *(f"- {each}" for each in op.remarks),
+    ]
     for verb, names in touched.items():
         if names:
             more = f" (+{len(names) - _MAX_NAMED})" if len(names) > _MAX_NAMED else ""

@@ -11,25 +11,20 @@ from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
 _THEMES, _OTHERS = 8, 5
-_BEST_FED = """
-    SELECT path, title, summary FROM listed JOIN (
-        SELECT page, COUNT(DISTINCT source) AS sources, COUNT(*) AS claims
-        FROM subjects JOIN mentions USING (source, name) GROUP BY page
-    ) ON page = path ORDER BY sources * claims DESC, path LIMIT ?
-"""
 
 
 def update(context: PageContext, op: Operation) -> None:
-    publish(context.store, op, own_path(context.catalog, "overview"), list(_blocks(context)))
+    publish(context, op, own_path(context.catalog, "overview"), list(_blocks(context)))
 
 
 def _blocks(context: PageContext) -> Iterator[Block]:
-    labels, db = context.labels, context.store.db
-    counts = {name: db.value(f"SELECT COUNT(*) FROM {name}") for name in ("listed", "sources", "claims")}
+    labels, counts = context.labels, context.store.counts()
     yield Block("size", labels("overview_size", **counts) if counts["listed"] else labels("overview_empty"))
-    if themes := db.run(_BEST_FED, _THEMES).fetchall():
+    if themes := context.store.best_fed(_THEMES):
         yield heading(labels("overview_themes"))
-        yield from (Block(path, f"- {markup.link(path, title)} — {markup.text(line)}") for path, title, line in themes)
+        yield from (
+            Block(path, f"- {markup.link(path, title)} — {markup.text(line)}") for path, _, title, line in themes
+        )
     if maps := [path for path in context.catalog.paths(layout.MAPS) if path.endswith(".md")]:
         yield heading(labels("overview_maps"))
         yield Block("maps", " · ".join(map(context.page_link, maps)))

@@ -54,6 +54,10 @@ class SourceAttempts:
         if path in self._all and self._all[path].missing_since:
             self.close(path)
 
+    def forget_absence(self, path: str, source_id: str) -> None:
+        for key in (path, f"missing {source_id}"):
+            self.found(key)
+
     def close(self, path: str) -> None:
         self._all.pop(path, None)
         self._db.run("DELETE FROM queue WHERE path = ?", path)

@@ -4,8 +4,9 @@ from datetime import date
 
 from wikid.claims import EXTRACTIVE, Decision, Detail
 from wikid.pages import decisions, log
+from wikid.pages.context import PageContext
+from wikid.pages.editor import Editor
 from wikid.pages.housekeeping import own_path
-from wikid.pages.workspace import Workspace
 from wikid.passes.queue import Plan
 from wikid.sources.cache import Entry
 from wikid.text import header
@@ -16,28 +17,28 @@ _FEW = 20
 _NEWEST = 5
 
 
-def is_first_run(workspace: Workspace) -> bool:
-    return own_path(workspace.catalog, "log") not in workspace.catalog
+def is_first_run(context: PageContext) -> bool:
+    return own_path(context.catalog, "log") not in context.catalog
 
 
-def begin(workspace: Workspace, plan: Plan, added: frozenset[str] = frozenset()) -> list[Entry]:
+def begin(editor: Editor, plan: Plan, added: frozenset[str] = frozenset()) -> list[Entry]:
     """Start the wiki's own notes, and return the sources that were left to wait. `added` ones never are."""
     fresh = [job.entry for job in plan.jobs if job.source is None and job.entry.path not in added]
-    cited = _cited_by_others(workspace) if fresh else set()
+    cited = _cited_by_others(editor) if fresh else set()
     adopted = [entry for entry in fresh if entry.path in cited]
     rest = sorted(
         set(fresh) - set(adopted), key=lambda entry: (entry.created[:10] or _day(entry), entry.modified, entry.path)
     )
     waiting = rest[:-_NEWEST] if len(plan.entries) > _FEW and not plan.compiled else []
-    with workspace.change("init") as op:
-        op.write(own_path(workspace.catalog, "log"), log.blank(workspace))
-        path = own_path(workspace.catalog, "decisions")
-        op.write(path, op.read(path) or decisions.blank(workspace.labels))
+    with editor.change("init") as op:
+        op.write(own_path(editor.catalog, "log"), log.blank(editor))
+        path = own_path(editor.catalog, "decisions")
+        op.write(path, op.read(path) or decisions.blank(editor.labels))
         for verb, entries in (("backlog", waiting), ("adopted", adopted)):
             if entries:
                 digests = tuple(sorted({entry.digest[:8] for entry in entries}))
-                workspace.decide(
-                    op, Decision(verb, (), Detail(digests)), workspace.labels(f"decision_{verb}", n=len(entries))
+                editor.decide(
+                    op, Decision(verb, (), Detail(digests)), editor.labels(f"decision_{verb}", n=len(entries))
                 )
     return waiting
 
@@ -46,9 +47,9 @@ def _day(entry: Entry) -> str:
     return date.fromtimestamp(entry.modified).isoformat()
 
 
-def _cited_by_others(workspace: Workspace) -> set[str | None]:
+def _cited_by_others(context: PageContext) -> set[str | None]:
     """By pages that another tool or a person keeps in wiki/: in a link, or as a path in the `sources` property."""
-    catalog = workspace.catalog
+    catalog = context.catalog
     return {
         catalog.resolver.resolve(target, note.path)
         for note in catalog.notes()
@@ -57,10 +58,10 @@ def _cited_by_others(workspace: Workspace) -> set[str | None]:
     }
 
 
-def outdated(workspace: Workspace, plan: Plan) -> list[Entry]:
+def outdated(context: PageContext, plan: Plan) -> list[Entry]:
     """Sources that were compiled with another model, schema or language."""
-    recipe = Schema.read(workspace.config).recipe
-    has_model = workspace.config.settings.model is not None
+    recipe = Schema.read(context.config).recipe
+    has_model = context.config.settings.model is not None
     return [
         plan.entries[path]
         for path, source in plan.compiled.items()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from wikid.claims import Notice
 from wikid.digests import digest
 from wikid.ingest.compiler import Outcome
-from wikid.pages.workspace import Workspace
+from wikid.pages.context import PageContext
 from wikid.passes.queue import Plan
 from wikid.text.words import shorten
 
@@ -16,8 +16,8 @@ class PassNotices:
     proposed: list[Outcome] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
 
-    def notices(self, workspace: Workspace, plan: Plan, *, quiet_about_trouble: bool) -> list[Notice]:
-        labels = workspace.labels
+    def notices(self, context: PageContext, plan: Plan, *, quiet_about_trouble: bool) -> list[Notice]:
+        labels = context.labels
         found = []
         if self.compiled:
             created = {path for outcome in self.compiled for path in outcome.created}
@@ -35,7 +35,7 @@ class PassNotices:
             )
         if self.withdrawn:
             found.append(Notice(labels("notice_withdrawn", n=len(self.withdrawn)), _titles(self.withdrawn)))
-        trouble = _new_trouble(workspace, plan)
+        trouble = _new_trouble(context, plan)
         if trouble and not quiet_about_trouble:
             found.append(Notice(labels("notice_trouble", n=len(trouble)), shorten(trouble[0], 240), problem=True))
         return found
@@ -45,11 +45,11 @@ def _titles(titles: list[str]) -> str:
     return "; ".join(shorten(title, 50) for title in titles[:3]) + ("…" if titles[3:] else "")
 
 
-def _new_trouble(workspace: Workspace, plan: Plan) -> list[str]:
+def _new_trouble(context: PageContext, plan: Plan) -> list[str]:
     """Each version of a file is reported once. Those that the user held back are no news."""
     troubled = [*plan.in_state("failed"), *(entry for entry in plan.in_state("held") if entry.problem)]
     now = {digest(entry.path, entry.digest): entry.path for entry in troubled}
-    told = workspace.db.get("trouble told", set[str], set())
+    told = context.store.db.get("trouble told", set[str], set())
     if told != set(now):
-        workspace.db.put("trouble told", sorted(now))
+        context.store.db.put("trouble told", sorted(now))
     return [f"{path}: {plan.statuses[path].detail}" for key, path in now.items() if key not in told]

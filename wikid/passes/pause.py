@@ -4,9 +4,10 @@ import time
 
 from msgspec import Struct
 
+from wikid.config import Settings
 from wikid.digests import digest
 from wikid.errors import OutageError
-from wikid.pages.workspace import Workspace
+from wikid.state.database import Database
 
 _QUICK_TRIES, _QUICK_SECONDS, _SLOW_SECONDS = 12, 20, 300
 
@@ -19,9 +20,9 @@ class Outage(Struct, frozen=True):
 
 
 class PauseState:
-    def __init__(self, workspace: Workspace) -> None:
-        self._db = workspace.db
-        self._settings = digest(workspace.config.settings.model, workspace.config.settings.budget)
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db = db
+        self._settings = digest(settings.model, settings.budget)
 
     @property
     def is_paused(self) -> bool:

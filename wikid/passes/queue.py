@@ -4,30 +4,21 @@ import time
 from dataclasses import dataclass, field
 
 import msgspec
-from msgspec import Struct
 
+from wikid.actions.review import Proposal
 from wikid.claims import EXTRACTIVE, Decision, SourceState, SourceStatus
 from wikid.ingest.job import Job
 from wikid.knowledge.store import Source
-from wikid.pages.ledger import NoteLedger, SourceLedger
-from wikid.pages.workspace import Workspace
+from wikid.pages.context import PageContext
+from wikid.pages.ledger import NoteLedger
 from wikid.passes import ownership
 from wikid.passes.attempts import Attempt, SourceAttempts
-from wikid.sources.cache import Entry
+from wikid.sources.cache import Entry, SourceCache
 from wikid.text import header
 from wikid.vault import layout, markup
 from wikid.walk import within
 
 _UNREADABLE_RETRY_SECONDS = 60
-
-
-class Proposal(Struct, frozen=True):
-    """The content of a review note's ledger."""
-
-    draft: SourceLedger
-    disputes: list[tuple[str, str]]
-    asked_focus: str = ""
-    afresh: bool = False
 
 
 @dataclass
@@ -46,13 +37,19 @@ class Plan:
     def in_state(self, *states: SourceState) -> list[Entry]:
         return [entry for path, entry in self.entries.items() if self.statuses[path].state in states]
 
+    @property
+    def obsolete_proposals(self) -> list[str]:
+        """The notes of those whose source is gone, forgotten or compiled."""
+        waiting = {entry.path for entry in self.in_state("review", "queued", "failed")}
+        return [note for path, (note, _) in self.proposals.items() if path not in waiting]
+
     def wake(self, at: float) -> None:
         self.wake_at = min(at, self.wake_at or at)
 
 
-def make_plan(workspace: Workspace) -> Plan:
-    """The caller has refreshed the workspace."""
-    return _Planner(workspace).plan
+def make_plan(context: PageContext, source_cache: SourceCache) -> Plan:
+    """The caller has refreshed the notes."""
+    return _Planner(context, source_cache).plan
 
 
 def covers(decision: Decision, path: str, digest: str) -> bool:
@@ -63,13 +60,13 @@ def covers(decision: Decision, path: str, digest: str) -> bool:
 
 
 class _Planner:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-        self._settings = workspace.config.settings
-        self._attempts = SourceAttempts(workspace.db)
-        listing = workspace.source_cache.refresh()
+    def __init__(self, context: PageContext, source_cache: SourceCache) -> None:
+        self._context = context
+        self._settings = context.config.settings
+        self._attempts = SourceAttempts(context.store.db)
+        listing = source_cache.refresh()
         self._now = time.time()
-        store = workspace.store
+        store = context.store
         self.plan = plan = Plan(listing.entries, proposals=self._proposals())
         self._refusals = store.decided("forget", "held")
         self._waiting = {each: d.verb for d in store.decided("backlog", "adopted") for each in d.detail.digests}
@@ -88,7 +85,7 @@ class _Planner:
         for source in owners.missing:
             self._consider_missing(source)
         for path, why in listing.unseen.items():
-            is_absent_default = path in workspace.config.source_folders and not any(
+            is_absent_default = path in context.config.source_folders and not any(
                 within(s.origin.path, path) for s in sources
             )
             if why != "excluded" and not is_absent_default:
@@ -97,8 +94,8 @@ class _Planner:
 
     def _proposals(self) -> dict[str, tuple[str, Proposal]]:
         found = {}
-        for path in self._workspace.catalog.paths(layout.REVIEW):
-            if isinstance(ledger := self._workspace.store.ledger(path), NoteLedger):
+        for path in self._context.catalog.paths(layout.REVIEW):
+            if isinstance(ledger := self._context.ledger(path), NoteLedger):
                 proposal = msgspec.json.decode(ledger.content, type=Proposal)
                 found[proposal.draft.origin.path] = (path, proposal)
         return found
@@ -143,7 +140,7 @@ class _Planner:
         origin = source.origin if source and source.origin.digest else None
         note, proposal = self.plan.proposals.get(entry.path, ("", None))
         asked = attempt.focus or (proposal.asked_focus if proposal else "")
-        page = self._workspace.catalog.note(source.page) if source else None
+        page = self._context.catalog.note(source.page) if source else None
         focus = markup.property_text(
             asked or (header.string(page.properties.get("focus")) if page else "") or entry.focus
         )
@@ -189,7 +186,7 @@ class _Planner:
 
     def _consider_missing(self, source: Source) -> None:
         path = source.origin.path
-        if not self._workspace.config.is_source(path) or self._refusal(source):
+        if not self._context.config.is_source(path) or self._refusal(source):
             return  # its folder was taken out of the settings, or its withdrawal was undone
         key = f"missing {source.id}" if path in self.plan.entries else path
         due = self._attempts.missing_since(key) + self._settings.watch.delete_grace_seconds

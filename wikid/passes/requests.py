@@ -2,44 +2,64 @@
 
 from collections.abc import Iterable
 
+from wikid.actions import review
 from wikid.claims import Decision
+from wikid.ingest.compiler import Compiler, Outcome
+from wikid.ingest.job import Job
+from wikid.knowledge.store import Store
+from wikid.pages.editor import Editor
 from wikid.pages.managed_note import Action
-from wikid.pages.workspace import Workspace
 from wikid.passes import backlog
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.queue import Plan, covers
-from wikid.sources.cache import Entry
+from wikid.sources.cache import Entry, SourceCache
 
 
-def compile_(workspace: Workspace, plan: Plan, entries: Iterable[Entry]) -> None:
-    attempts = SourceAttempts(workspace.db)
-    with workspace.db.transaction():
+def compile_(store: Store, plan: Plan, entries: Iterable[Entry]) -> None:
+    attempts = SourceAttempts(store.db)
+    with store.db.transaction():
         for entry in entries:
             attempts.want(entry.path, afresh=entry.path in plan.compiled)
 
 
-def retry(workspace: Workspace, entries: list[Entry], *, verbs: tuple[str, ...] = ("held",)) -> None:
+def retry(
+    editor: Editor, source_cache: SourceCache, entries: list[Entry], *, verbs: tuple[str, ...] = ("held",)
+) -> None:
     """Read the files again, clear their failures, and lift the decisions with these verbs."""
-    holds = [d for d in workspace.store.decided(*verbs) if any(covers(d, e.path, e.digest) for e in entries)]
+    holds = [d for d in editor.store.decided(*verbs) if any(covers(d, e.path, e.digest) for e in entries)]
     if holds:
-        with workspace.change("retry") as op:
-            workspace.reverse(op, holds)
-    attempts = SourceAttempts(workspace.db)
+        with editor.change("retry") as op:
+            editor.reverse(op, holds)
+    attempts = SourceAttempts(editor.store.db)
     for entry in entries:
         attempt = attempts.get(entry.path, entry.digest)
         attempts.want(entry.path, afresh=attempt.afresh, focus=attempt.focus)
         if entry.problem:
-            workspace.source_cache.drop(entry.path)
+            source_cache.drop(entry.path)
 
 
-def act(workspace: Workspace, plan: Plan, action: Action) -> None:
+def act(editor: Editor, source_cache: SourceCache, plan: Plan, action: Action) -> None:
     match action:
         case ("compile",):
-            compile_(workspace, plan, plan.in_state("indexed"))
+            compile_(editor.store, plan, plan.in_state("indexed"))
         case ("recompile",):
-            compile_(workspace, plan, backlog.outdated(workspace, plan))
+            compile_(editor.store, plan, backlog.outdated(editor, plan))
         case ("retry",):
-            retry(workspace, plan.in_state("failed"))
+            retry(editor, source_cache, plan.in_state("failed"))
         case ("adopt",):
-            with workspace.change("adopt", "wiki/") as op:
-                workspace.decide(op, Decision("adopt"))
+            with editor.change("adopt", "wiki/") as op:
+                editor.decide(op, Decision("adopt"))
+
+
+def rule_on(
+    editor: Editor, compiler: Compiler, plan: Plan, job: Job, verdict: review.Verdict, focus: str = ""
+) -> Outcome | None:
+    """Act on a verdict about a source that waits for review."""
+    if verdict == "approve":
+        return review.approve(editor, compiler, job, plan.proposals[job.entry.path][1])
+    if verdict == "redo":
+        SourceAttempts(editor.store.db).want(job.entry.path, afresh=job.afresh, focus=focus)
+        review.clear_redo(editor, job)
+    else:
+        review.reject(editor, job)
+    return None

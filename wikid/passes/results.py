@@ -9,9 +9,10 @@ from wikid.actions import lookup
 from wikid.claims import SourceState, SourceStatus
 from wikid.ingest.compiler import Outcome
 from wikid.llm.meter import Meter
+from wikid.pages.context import PageContext
+from wikid.pages.editor import Editor
 from wikid.pages.kinds.source import takeaways
 from wikid.pages.ledger import SourceLedger
-from wikid.pages.workspace import Workspace
 from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan
 
@@ -50,26 +51,28 @@ class Added(Struct, frozen=True):
     disputes: list[tuple[str, str]]
 
 
-def status_of(workspace: Workspace, plan: Plan) -> Status:
-    with closing(Meter(workspace.config)) as meter:
+def status_of(context: PageContext, plan: Plan) -> Status:
+    with closing(Meter(context.config)) as meter:
         total, today = meter.total(), meter.today()
-    model, spent = workspace.config.settings.model, (total.prompt_tokens, total.completion_tokens)
+    model, spent = context.config.settings.model, (total.prompt_tokens, total.completion_tokens)
     usage = Spend(total.calls, *spent, today.tokens, model.cost(*spent) if model else None)
-    return Status(list(plan.statuses.values()), usage, PauseState(workspace).reason)
+    return Status(list(plan.statuses.values()), usage, PauseState(context.store.db, context.config.settings).reason)
 
 
-def describe(workspace: Workspace, plan: Plan, path: str, outcome: Outcome | None) -> Added:
+def describe(context: PageContext, plan: Plan, path: str, outcome: Outcome | None) -> Added:
     """With no outcome, the source was compiled before, or by the daemon, or not at all."""
     skipped = SourceStatus(path, "held", "It is not a source: it is hidden, temporary, excluded or an attachment.")
     status = plan.statuses.get(path, skipped)
-    detail = status.detail or (PauseState(workspace).reason if status.state == "queued" else "")
+    detail = status.detail or (
+        PauseState(context.store.db, context.config.settings).reason if status.state == "queued" else ""
+    )
     if outcome:
         pages = [outcome.page, *outcome.created, *outcome.updated]
         return Added(path, status.state, detail, outcome.takeaways, pages, outcome.created, outcome.disputes)
     source = plan.compiled.get(path)
-    ledger = workspace.store.ledger(source.page) if source else None
+    ledger = context.ledger(source.page) if source else None
     if source and isinstance(ledger, SourceLedger):
-        fed = sorted({page for _, page in workspace.store.subjects(source.id) if page})
+        fed = sorted({page for _, page in context.store.subjects(source.id) if page})
         return Added(path, status.state, detail, takeaways(ledger), [source.page, *fed], [], [])
     if path in plan.proposals:
         _, proposal = plan.proposals[path]
@@ -77,14 +80,14 @@ def describe(workspace: Workspace, plan: Plan, path: str, outcome: Outcome | Non
     return Added(path, status.state, detail, [], [], [], [])
 
 
-def list_claims(workspace: Workspace, page: str | Path | None) -> list[ClaimEntry]:
-    workspace.refresh()
-    store = workspace.store
+def list_claims(editor: Editor, page: str | Path | None) -> list[ClaimEntry]:
+    editor.refresh()
+    store = editor.store
     if page is None:
         claims = sorted(store.all_claims(), key=lambda cited: cited.source.origin.path)
     else:
         by_path = {path: source for source in store.sources() for path in (source.page, source.origin.path)}
-        path = str(page) if str(page) in by_path else lookup.page(workspace, page)
+        path = str(page) if str(page) in by_path else lookup.page(editor, page)
         claims = store.claims_from(by_path[path].id) if path in by_path else store.claims_about(path)
     return [
         ClaimEntry(

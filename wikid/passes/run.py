@@ -14,16 +14,16 @@ from wikid import ask, lint
 from wikid.actions import init, merge, retract, review
 from wikid.claims import Notice
 from wikid.errors import EditConflictError, OutageError, ReplyError, VaultError, WikidError
-from wikid.ingest import compiler
+from wikid.ingest.compiler import Compiler, Outcome
 from wikid.ingest.job import Job
+from wikid.llm.client import Model
 from wikid.llm.meter import Meter
-from wikid.pages.workspace import Workspace
+from wikid.pages.context import PageContext
 from wikid.passes import backlog, requests, status
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.notices import PassNotices
 from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan, make_plan
-from wikid.search import Index
 from wikid.vault import layout
 
 _MAX_CONFLICTS = 5
@@ -35,11 +35,11 @@ _MAX_SETTLE_WAIT_SECONDS = 120
 _log = logging.getLogger(__name__)
 
 
-def check_vault(workspace: Workspace) -> None:
+def check_vault(context: PageContext) -> None:
     """An empty folder where the vault was is a drive that is away, and must not be set up afresh."""
-    config = workspace.config
+    config = context.config
     is_there = (config.root / layout.WIKI).exists() or (config.root / "wikid.toml").exists()
-    if not config.root.is_dir() or (not is_there and workspace.db.get("set up", bool, False)):
+    if not config.root.is_dir() or (not is_there and context.store.db.get("set up", bool, False)):
         raise VaultError(
             f"The vault at {config.root} is missing or empty",
             "Check the path or reconnect its drive. To start a new wiki there, run `wikid init`.",
@@ -54,19 +54,21 @@ class Pass:
 
     def __init__(
         self,
-        workspace: Workspace,
-        index: Index,
+        library: ask.Library,
+        model: Model | None,
         notify: Callable[[Notice], None],
         *,
         once: bool,
         only: Collection[str] | None = None,
     ) -> None:
-        self._workspace = workspace
-        self._index = index
+        self._library = library
+        self._editor, self._source_cache, self._index = library
+        self._model = model
+        self._compiler = Compiler(self._editor, self._source_cache, model)
         self._notify = notify
         self._once = once
         self._only = only
-        self._pause = PauseState(workspace)
+        self._pause = PauseState(self._editor.store.db, self._editor.config.settings)
         self._may_probe = once
         self._wake_at: float | None = None
         self._unmirrored: list[Notice] = []
@@ -75,30 +77,30 @@ class Pass:
         self._notices_due = PassNotices()
         self.plan: Plan | None = None  # as of the last look
         self.again_at: float | None = None  # when to run again, if anything waits for a time
-        self.outcomes: list[compiler.Outcome] = []
+        self.outcomes: list[Outcome] = []
 
     def run(self, told: Sequence[Notice] = ()) -> None:
         self._unmirrored += told
-        workspace = self._workspace
-        check_vault(workspace)
-        if workspace.config.settings.why_read_only:
+        editor = self._editor
+        check_vault(editor)
+        if editor.config.settings.why_read_only:
             self._run_read_only()
             return
-        with workspace.writer.turn():
+        with editor.writer.turn():
             # Settings that vanish from a vault in use must not come back as the defaults.
-            if not (workspace.config.root / layout.WIKI).exists() or not workspace.db.get("set up", bool, False):
-                init.create_missing(workspace.config)
+            if not (editor.config.root / layout.WIKI).exists() or not editor.store.db.get("set up", bool, False):
+                init.create_missing(editor.config)
             # With fresh state, what status.md already says is no news.
             self._is_new_state = (
-                not workspace.db.get("set up", bool, False) and (workspace.config.root / "wiki/log.md").exists()
+                not editor.store.db.get("set up", bool, False) and (editor.config.root / "wiki/log.md").exists()
             )
-            workspace.db.put("set up", True)
-        workspace.writer.begin_batch()
+            editor.store.db.put("set up", True)
+        editor.writer.begin_batch()
         conflicts, waited = 0, 0.0
         while True:
             try:
                 self._answer_questions()
-                with workspace.writer.turn():
+                with editor.writer.turn():
                     plan = self._look()
                     if self._step(plan):
                         continue
@@ -117,65 +119,62 @@ class Pass:
                 time.sleep(_CONFLICT_PAUSE_SECONDS)
 
     def _run_read_only(self) -> None:
-        workspace = self._workspace
-        workspace.refresh()
-        plan = make_plan(workspace)
+        editor = self._editor
+        editor.refresh()
+        plan = make_plan(editor, self._source_cache)
         self._index.refresh()
         self._answer_questions()
         self.again_at = self._wake_at
-        if workspace.config.outbox and lint.is_due(workspace):
-            lint.run(workspace, list(plan.statuses.values()), report=False)
+        if editor.config.outbox and lint.is_due(editor):
+            lint.run(editor, list(plan.statuses.values()), report=False)
 
     def _look(self) -> Plan:
-        self._workspace.refresh()
-        retract.catch_up(self._workspace)
-        self.plan = make_plan(self._workspace)
+        self._editor.refresh()
+        retract.catch_up(self._editor)
+        self.plan = make_plan(self._editor, self._source_cache)
         return self.plan
 
     def _answer_questions(self) -> None:
         """Outside the lock, and before every source, so that a question never waits for a backlog."""
-        workspace = self._workspace
-        if self._only is not None or not any((workspace.config.root / layout.ASK).glob("**/*.md")):
+        editor = self._editor
+        if self._only is not None or not any((editor.config.root / layout.ASK).glob("**/*.md")):
             return
-        workspace.refresh()
+        editor.refresh()
         if self._may_call(asked=True):
             try:
-                notices, self._wake_at = ask.answer_notes(workspace, self._index)
+                notices, self._wake_at = ask.answer_notes(self._library, self._model)
             except OutageError as error:
                 self._begin_outage(error)
             else:
                 self._tell(notices)
                 if self._once and self._wake_at and (wait := self._wake_at - time.time()) < _MAX_SETTLE_WAIT_SECONDS:
                     time.sleep(max(wait, 0))
-                    notices, self._wake_at = ask.answer_notes(workspace, self._index)
+                    notices, self._wake_at = ask.answer_notes(self._library, self._model)
                     self._tell(notices)
 
     def _step(self, plan: Plan) -> bool:
         """Do the most urgent thing, and say whether there was one."""
-        workspace = self._workspace
-        if backlog.is_first_run(workspace):
+        editor = self._editor
+        if backlog.is_first_run(editor):
             # Which sources were here first is known only once they have all arrived.
             if plan.settles_at and self._only is None and time.monotonic() - self._status_at < _MAX_SETTLE_WAIT_SECONDS:
                 return False
-            if waiting := backlog.begin(workspace, plan, frozenset(self._only or ())):
+            if waiting := backlog.begin(editor, plan, frozenset(self._only or ())):
                 self._tell(
-                    [
-                        Notice(
-                            workspace.labels("notice_backlog"), workspace.labels("notice_backlog_body", n=len(waiting))
-                        )
-                    ]
+                    [Notice(editor.labels("notice_backlog"), editor.labels("notice_backlog_body", n=len(waiting)))]
                 )
-        elif actions := status.ticked(workspace):
+        elif actions := status.ticked(editor):
             for action in actions:
-                requests.act(workspace, plan, action)
-            status.clear_ticks(workspace, actions)
-        elif lint.act_on_ticks(workspace, partial(merge.merge, workspace)):
+                requests.act(editor, self._source_cache, plan, action)
+            status.clear_ticks(editor, actions)
+        elif lint.act_on_ticks(editor, partial(merge.merge, editor)):
             self._lint(self._look())
         elif plan.moved:
-            retract.follow_moves(workspace, plan.moved)
+            retract.follow_moves(editor, self._source_cache, plan.moved)
         elif plan.gone:
             _log.info("Withdrawing %s", plan.gone[0].origin.path)
-            retract.withdraw(workspace, plan.gone[0])
+            retract.withdraw(editor, plan.gone[0])
+            SourceAttempts(editor.store.db).forget_absence(plan.gone[0].origin.path, plan.gone[0].id)
             self._notices_due.withdrawn.append(plan.gone[0].origin.title)
         else:
             return self._may_call(asked=self._only is not None) and self._call_model(plan)
@@ -187,18 +186,18 @@ class Pass:
         return not is_waiting and (asked or not self._pause.is_paused)
 
     def _call_model(self, plan: Plan) -> bool:
-        workspace = self._workspace
+        editor = self._editor
         jobs = [job for job in plan.jobs if self._only is None or job.entry.path in self._only]
         # New sources go before the upgrade of old ones.
         jobs.sort(key=lambda job: job.afresh)
         try:
-            if tick := review.ticked(workspace, plan):
-                self._notices_due.compiled += filter(None, [review.decide(workspace, plan, *tick)])
+            if tick := review.ticked(editor, plan.in_review):
+                self._notices_due.compiled += filter(None, [requests.rule_on(editor, self._compiler, plan, *tick)])
             elif jobs:
                 self._keep_status_fresh(plan)
                 self._compile(jobs)
-            elif workspace.model and self._only is None and workspace.store.pending():
-                compiler.compose_pending(workspace)
+            elif self._model and self._only is None and editor.store.pending():
+                self._compiler.compose_pending()
             else:
                 self._pause.end_outage()
                 return False
@@ -209,15 +208,15 @@ class Pass:
         return True
 
     def _compile(self, jobs: list[Job]) -> None:
-        workspace, job = self._workspace, jobs[0]
-        settings = workspace.config.settings
+        editor, job = self._editor, jobs[0]
+        settings = editor.config.settings
         _log.info("Compiling %s%s", job.entry.path, f" ({len(jobs) - 1} more to go)" if jobs[1:] else "")
         try:
-            draft = compiler.draft(workspace, job, jobs[1 : settings.model.concurrency if settings.model else 1])
+            draft = self._compiler.draft(job, jobs[1 : settings.model.concurrency if settings.model else 1])
             if settings.mode == "review":
-                self._notices_due.proposed.append(review.propose(workspace, job, draft))
+                self._notices_due.proposed.append(review.propose(editor, self._compiler, job, draft))
             else:
-                self._notices_due.compiled.append(compiler.commit(workspace, job, draft))
+                self._notices_due.compiled.append(self._compiler.commit(job, draft))
         except ReplyError as error:
             self._fail(job, str(error))
         except (WikidError, sqlite3.Error):
@@ -226,17 +225,17 @@ class Pass:
             _log.exception("A fault in wikid stopped %s", job.entry.path)
             self._fail(job, f"A fault in wikid stopped it ({error!r}). Please report that, with the log.")
         else:
-            SourceAttempts(workspace.db).close(job.entry.path)
+            SourceAttempts(editor.store.db).close(job.entry.path)
 
     def _fail(self, job: Job, message: str) -> None:
         _log.warning("%s: %s", job.entry.path, message)
-        SourceAttempts(self._workspace.db).fail(job.entry.path, job.entry.digest, message)
+        SourceAttempts(self._editor.store.db).fail(job.entry.path, job.entry.digest, message)
 
     def _begin_outage(self, error: OutageError) -> None:
         self._may_probe = False
         _log.warning("%s", error)
         if self._pause.begin_outage(error):
-            self._tell([Notice(self._workspace.labels("status_paused"), str(error), problem=True)])
+            self._tell([Notice(self._editor.labels("status_paused"), str(error), problem=True)])
 
     def _tell(self, notices: list[Notice]) -> None:
         for notice in notices:
@@ -245,31 +244,35 @@ class Pass:
 
     def _lint(self, plan: Plan) -> None:
         _log.info("Checking the wiki")
-        self._tell(lint.run(self._workspace, list(plan.statuses.values()), review=not self._pause.reason).notices)
+        self._tell(
+            lint.run(
+                self._editor, list(plan.statuses.values()), model=None if self._pause.reason else self._model
+            ).notices
+        )
 
     def _keep_status_fresh(self, plan: Plan) -> None:
         if time.monotonic() - self._status_at > _STATUS_EVERY_SECONDS:
             self._publish_status(plan)
 
     def _publish_status(self, plan: Plan) -> None:
-        with closing(Meter(self._workspace.config)) as meter:
-            status.publish(self._workspace, plan, self._pause.reason, meter.total(), self._unmirrored)
+        with closing(Meter(self._editor.config)) as meter:
+            status.publish(self._editor, plan, self._pause.reason, meter.total(), self._unmirrored)
         self._unmirrored = []
         self._status_at = time.monotonic()
 
     def _finish(self, plan: Plan) -> float | None:
-        workspace = self._workspace
-        if backlog.is_first_run(workspace):
+        editor = self._editor
+        if backlog.is_first_run(editor):
             return plan.wake_at
-        review.clear_obsolete(workspace, plan)
-        ask.review_answers(workspace)
-        self._tell(self._notices_due.notices(workspace, plan, quiet_about_trouble=self._is_new_state))
+        review.discard(editor, plan.obsolete_proposals)
+        ask.review_answers(editor, self._source_cache)
+        self._tell(self._notices_due.notices(editor, plan, quiet_about_trouble=self._is_new_state))
         self.outcomes += self._notices_due.compiled + self._notices_due.proposed
         self._notices_due = PassNotices()
-        if lint.is_due(workspace):
+        if lint.is_due(editor):
             self._lint(plan)
         else:
-            lint.tidy(workspace, list(plan.statuses.values()))
+            lint.tidy(editor, list(plan.statuses.values()))
         self._publish_status(plan)
         self._index.refresh()
         outage = None if self._pause.is_paused else self._pause.outage

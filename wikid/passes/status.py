@@ -10,9 +10,10 @@ from wikid.claims import Notice
 from wikid.digests import digest
 from wikid.llm.meter import Usage
 from wikid.pages import housekeeping
+from wikid.pages.context import PageContext
+from wikid.pages.editor import Editor
 from wikid.pages.ledger import NoteLedger
 from wikid.pages.managed_note import Action, Block, ManagedNote, box, heading, untick
-from wikid.pages.workspace import Workspace
 from wikid.passes import backlog
 from wikid.passes.estimate import estimate
 from wikid.passes.queue import Plan
@@ -23,52 +24,52 @@ _MAX_LISTED = 30
 _MAX_NOTICES = 8
 
 
-def note_path(workspace: Workspace) -> str:
-    return housekeeping.own_path(workspace.catalog, "status")
+def note_path(context: PageContext) -> str:
+    return housekeeping.own_path(context.catalog, "status")
 
 
-def ticked(workspace: Workspace) -> list[Action]:
-    return ManagedNote(workspace.catalog.read(note_path(workspace))).ticked
+def ticked(context: PageContext) -> list[Action]:
+    return ManagedNote(context.catalog.read(note_path(context))).ticked
 
 
-def clear_ticks(workspace: Workspace, actions: Sequence[Action]) -> None:
-    with workspace.change("status") as op:
-        op.write(note_path(workspace), untick(op.read(note_path(workspace)) or "", actions))
+def clear_ticks(editor: Editor, actions: Sequence[Action]) -> None:
+    with editor.change("status") as op:
+        op.write(note_path(editor), untick(op.read(note_path(editor)) or "", actions))
 
 
-def publish(workspace: Workspace, plan: Plan, pause_reason: str, spent: Usage, notices: Sequence[Notice]) -> None:
+def publish(editor: Editor, plan: Plan, pause_reason: str, spent: Usage, notices: Sequence[Notice]) -> None:
     """`pause_reason` says why the queue stands still, if it does."""
-    path = note_path(workspace)
-    known = workspace.store.ledger(path)
+    path = note_path(editor)
+    known = editor.ledger(path)
     told = msgspec.json.decode(known.content, type=list[str] | None) if isinstance(known, NoteLedger) else None
     now = datetime.now().strftime("%Y-%m-%d %H:%M")
     lines = [f"{now} · {notice.title}: {notice.body}" for notice in reversed(notices)]
-    lines = [*lines, *(line for line in told or () if not _is_closed_dispute(workspace, line))][:_MAX_NOTICES]
+    lines = [*lines, *(line for line in told or () if not _is_closed_dispute(editor, line))][:_MAX_NOTICES]
     blocks = [
-        *_summary(workspace, plan, pause_reason),
-        *_problems(workspace, plan),
-        *_offers(workspace, plan),
-        *_spend(workspace, spent),
+        *_summary(editor, plan, pause_reason),
+        *_problems(editor, plan),
+        *_offers(editor, plan),
+        *_spend(editor, spent),
     ]
     if lines:
         blocks += [
-            heading(workspace.labels("status_notices")),
+            heading(editor.labels("status_notices")),
             *(Block(line, f"- {markup.text(line)}") for line in lines),
         ]
     if known is None or known.input_digest != digest(*(block.text for block in blocks)):
-        with workspace.change("status", fresh=True) as op:
-            housekeeping.publish(workspace.store, op, path, blocks, content=lines)
+        with editor.change("status", fresh=True) as op:
+            housekeeping.publish(editor, op, path, blocks, content=lines)
 
 
-def _is_closed_dispute(workspace: Workspace, line: str) -> bool:
+def _is_closed_dispute(context: PageContext, line: str) -> bool:
     """Its notice quotes claims, which may have been withdrawn."""
     if "” ↔ “" not in line:
         return False
-    return not any(all(c.claim.text[:60] in line for c in (one, other)) for one, _, other in workspace.store.disputes())
+    return not any(all(c.claim.text[:60] in line for c in (one, other)) for one, _, other in context.store.disputes())
 
 
-def _summary(workspace: Workspace, plan: Plan, pause_reason: str) -> Iterator[Block]:
-    labels = workspace.labels
+def _summary(context: PageContext, plan: Plan, pause_reason: str) -> Iterator[Block]:
+    labels = context.labels
     if pause_reason:
         yield Block("halt", markup.callout("warning", labels("status_paused"), [markup.text(pause_reason)]))
     counts = Counter(status.state for status in plan.statuses.values())
@@ -79,55 +80,54 @@ def _summary(workspace: Workspace, plan: Plan, pause_reason: str) -> Iterator[Bl
             yield heading(labels(f"state_{state}"))
         for entry in entries[:_MAX_LISTED]:
             note = plan.proposals.get(entry.path, (entry.path,))[0]
-            yield Block(entry.path, f"- {_name(workspace, note)}")
+            yield Block(entry.path, f"- {_name(context, note)}")
 
 
-def _name(workspace: Workspace, path: str) -> str:
-    return markup.link(path, path.rsplit("/", 1)[-1]) if path in workspace.catalog else markup.code_span(path)
+def _name(context: PageContext, path: str) -> str:
+    return markup.link(path, path.rsplit("/", 1)[-1]) if path in context.catalog else markup.code_span(path)
 
 
-def _problems(workspace: Workspace, plan: Plan) -> Iterator[Block]:
-    labels = workspace.labels
+def _problems(context: PageContext, plan: Plan) -> Iterator[Block]:
+    labels = context.labels
     for state in ("failed", "held"):
         troubled = [status for status in plan.statuses.values() if status.state == state]
         if troubled:
             yield heading(labels(f"state_{state}"))
         for status in troubled[:_MAX_LISTED]:
-            yield Block(status.path, f"- {_name(workspace, status.path)} — {markup.text(status.detail)}")
+            yield Block(status.path, f"- {_name(context, status.path)} — {markup.text(status.detail)}")
         if len(troubled) > _MAX_LISTED:
             yield Block(f"more {state}", "- " + labels("status_more", n=len(troubled) - _MAX_LISTED))
     if plan.in_state("failed"):
         yield box(labels("status_retry"), "retry")
 
 
-def _offers(workspace: Workspace, plan: Plan) -> Iterator[Block]:
-    labels = workspace.labels
+def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:
+    labels = context.labels
     offers = [
-        box(labels(f"status_{action}", n=len(entries)) + " " + _price(workspace, entries), action)
-        for action, entries in (("compile", plan.in_state("indexed")), ("recompile", backlog.outdated(workspace, plan)))
+        box(labels(f"status_{action}", n=len(entries)) + " " + _price(context, entries), action)
+        for action, entries in (("compile", plan.in_state("indexed")), ("recompile", backlog.outdated(context, plan)))
         if entries
     ]
-    guests = "SELECT COUNT(*) FROM listed WHERE path IN (SELECT page FROM subjects EXCEPT SELECT path FROM ledgers)"
-    if not workspace.store.decided("adopt") and (count := workspace.db.value(guests)):
+    if not context.store.decided("adopt") and (count := context.store.count_foreign_pages()):
         offers.append(box(labels("status_adopt", n=count), "adopt"))
     if offers:
         yield heading(labels("status_offers"))
         yield from offers
 
 
-def _price(workspace: Workspace, entries: Sequence[Entry]) -> str:
-    guess = estimate(workspace.config.settings, entries)
+def _price(context: PageContext, entries: Sequence[Entry]) -> str:
+    guess = estimate(context.config.settings, entries)
     if not guess.calls:
-        return workspace.labels("status_free")
-    return workspace.labels("status_estimate", calls=guess.calls, tokens=f"{guess.tokens:,}", money=_money(guess.cost))
+        return context.labels("status_free")
+    return context.labels("status_estimate", calls=guess.calls, tokens=f"{guess.tokens:,}", money=_money(guess.cost))
 
 
 def _money(cost: float | None) -> str:
     return "" if cost is None else f", ≈ {cost:.2f}"
 
 
-def _spend(workspace: Workspace, total: Usage) -> Iterator[Block]:
-    model, labels = workspace.config.settings.model, workspace.labels
+def _spend(context: PageContext, total: Usage) -> Iterator[Block]:
+    model, labels = context.config.settings.model, context.labels
     if model is None:
         yield Block("compiler", labels("status_extractive"))
         return

@@ -39,7 +39,17 @@ STATE = [
 
     -- vault.writer: what each operation replaced, for undo
     CREATE TABLE operations (number INTEGER PRIMARY KEY, id TEXT UNIQUE, batch TEXT, record BLOB);
+    """,
     """
+    -- knowledge.stale: the claims, by ref, and the other pages, by path, that each page is made from
+    CREATE TABLE dependencies (page TEXT, needs TEXT, PRIMARY KEY (page, needs)) WITHOUT ROWID;
+    CREATE INDEX dependencies_by_need ON dependencies (needs);
+    DELETE FROM kv WHERE key LIKE 'links of %';
+    -- Words are cut differently, so every note and source is unfolded again.
+    DELETE FROM names; DELETE FROM sources;
+    INSERT OR IGNORE INTO changed_notes SELECT path FROM notes WHERE note IS NOT NULL;
+    DELETE FROM kv WHERE key = 'read before';
+    """,
 ]
 
 CALLS = [

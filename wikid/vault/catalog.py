@@ -93,7 +93,7 @@ class Catalog:
         old = set(self.db.column("SELECT name FROM link_names WHERE path = ?", path)) if known else set()
         self.db.run_many("DELETE FROM link_names WHERE name = ? AND path = ?", ((name, path) for name in old - names))
         self.db.run_many("INSERT INTO link_names VALUES (?, ?)", ((name, path) for name in names - old))
-        self.db.run("INSERT OR IGNORE INTO changed_notes VALUES (?)", path)
+        self.mark_changed(path)
         if "resolver" in self.__dict__:
             self.resolver.add(path)
 
@@ -103,9 +103,19 @@ class Catalog:
     def remove(self, path: str) -> None:
         self.db.run("DELETE FROM notes WHERE path = ?", path)
         self.db.run("DELETE FROM link_names WHERE path = ?", path)
-        self.db.run("INSERT OR IGNORE INTO changed_notes VALUES (?)", path)
+        self.mark_changed(path)
         if "resolver" in self.__dict__:
             self.resolver.discard(path)
+
+    def take_changed(self) -> list[str]:
+        """The files that came, went or changed since the last call."""
+        changed = self.db.column("SELECT path FROM changed_notes ORDER BY path")
+        if changed:
+            self.db.run("DELETE FROM changed_notes")
+        return changed
+
+    def mark_changed(self, path: str) -> None:
+        self.db.run("INSERT OR IGNORE INTO changed_notes VALUES (?)", path)
 
     def forget_paths(self) -> None:
         self.__dict__.pop("resolver", None)

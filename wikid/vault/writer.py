@@ -65,6 +65,7 @@ class Operation:
         self.kind = kind
         self.title = title
         self.undoable = True
+        self.remarks: list[str] = []  # Markdown lines for its log entry
         self._catalog = catalog
         self._before: dict[str, str | None] = {}
 

@@ -12,10 +12,10 @@ from wikid.knowledge.store import StoredClaim
 from wikid.llm.client import Model
 from wikid.llm.prompts import compose as prompts
 from wikid.pages import article
+from wikid.pages.context import PageContext
 from wikid.pages.kinds import subject
 from wikid.pages.ledger import Section, Sentence, SubjectLedger
 from wikid.pages.managed_note import ManagedNote
-from wikid.pages.workspace import Workspace
 from wikid.text import grounding
 from wikid.text.tidy import tidy
 from wikid.text.words import count_tokens, fold, overlap, shorten, terms
@@ -63,16 +63,16 @@ class Brief:
         )
 
 
-def plan(workspace: Workspace, schema: Schema, paths: Iterable[str], *, afresh: bool = False) -> list[Brief]:
-    briefs = (_brief(workspace, schema, path, afresh) for path in sorted(set(paths)))
+def plan(context: PageContext, schema: Schema, paths: Iterable[str], *, afresh: bool = False) -> list[Brief]:
+    briefs = (_brief(context, schema, path, afresh) for path in sorted(set(paths)))
     return sorted(filter(None, briefs), key=lambda brief: -len(brief.seen))
 
 
-def _brief(workspace: Workspace, schema: Schema, path: str, afresh: bool) -> Brief | None:
-    ledger = workspace.store.ledger(path)
+def _brief(context: PageContext, schema: Schema, path: str, afresh: bool) -> Brief | None:
+    ledger = context.ledger(path)
     if not isinstance(ledger, SubjectLedger):
         return None
-    evidence = subject.gather(workspace, path, ManagedNote(workspace.catalog.read(path), ledger))
+    evidence = subject.gather(context, path, ManagedNote(context.catalog.read(path), ledger))
     ranked = evidence.by_importance()
     offered = set() if afresh and ledger.recipe != schema.recipe else set(ledger.offered)
     new = [cited for cited in ranked if not any(each.versioned_ref in offered for each in evidence.support(cited))]
@@ -212,10 +212,10 @@ def _is_stated(cited: StoredClaim, sentence: str) -> bool:
     return 2 * len(own & terms(sentence)) >= min(len(own), 6)
 
 
-def apply(workspace: Workspace, op: Operation, schema: Schema, briefs: Iterable[Brief]) -> None:
+def apply(context: PageContext, op: Operation, schema: Schema, briefs: Iterable[Brief]) -> None:
     for brief in briefs:
-        path = workspace.store.page_with_id(brief.page_id)
-        ledger = workspace.store.ledger(path) if path else None
+        path = context.store.page_with_id(brief.page_id)
+        ledger = context.ledger(path) if path else None
         if path is None or not isinstance(ledger, SubjectLedger):
             continue
         if brief.written is None:
@@ -224,7 +224,7 @@ def apply(workspace: Workspace, op: Operation, schema: Schema, briefs: Iterable[
             offered = tuple(dict.fromkeys((*ledger.offered, *brief.seen)))
             sections = _merged(ledger.sections, brief)
             ledger = replace(ledger, sections=sections, offered=offered, pending=False, recipe=schema.recipe)
-        subject.render(workspace, op, path, replace(ledger, input_digest=""))
+        subject.render(context, op, path, replace(ledger, input_digest=""))
 
 
 def _merged(sections: Sequence[Section], brief: Brief) -> tuple[Section, ...]:

@@ -15,8 +15,8 @@ SEVERITY = "warning"
 
 
 def check(context: LintContext) -> Iterator[Finding]:
-    if context.workspace:
-        store = context.workspace.store
+    if context.wiki:
+        store = context.wiki.store
         for relation in store.disputes():
             one, other = sorted((relation.one, relation.other), key=lambda cited: cited.ref)
             shared = set(store.pages_of(one.ref)) & set(store.pages_of(other.ref))

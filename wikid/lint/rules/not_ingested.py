@@ -20,7 +20,7 @@ def check(context: LintContext) -> Iterator[Finding]:
             )
     settings = context.config.settings
     is_a_wiki = context.config.config_file.exists() or any(within(page, layout.WIKI) for page in context.pages)
-    if is_a_wiki and not (context.workspace or settings.why_read_only) and settings.compile == "eager":
+    if is_a_wiki and not (context.wiki or settings.why_read_only) and settings.compile == "eager":
         yield from (Finding(path, 1, "", context.labels("lint_source_queued")) for path in _uncited(context))
 
 

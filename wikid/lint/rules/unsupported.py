@@ -24,11 +24,11 @@ def check(context: LintContext) -> Iterator[Finding]:
     for (path, _), link in lines.items():
         if context.links_matter(path):
             yield Finding(path, link.line, f"{link.target}#{link.subpath}", context.labels("lint_unsupported"))
-    if context.workspace is None:
+    if context.wiki is None:
         return
-    store, source_cache = context.workspace.store, context.workspace.source_cache
+    store, source_cache = context.wiki.store, context.source_cache
     for path in store.paths("answer"):
-        ledger = store.ledger(path)
+        ledger = context.wiki.ledger(path)
         if isinstance(ledger, AnswerLedger) and ledger.withdrawn:
             yield Finding(path, 1, "", context.labels("lint_unsupported_answer", n=ledger.withdrawn))
     for source in context.changed_sources:

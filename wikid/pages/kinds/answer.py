@@ -44,15 +44,22 @@ def file(context: PageContext, op: Operation, page_id: str, content: Content, su
     pages = _pages(context, subjects)
     content = replace(content, known=" ".join(sorted(_claims_about(context, pages))))
     ledger = AnswerLedger(id=page_id, subjects=pages)
-    _write(context, op, path, ManagedNote(op.read(path), context.store.ledger(path)), ledger, content)
+    _write(context, op, path, ManagedNote(op.read(path), context.ledger(path)), ledger, content)
     return path
 
 
-def render(context: PageContext, op: Operation, path: str) -> None:
+def refresh(context: PageContext, op: Operation, path: str) -> None:
     """Bring the answer at `path` into line with the claims as they stand. Writes nothing if it is already."""
-    ledger = context.store.ledger(path)
+    ledger = context.ledger(path)
     if isinstance(ledger, AnswerLedger) and (content := content_of(ledger)):
         _write(context, op, path, ManagedNote(op.read(path), ledger), ledger, content)
+
+
+def depends_on(ledger: Ledger) -> set[str]:
+    content = content_of(ledger)
+    if content is None or not isinstance(ledger, AnswerLedger):
+        return set()
+    return {*ledger.subjects, *(each.ref for each in content.evidence if each.claim)}
 
 
 def _write(

@@ -12,7 +12,7 @@ from wikid.digests import digest
 from wikid.knowledge import credit
 from wikid.pages import corrections, exhibits
 from wikid.pages.context import PageContext
-from wikid.pages.ledger import SourceLedger
+from wikid.pages.ledger import Ledger, SourceLedger
 from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
 from wikid.text.words import overlap, shorten, terms
@@ -35,7 +35,7 @@ def takeaways(ledger: SourceLedger) -> list[str]:
 def render(context: PageContext, op: Operation, path: str, ledger: SourceLedger, focus: str = "") -> None:
     """Write the page from this ledger, which may be newer than the one on the page. A `focus` is kept as a property."""
     store = context.store
-    managed = ManagedNote(op.read(path), store.ledger(path))
+    managed = ManagedNote(op.read(path), context.ledger(path))
     if not ledger.origin.digest and not managed.has_own_text:
         op.write(path, None)
         return
@@ -89,7 +89,7 @@ def _still_true(ledger: SourceLedger, struck: set[str], managed: ManagedNote) ->
 
 def withdraw(context: PageContext, op: Operation, path: str) -> None:
     """Take the source's claims out of the wiki. Its page goes too, unless a person wrote in it."""
-    ledger = context.store.ledger(path)
+    ledger = context.ledger(path)
     if isinstance(ledger, SourceLedger):
         origin = replace(ledger.origin, digest="", sketch=(), earlier=())
         render(context, op, path, SourceLedger(id=ledger.id, origin=origin))
@@ -182,3 +182,12 @@ def _place(context: PageContext, raw: str, claim: Claim) -> str:
     words = context.labels(f"locator_{kind}", at=value) if kind in ("page", "slide") else re.sub("^00:", "", value)
     opens_there = kind == "page" and raw in context.catalog and markup.can_link(raw)
     return f" *({markup.link(raw, words, claim.locator) if opens_there else markup.text(words)})*"
+
+
+def refresh(context: PageContext, op: Operation, path: str) -> None:
+    if isinstance(ledger := context.ledger(path), SourceLedger):
+        render(context, op, path, ledger)
+
+
+def depends_on(ledger: Ledger) -> list[str]:
+    return []

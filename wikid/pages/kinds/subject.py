@@ -13,7 +13,7 @@ from wikid.knowledge.evidence import SubjectEvidence
 from wikid.pages import article, citations, exhibits
 from wikid.pages.context import PageContext
 from wikid.pages.kinds import source
-from wikid.pages.ledger import AnswerLedger, Section, SubjectLedger
+from wikid.pages.ledger import Ledger, Section, SubjectLedger
 from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
 from wikid.text.words import fold, shorten
@@ -52,12 +52,12 @@ def gather(context: PageContext, path: str, managed: ManagedNote) -> SubjectEvid
 
 
 def render(context: PageContext, op: Operation, path: str, ledger: SubjectLedger) -> None:
-    managed = ManagedNote(op.read(path), context.store.ledger(path))
+    managed = ManagedNote(op.read(path), context.ledger(path))
     evidence = gather(context, path, managed)
     if not evidence.claims:
         _render_empty(context, op, path, managed, ledger)
         return
-    answers = [each for each in context.catalog.may_link_to(path) if _is_answer_about(context, each, path)]
+    answers = [each for each in context.store.stale.dependents(path) if context.store.kind_of(each) == "answer"]
     input_digest = _input_digest(context, evidence, ledger, answers)
     if ledger.input_digest == input_digest and managed.is_intact:
         return
@@ -143,13 +143,6 @@ def _is_linked_by_people(context: PageContext, path: str) -> bool:
     return any(name in fold(piece) for other in others for piece in ManagedNote(context.catalog.read(other)).written)
 
 
-def _is_answer_about(context: PageContext, other: str, path: str) -> bool:
-    if context.store.db.value("SELECT kind FROM ledgers WHERE path = ?", other) != AnswerLedger.__struct_config__.tag:
-        return False
-    note = context.catalog.note(other)
-    return note is not None and any(context.catalog.resolver.resolve(each.target, other) == path for each in note.links)
-
-
 def _answers(context: PageContext, answers: list[str]) -> Iterator[Block]:
     if answers:
         yield heading(context.labels("page_answers"))
@@ -194,3 +187,14 @@ def _properties(context: PageContext, evidence: SubjectEvidence, ledger: Subject
         "confidence": evidence.confidence,
         "compiler": EXTRACTIVE if is_extractive else "",
     }
+
+
+def refresh(context: PageContext, op: Operation, path: str) -> None:
+    if isinstance(ledger := context.ledger(path), SubjectLedger):
+        render(context, op, path, ledger)
+
+
+def depends_on(ledger: Ledger) -> set[str]:
+    sections = ledger.sections if isinstance(ledger, SubjectLedger) else ()
+    sentences = (each for section in sections for paragraph in section.paragraphs for each in paragraph)
+    return {claim.partition("@")[0] for sentence in sentences for claim in sentence.claims}

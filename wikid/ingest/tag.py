@@ -1,4 +1,4 @@
-"""Which subjects each claim is about, and which subjects have earned a page."""
+"""Which subjects each claim is about."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,23 +6,16 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from wikid.claims import EXTRACTIVE, Claim, Origin, Subject, split_qualifier
+from wikid.claims import EXTRACTIVE, Claim, Origin, Subject
 from wikid.ingest.extractive import is_catalogue_field
 from wikid.knowledge import identity
-from wikid.knowledge.store import StoredClaim
-from wikid.pages.kinds import source
-from wikid.pages.kinds import subject as subject_page
-from wikid.pages.ledger import SourceLedger, SubjectLedger
-from wikid.pages.workspace import Workspace
+from wikid.knowledge.store import Store
 from wikid.text.grammar import is_defined_at, is_grammatical_subject, leans_on_context
 from wikid.text.words import STOPWORDS, find_name, fold, has_cjk, name_key, terms, tokens
-from wikid.vault.writer import Operation
 
-MAX_NEW_PAGES = 15
 _MAX_SUBJECTS = 80
-_MAX_EARLIER_SOURCES = 20
 _BARE_ITEM = 3  # words
-_OWN_STORY = 3  # sentences that start with the subject
+OWN_STORY = 3  # sentences that start with the subject
 _NARROWED = re.compile(r"(\S+(?: [a-z-]+)+?) (?:for|in|with|during) [a-z -]+")
 _PRONOUN = re.compile(r"(?i)\b(he|him|his|she|her|it|its|they|them|their|the (company|method|group))\b")
 _IN_A_LIST = re.compile(r"(?<=, )[^\s,]+(?: [A-Z][^\s,]*)*(?:,? (?:and|or) |, [A-Z])")
@@ -32,12 +25,12 @@ _ABOUT_THE_TEXT = re.compile(r"(?i)\b(this|previous|next|last) (tutorial|article
 Spellings = list[tuple[str, str, str]]
 
 
-def _spellings(subjects: Iterable[Subject]) -> Spellings:
+def spellings_of(subjects: Iterable[Subject]) -> Spellings:
     """Each with its tail, which is the same in either case and quick to look for, and with its subject's name."""
     return [(spelling[1:], spelling, subject.name) for subject in subjects for spelling in subject.spellings]
 
 
-def _mentioned(text: str, spellings: Spellings) -> dict[str, tuple[int, int]]:
+def mentioned_in(text: str, spellings: Spellings) -> dict[str, tuple[int, int]]:
     """Each subject that the text names, with where. `Tesla Electric Light` is no mention of Tesla."""
     spans = []
     for _, spelling, name in (each for each in spellings if each[0] in text):
@@ -61,23 +54,23 @@ def _words_of(claim: Claim) -> str:
 
 
 def tag(
-    workspace: Workspace, claims: list[Claim], found: Sequence[Subject], origin: Origin
+    store: Store, claims: list[Claim], found: Sequence[Subject], origin: Origin
 ) -> tuple[list[Claim], list[Subject]]:
     """Give each claim the subjects that the compiler named for it, and those that its text names."""
-    subjects = _united([_widened(workspace, subject) for subject in found])
-    subjects += _known_pages(workspace, "\n".join(map(_words_of, claims)), subjects)
+    subjects = _united([_widened(store, subject) for subject in found])
+    subjects += _known_pages(store, "\n".join(map(_words_of, claims)), subjects)
     by_key = {name_key(spelling): subject.name for subject in reversed(subjects) for spelling in subject.spellings}
     by_name = {subject.name: subject for subject in subjects}
     topic = next((subject for subject in subjects if subject.central), None)
     is_extractive = origin.compiler == EXTRACTIVE
-    spellings = _spellings(subjects)
+    spellings = spellings_of(subjects)
     about: list[list[str]] = []
     for previous, claim in zip([None, *claims], claims, strict=False):
         given = [name if name in by_name else by_key.get(name_key(name)) for name in claim.subjects]
-        mentioned = _mentioned(_words_of(claim), spellings)
+        mentioned = mentioned_in(_words_of(claim), spellings)
         # `fund` is no subject where the text only has `Index fund`.
         shielded = {
-            name for name in given if name and _is_common_noun(name) and any(name in tokens(x) for x in mentioned)
+            name for name in given if name and is_common_noun(name) and any(name in tokens(x) for x in mentioned)
         }
         own = [by_name[name] for name in given if name and (name in mentioned or name not in shielded)]
         names = [*_plausible(claim, own), *mentioned]
@@ -102,13 +95,13 @@ def tag(
     )
 
 
-def _widened(workspace: Workspace, subject: Subject) -> Subject:
+def _widened(store: Store, subject: Subject) -> Subject:
     """`Index funds for retirees` is a part of the page `Index fund`, if there is one."""
     narrow = _NARROWED.fullmatch(subject.name)
-    if not narrow or subject.type != "concept" or workspace.store.resolve(subject):
+    if not narrow or subject.type != "concept" or store.resolve(subject):
         return subject
     wide = replace(subject, name=narrow[1], aliases=(), forms=(subject.name,))
-    return wide if workspace.store.resolve(wide) else subject
+    return wide if store.resolve(wide) else subject
 
 
 def _is_about_its_source(claim: Claim) -> bool:
@@ -156,14 +149,15 @@ def _guess_type(name: str) -> str:
     return "concept" if name.islower() or (" " in name and name[1:].islower()) else "entity"
 
 
-def _known_pages(workspace: Workspace, text: str, subjects: list[Subject]) -> list[Subject]:
+def _known_pages(store: Store, text: str, subjects: list[Subject]) -> list[Subject]:
     """Notes that the text names, where the name can mean nothing else."""
     folded = fold(text)
     taken = {name_key(spelling) for subject in subjects for spelling in subject.spellings}
     words = set(folded.split())
     found = []
-    query = "SELECT key, name, category FROM names WHERE qualifier = '' AND length(name) > 1 ORDER BY name"
-    for key, name, category in workspace.db.run(query).fetchall():
+    for key, _, name, _, qualifier, category in store.all_names():
+        if qualifier or len(name) < 2:
+            continue
         first, _, rest = name.partition(" ")
         if key in taken or (rest and fold(first) not in words and first[1:] not in text) or key in STOPWORDS:
             continue
@@ -180,15 +174,15 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
     enough = max(3, min(8, len(claims) // 12)) if len(claims) > 8 else 2
     flagged = {name for name in counts if subjects[name].central}
     facts = [claim for claim in claims if claim.kind != "instruction" and not is_catalogue_field(claim.text)]
-    spellings = _spellings(subjects.values())
-    led = [_led_by(claim, spellings) for claim in facts]
+    spellings = spellings_of(subjects.values())
+    led = [led_by(claim, spellings) for claim in facts]
     leads = Counter(name for names in led for name in names)
     if not is_extractive:
         central = {name for name, n in counts.items() if n >= (max(2, enough // 2) if name in flagged else enough + 1)}
         # Small models call every noun central.
         passing = {name for name in flagged if name not in leads and subjects[name].type == "concept"}
         return central or flagged - passing or set(sorted(counts, key=lambda name: name not in leads)[:1])
-    told = Counter(name for claim in facts for name in _mentioned(claim.text, spellings))
+    told = Counter(name for claim in facts for name in mentioned_in(claim.text, spellings))
     ranked = sorted((name for name in told if told[name] >= enough), key=lambda name: -told[name] - 2 * leads[name])
     defined = {name for names in led for name, is_defined in names.items() if is_defined}
     # The topic's page holds every claim already, so a second page must have a story of its own.
@@ -197,115 +191,21 @@ def _central(claims: list[Claim], counts: Counter[str], subjects: dict[str, Subj
         for at, name in enumerate(ranked)
         if len(claims) <= 8
         or name in defined
-        or leads[name] >= (1 if told[name] >= 3 * enough or not (flagged or at) else _OWN_STORY)
+        or leads[name] >= (1 if told[name] >= 3 * enough or not (flagged or at) else OWN_STORY)
     ]
     opening = [name for names in led[:1] for name in list(names)[:1] if len(claims) <= 8 or name in defined]
     return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(opening)
 
 
-def _is_common_noun(name: str) -> bool:
+def is_common_noun(name: str) -> bool:
     return name.islower() and " " not in name
 
 
-def _led_by(claim: Claim, spellings: Spellings) -> dict[str, bool]:
+def led_by(claim: Claim, spellings: Spellings) -> dict[str, bool]:
     """The subjects that the sentence is about, each with whether it also says what that subject is."""
     text = claim.text
     return {
         name: is_defined_at(text, end)
-        for name, (start, end) in _mentioned(text, spellings).items()
+        for name, (start, end) in mentioned_in(text, spellings).items()
         if is_grammatical_subject(text, start, end) and not _IN_A_LIST.match(text, start)
     }
-
-
-def create_pages(workspace: Workspace, op: Operation, ledger: SourceLedger) -> list[str]:
-    """For subjects that are central to this source, or that an earlier source says something about too."""
-    created: list[str] = []
-    for subject in sorted(ledger.subjects, key=lambda subject: not subject.central):
-        own = [claim for claim in ledger.claims if subject.name in claim.subjects]
-        if len(created) >= MAX_NEW_PAGES or not _is_homeless(workspace, subject, own):
-            continue
-        if subject.central or _has_second_source(workspace, ledger, subject, own):
-            created.append(create_page(workspace, op, subject, ledger.id))
-    return created
-
-
-def create_page(workspace: Workspace, op: Operation, subject: Subject, source_id: str = "") -> str:
-    subject = identity.after_merges(subject, workspace.store.decisions)
-    if subject.name.islower() and subject.type == "concept":
-        subject = replace(subject, name=subject.name.capitalize())
-    path = subject_page.create(workspace, op, subject)
-    workspace.sync()
-    _gain_earlier_claims(workspace, op, subject, source_id)
-    return path
-
-
-def _is_homeless(workspace: Workspace, subject: Subject, own: list[Claim]) -> bool:
-    store = workspace.store
-    merged = identity.after_merges(subject, store.decisions)
-    if any(identity.is_named_in(merged, decision) for decision in store.decided("deleted")):
-        return False
-    page = store.resolve(subject)
-    return page is None or (subject.central and merged is subject and _is_a_namesake(workspace, subject, own, page))
-
-
-def _is_a_namesake(workspace: Workspace, subject: Subject, own: list[Claim], page: str) -> bool:
-    """`Mercury` is `Mercury (element)` only if what is said of it speaks of an element."""
-    ledger = workspace.store.ledger(page)
-    if not isinstance(ledger, SubjectLedger) or name_key(ledger.name) != name_key(subject.name):
-        return False
-    ours, theirs = split_qualifier(subject.name)[1], split_qualifier(ledger.name)[1]
-    if bool(ours) == bool(theirs):
-        return False
-    unqualified = [cited.claim for cited in workspace.store.claims_about(page)] if ours else own
-    return bool(unqualified) and not any(terms(ours or theirs) & terms(claim.text) for claim in unqualified)
-
-
-def _has_second_source(workspace: Workspace, ledger: SourceLedger, subject: Subject, own: list[Claim]) -> bool:
-    store = workspace.store
-    earlier = [
-        (other, cited)
-        for source_id, other, page in store.subjects_keyed(identity.keys_of(subject))
-        if source_id != ledger.id and page is None and identity.may_be_same(subject, other)
-        for cited in store.claims_naming(source_id, other.name)
-    ]
-    if not earlier or not (ledger.origin.compiler == EXTRACTIVE or _is_common_noun(subject.name)):
-        return bool(earlier)
-    # An everyday word, or a name that no model picked, may be a passing mention.
-    said = [(subject, claim) for claim in own] + [(other, cited.claim) for other, cited in earlier]
-    facts = [(each, claim) for each, claim in said if claim.kind != "instruction"]
-    led = [_led_by(claim, _spellings([each])) for each, claim in facts]
-    leading = sum(map(bool, led))
-    is_defined = any(any(names.values()) for names in led)
-    is_dwelt_on = len(own) > _OWN_STORY
-    return leading >= 2 or (leading == 1 and len(facts) >= 3 and (is_defined or is_dwelt_on))
-
-
-def _gain_earlier_claims(workspace: Workspace, op: Operation, subject: Subject, own_id: str) -> None:
-    """Earlier sources may name the subject in claims that were filed under others."""
-    store = workspace.store
-    if split_qualifier(subject.name)[1]:
-        return
-    subject = Subject(subject.name, subject.type, subject.category, subject.aliases)
-    by_source: dict[str, list[StoredClaim]] = defaultdict(list)
-    for spelling in subject.spellings:
-        for cited in (
-            *store.claims_with(spelling, 200, phrase=True),
-            *store.claims_with(spelling + "s", 50, phrase=True),
-        ):
-            by_source[cited.source.id].append(cited)
-    by_source.pop(own_id, None)
-    for found in list(by_source.values())[:_MAX_EARLIER_SOURCES]:
-        page = found[0].source.page
-        ledger = store.ledger(page)
-        if not isinstance(ledger, SourceLedger):
-            continue
-        if any(name_key(name) in identity.keys_of(subject) for each in ledger.subjects for name in each.spellings):
-            continue  # it has its own idea of what that name means
-        spellings = _spellings([*ledger.subjects, subject])
-        ids = {c.claim.id for c in found if subject.name in _mentioned(c.claim.text, spellings)}
-        if ids:
-            claims = tuple(
-                replace(c, subjects=(*c.subjects, subject.name)) if c.id in ids else c for c in ledger.claims
-            )
-            source.render(workspace, op, page, replace(ledger, claims=claims, subjects=(*ledger.subjects, subject)))
-    workspace.sync()

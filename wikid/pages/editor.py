@@ -1,22 +1,19 @@
-"""One vault, open: its files, its state, and the way to change it."""
+"""The way to change the wiki: one operation at a time, with every page that it affects rendered again."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 
 from wikid.claims import Decision
 from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.knowledge.store import Store
-from wikid.llm.client import Model
 from wikid.pages import decisions, index, log, overview
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path
-from wikid.pages.kinds import answer, source, subject
-from wikid.pages.ledger import AnswerLedger, SourceLedger, SubjectLedger
+from wikid.pages.kinds import subject
+from wikid.pages.ledger import SubjectLedger
+from wikid.pages.registry import KINDS
 from wikid.pages.sync import sync
-from wikid.sources.cache import SourceCache
-from wikid.state import schema
 from wikid.state.database import Database
 from wikid.text.labels import Labels
 from wikid.vault import layout
@@ -26,33 +23,20 @@ from wikid.vault.writer import Operation, Writer
 _MAX_ROUNDS = 20  # a page's new aliases can bind more subjects, so rendering may take a few rounds
 
 
-class Workspace(PageContext):
-    def __init__(self, config: VaultConfig) -> None:
-        self.config = config
-        self.db = Database(config.state_dir / "state.db", schema.STATE)
-        super().__init__(Catalog(config, self.db), Store(self.db), Labels(config.settings.language))
-        self.source_cache = SourceCache(config, self.db)
+class Editor(PageContext):
+    def __init__(self, config: VaultConfig, db: Database) -> None:
+        super().__init__(Catalog(config, db), Store(db), Labels(config.settings.language))
         self.writer = Writer(self.catalog)
-        self.remarks: list[str] = []  # Markdown lines for the log entry of the operation in hand
-
-    @cached_property
-    def model(self) -> Model | None:
-        return Model(self.config) if self.config.settings.model else None
-
-    def close(self) -> None:
-        if model := self.__dict__.pop("model", None):
-            model.close()
-        self.db.close()
 
     def refresh(self) -> None:
         """Catch up with the notes on disk."""
-        with self.db.transaction():
+        with self.store.db.transaction():
             self.catalog.refresh()
             self.sync()
 
     def sync(self) -> None:
         """Catch up with what the operation in hand has written so far."""
-        sync(self.catalog, self.store)
+        sync(self)
 
     @contextmanager
     def change(self, kind: str, title: str = "", *, rehearse: bool = False, fresh: bool = False) -> Iterator[Operation]:
@@ -64,7 +48,6 @@ class Workspace(PageContext):
         with self.writer.turn():
             if not fresh:
                 self.refresh()
-            self.remarks = []
             with self.writer.operation(kind, title, rehearse=rehearse) as op:
                 op.undoable = bool(title)
                 yield op
@@ -74,48 +57,35 @@ class Workspace(PageContext):
 
     def _keep_house(self, op: Operation) -> None:
         if op.title and op.changes():
-            log.append(self, op, self.remarks)
+            log.append(self, op)
         # The index links to the status note, so that note's first writing counts too.
         is_news = op.kind != "status" or any(change.before is None for change in op.changes())
         if is_news and own_path(self.catalog, "log") in self.catalog:
             overview.update(self, op)
             index.update(self, op)
         self.sync()
-        self.db.run("DELETE FROM dirty WHERE path IN (SELECT path FROM ledgers WHERE kind = 'note')")
+        self.store.stale.clear_kind("note")
 
     def settle(self, op: Operation) -> None:
         """Render every page that may be out of date."""
         for _ in range(_MAX_ROUNDS):
             self.sync()
-            dirty = self.db.column("SELECT path FROM dirty ORDER BY path")
-            if not dirty:
+            stale = self.store.stale.take()
+            if not stale:
                 return
-            self.db.run("DELETE FROM dirty")
-            for path in dirty:
-                self._render(op, path)
-            answers = "SELECT path FROM ledgers WHERE kind = 'answer' AND path = ?"
-            linking = {other for path in dirty if self._feeds_answers(path) for other in self.catalog.may_link_to(path)}
-            self.sync()
-            for path in sorted(other for other in linking if self.db.value(answers, other)):
-                self._render(op, path)
+            for path in stale:
+                self._refresh_page(op, path)
 
-    def _feeds_answers(self, path: str) -> bool:
-        return not layout.is_housekeeping(path) and bool(self.db.value("SELECT 1 FROM ledgers WHERE kind = 'answer'"))
-
-    def _render(self, op: Operation, path: str) -> None:
+    def _refresh_page(self, op: Operation, path: str) -> None:
         if path not in self.catalog or not layout.is_page(path):
             return
-        ledger = self.store.ledger(path)
+        ledger = self.ledger(path)
         if ledger is None:
             self._adopt(op, path)
         elif ledger.id and self.store.page_with_id(ledger.id) != path:
             return  # a copy that a person made
-        elif isinstance(ledger, SourceLedger):
-            source.render(self, op, path, ledger)
-        elif isinstance(ledger, SubjectLedger):
-            subject.render(self, op, path, ledger)
-        elif isinstance(ledger, AnswerLedger):
-            answer.render(self, op, path)
+        elif kind := KINDS.get(self.store.kind_of(path)):
+            kind.refresh(self, op, path)
 
     def _adopt(self, op: Operation, path: str) -> None:
         note = self.catalog.note(path)

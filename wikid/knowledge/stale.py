@@ -1,0 +1,66 @@
+"""Which page depends on which claim, and so which pages may no longer be right."""
+
+from collections.abc import Collection, Iterable
+
+from wikid.state.database import Database
+
+_PAGES_OF_CLAIM = "SELECT DISTINCT page FROM mentions JOIN subjects USING (source, name) WHERE ref = ?"
+_RELATED = "SELECT other FROM relations WHERE ref = ?1 UNION SELECT ref FROM relations WHERE other = ?1"
+
+
+class StalePages:
+    """A page depends on the claims about its subject, and on whatever claims and pages its kind declares."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def __bool__(self) -> bool:
+        return any(self._db.value(f"SELECT 1 FROM {table}") for table in ("vanished", "dirty"))
+
+    def dependents(self, need: str) -> list[str]:
+        """The pages that declare this claim or page."""
+        return self._db.column("SELECT page FROM dependencies WHERE needs = ? ORDER BY page", need)
+
+    def declare(self, page: str, needs: Collection[str]) -> None:
+        before = set(self._db.column("SELECT needs FROM dependencies WHERE page = ?", page))
+        gone, new = before.difference(needs), set(needs) - before
+        self._db.run_many("DELETE FROM dependencies WHERE page = ? AND needs = ?", ((page, need) for need in gone))
+        self._db.run_many("INSERT INTO dependencies VALUES (?, ?)", ((page, need) for need in new))
+        # A page lists those that were made from it.
+        self._add(need for need in gone | new if need.endswith(".md"))
+
+    def mark(self, *paths: str | None) -> None:
+        pages = set(filter(None, paths))
+        self._add(pages.union(*map(self.dependents, pages)))
+
+    def mark_claims(self, refs: Collection[str]) -> None:
+        """Every page that shows these claims, or a claim related to one."""
+        shown = {*refs, *(other for ref in refs for other in self._db.column(_RELATED, ref))}
+        pages = {page for ref in shown for page in (*self._db.column(_PAGES_OF_CLAIM, ref), *self.dependents(ref))}
+        for source_id in {ref.split("/")[0] for ref in shown}:
+            pages.update(self._db.column("SELECT page FROM sources WHERE id = ?", source_id))
+        self.mark(*pages)
+
+    def _add(self, paths: Iterable[str]) -> None:
+        self._db.run_many("INSERT OR IGNORE INTO dirty VALUES (?)", ((path,) for path in paths))
+
+    def take(self) -> list[str]:
+        paths = self._db.column("SELECT path FROM dirty ORDER BY path")
+        self._db.run("DELETE FROM dirty")
+        return paths
+
+    def clear_kind(self, kind: str) -> None:
+        self._db.run("DELETE FROM dirty WHERE path IN (SELECT path FROM ledgers WHERE kind = ?)", kind)
+
+    def note_vanished(self, page_id: str, path: str, ledger: bytes) -> None:
+        self._db.run("INSERT OR REPLACE INTO vanished VALUES (?, ?, ?)", page_id, path, ledger)
+
+    def vanished(self) -> list[tuple[str, bytes]]:
+        """The path and last ledger of each page that went without wikid's doing."""
+        own = self._db.get("own deletions", list[str], [])
+        rows = self._db.run("SELECT path, ledger FROM vanished ORDER BY path")
+        return [(path, ledger) for path, ledger in rows if path not in own]
+
+    def clear_vanished(self) -> None:
+        self._db.run("DELETE FROM vanished")
+        self._db.run("DELETE FROM kv WHERE key IN ('own deletions', 'reversed')")

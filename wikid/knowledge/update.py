@@ -1,0 +1,117 @@
+"""Every change to the store. Only `pages.sync` makes any, from what the notes say."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from wikid.claims import Claim, Decision, Origin, Subject, ref
+from wikid.knowledge import identity
+from wikid.knowledge.store import Listed, Source, Store
+from wikid.text.words import name_key, tokens
+
+_encode = msgspec.json.encode
+
+
+class Update:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._db = store.db
+        self._stale = store.stale
+        self._changed_keys: set[str] = set()
+
+    def ledger(self, path: str, page_id: str, kind: str, ledger: bytes, *, due: bool) -> None:
+        self._db.run("INSERT OR REPLACE INTO ledgers VALUES (?, ?, ?, ?, ?)", path, page_id, kind, due, ledger)
+        self._stale.mark(path)
+
+    def no_ledger(self, path: str) -> None:
+        self._db.run("DELETE FROM ledgers WHERE path = ?", path)
+
+    def names(self, path: str, names: set[identity.Name]) -> None:
+        known = set(self._store.names_at(path))
+        if names != known:
+            self._db.run("DELETE FROM names WHERE path = ?", path)
+            self._db.run_many("INSERT INTO names VALUES (?, ?, ?, ?, ?, ?)", names)
+            self._changed_keys |= {name.key for name in names | known}
+
+    def listing(self, path: str, listed: Listed | None) -> None:
+        self._db.run("DELETE FROM listed WHERE path = ?", path)
+        if listed:
+            self._db.run("INSERT INTO listed VALUES (?, ?, ?, ?)", *listed)
+
+    def decisions(self, now: list[Decision]) -> None:
+        before = set(self._store.decisions)
+        self._db.put("decisions", now)
+        for decision in before ^ set(now):
+            if decision.verb == "merge":
+                self._changed_keys |= {name_key(name) for name in (*decision.about, *decision.detail.names)}
+                self._stale.mark(*(found.path for name in decision.about for found in self._store.names(name)))
+            elif decision.verb in ("settle", "compatible"):
+                self._stale.mark_claims(decision.about)
+            elif decision.verb == "adopt":
+                self._stale.mark(*self._db.column("SELECT DISTINCT page FROM subjects"))
+        if reversed_ := [each for each in before - set(now) if each.verb in ("merge", "deleted")]:
+            self._db.put("reversed", [*self._store.reversed_decisions, *reversed_])
+
+    def source(
+        self, source_id: str, page: str, origin: Origin, claims: list[Claim], subjects: Sequence[Subject]
+    ) -> None:
+        store = self._store
+        named = {name for claim in claims for name in claim.subjects}
+        subjects = sorted((each for each in subjects if each.name in named), key=lambda each: each.name)
+        if (
+            store.source(source_id) == Source(source_id, page, origin)
+            and [cited.claim for cited in store.claims_from(source_id)] == claims
+            and [each for each, _ in store.subjects(source_id)] == subjects
+        ):
+            return
+        self.no_source(source_id)
+        self._db.run("INSERT INTO sources VALUES (?, ?, ?)", source_id, page, _encode(origin))
+        self._insert_claims(source_id, claims)
+        self._insert_subjects(source_id, subjects)
+        self._stale.mark(page)
+        self._stale.mark_claims([ref(source_id, claim.id) for claim in claims])
+
+    def no_source(self, source_id: str) -> None:
+        self._stale.mark_claims(self._db.column("SELECT ref FROM claims WHERE source = ?", source_id))
+        self._db.run("DELETE FROM claim_words WHERE rowid IN (SELECT rowid FROM claims WHERE source = ?)", source_id)
+        self._db.run("DELETE FROM relations WHERE ref IN (SELECT ref FROM claims WHERE source = ?)", source_id)
+        for table in ("claims", "subjects", "subject_keys", "mentions"):
+            self._db.run(f"DELETE FROM {table} WHERE source = ?", source_id)
+        self._db.run("DELETE FROM sources WHERE id = ?", source_id)
+
+    def _insert_claims(self, source_id: str, claims: list[Claim]) -> None:
+        run = self._db.run
+        for position, claim in enumerate(claims):
+            name = ref(source_id, claim.id)
+            row = run("INSERT INTO claims VALUES (?, ?, ?, ?)", name, source_id, position, _encode(claim)).lastrowid
+            run("INSERT INTO claim_words (rowid, words) VALUES (?, ?)", row, " ".join(tokens(claim.text)))
+            for subject_name in claim.subjects:
+                run("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", source_id, subject_name, name)
+            for each in claim.relations:
+                run("INSERT OR IGNORE INTO relations VALUES (?, ?, ?, ?)", name, each.kind, each.other, each.pin)
+
+    def _insert_subjects(self, source_id: str, subjects: Sequence[Subject]) -> None:
+        run, merges = self._db.run, self._store.decided("merge")
+        for subject in subjects:
+            page = self._store.resolve(subject, merges)
+            run("INSERT OR IGNORE INTO subjects VALUES (?, ?, ?, ?)", source_id, subject.name, _encode(subject), page)
+            for key in identity.keys_of(subject):
+                run("INSERT OR IGNORE INTO subject_keys VALUES (?, ?, ?)", key, source_id, subject.name)
+
+    def rebind(self) -> None:
+        """Find the note of each subject whose name came, went or was merged."""
+        if not self._db.value("SELECT 1 FROM subjects LIMIT 1"):
+            return
+        merges = self._store.decided("merge")
+        for merge in reversed(merges):
+            if self._changed_keys & set(map(name_key, merge.about)):
+                self._changed_keys |= {name_key(name) for name in (*merge.about, *merge.detail.names)}
+        for source_id, subject, old_page in self._store.subjects_keyed(self._changed_keys):
+            page = self._store.resolve(subject, merges)
+            if page != old_page:
+                self._db.run(
+                    "UPDATE subjects SET page = ? WHERE source = ? AND name = ?", page, source_id, subject.name
+                )
+                # Any page that this source feeds may mention the subject, and so link to it.
+                pages = self._db.column("SELECT page FROM subjects WHERE source = ?", source_id)
+                self._stale.mark(old_page, self._store.page_with_id(source_id), *pages)
