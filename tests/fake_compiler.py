@@ -52,4 +52,10 @@ def compose(prompt):
     return {"paragraphs": paragraphs}
 
 
-HANDLERS = {"extract": extract, "relate": relate, "compose": compose, "review": lambda prompt: {}}
+HANDLERS = {
+    "extract": extract,
+    "relate": relate,
+    "compose": compose,
+    "identify": lambda prompt: {},
+    "review": lambda prompt: {},
+}

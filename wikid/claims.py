@@ -78,6 +78,7 @@ class Subject(Record, frozen=True):
     aliases: tuple[str, ...] = ()
     central: bool = False
     forms: tuple[str, ...] = ()  # what only this source calls it, such as a surname
+    defined: bool = False  # this source says what it is
 
     @property
     def spellings(self) -> tuple[str, ...]:

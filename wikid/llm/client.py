@@ -32,7 +32,7 @@ _SPLITTABLE_TOKENS = 400
 
 class _Question(Struct, frozen=True):
     model: str
-    task: Task
+    task: str
     system: str
     prompt: str
     schema: dict[str, Any]
@@ -71,15 +71,19 @@ class Model:
     def json_mode(self, task: Task) -> str:
         return self._calls.recall(self._dialect_key(self._settings.name_for(task)), Dialect()).mode
 
-    def ask(self, task: Task, system: str, prompt: str, reply_type: type[_Reply], *, reuse: bool = True) -> _Reply:
+    def ask(
+        self, task: Task, system: str, prompt: str, reply_type: type[_Reply], *, reuse: bool = True, purpose: str = ""
+    ) -> _Reply:
         """With `reuse=False` the model is asked even if this question was answered, or cut off, before.
+
+        A `purpose` names a further question to the model that does this task.
 
         Raises TooLongError if a smaller prompt may do, ReplyError for any other bad reply, and OutageError if no
         call can succeed for now.
         """
         schema = strict_schema(msgspec.inspect.type_info(reply_type))
         system = f"{system}\n\nReply with one JSON object of this shape, and nothing else:\n{outline(schema)}"
-        question = _Question(self._settings.name_for(task), task, system, prompt, schema)
+        question = _Question(self._settings.name_for(task), purpose or task, system, prompt, schema)
         key = digest(self._settings.base_url, question, length=32)
         with self._alone(key):
             known = self._calls.reply(key) if reuse else None

@@ -16,6 +16,7 @@ class Subject(Struct):
     category: Category = "other"
     aliases: list[str] = []
     central: bool = False
+    defined: bool = False
 
 
 class Claim(Struct):
