@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from wikid.claims import split_qualifier
-from wikid.text.words import fold, has_cjk, name_key, shorten, terms, word_set
+from wikid.text import languages
+from wikid.text.words import fold, has_cjk, name_key, shorten, terms
 from wikid.vault import markup
 from wikid.vault.links import labels_only
 from wikid.vault.notes import Note
 
 # Files called this are named after their role in a folder, and have nothing else in common.
-GENERIC = word_set("readme index overview notes todo untitled license changelog summary template")
+GENERIC = languages.words_of_all("generic_file_names")
 _NUMBERS = re.compile(r"\d+")
 
 

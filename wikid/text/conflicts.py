@@ -4,29 +4,43 @@ import re
 from typing import NamedTuple
 
 from wikid.claims import RelationKind, year_of
-from wikid.text import grounding
+from wikid.text import grounding, languages
 from wikid.text.words import terms, tokens
 
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d(?!\d|s|[.,]\d)")
-_AS_OF = re.compile(r"(?i)\bas of (\w+ ){0,2}?(\d+, )?\d{4}\b|截至 ?\d{4}")
-_ONCE = re.compile(
-    r"\b(founded|established|born|died|invented|discovered|completed|incorporated|dissolved)\b"
-    r"|(成立|创立|創立|出生|去世|逝世|建成)|\b(fondat|fundad|nat|nascid|mort)[oa]\b"
-)
-_LABEL = re.compile(
-    r"(?:\b(?!In |On |By |About |Some |Over |The |Since )[A-Z][\w+]*"
-    r"|\b(?:version|v|no\.|number|phase|stage|level))[ -]?\d[\d.]*"
-)
+_CAPITALISED_LABEL = r"\b(?!<entries> )[A-Z][\w+]*[ -]?\d[\d.]*"
+_NUMBERING_LABEL = r"\b<entries>[ -]?\d[\d.]*"
 
 
 class Side(NamedTuple):
     text: str
     as_of: str = ""
     published: str = ""
+    language: str = ""
 
     @property
     def date(self) -> str:
         return self.as_of or self.published
+
+    @property
+    def is_negated(self) -> bool:
+        return grounding.is_negated(self.text, self.language)
+
+    @property
+    def undated(self) -> str:
+        """Its text without `as of 2020`."""
+        return self.pattern("as_of", "(?i)<words>").sub("", self.text)
+
+    @property
+    def single_event(self) -> re.Match[str] | None:
+        """The word for what happens only once, such as being founded."""
+        return self.pattern("single_events").search(self.text)
+
+    def pattern(self, key: str, template: str = "<words>") -> re.Pattern[str]:
+        return languages.for_text(self.text, self.language).pattern(key, template)
+
+    def follows_from(self, other: "Side") -> bool:
+        return not grounding.objection(self.text, [other.text], language=self.language, quoted_language=other.language)
 
 
 def certain(new: Side, old: Side) -> RelationKind | None:
@@ -43,7 +57,7 @@ def certain(new: Side, old: Side) -> RelationKind | None:
     differing = sum(a != b for a, b in zip(one_figures, other_figures, strict=True))
     if differing and _years(new) != _years(old):
         return None
-    negations = grounding.is_negated(new.text) != grounding.is_negated(old.text)
+    negations = new.is_negated != old.is_negated
     if differing + negations != 1:
         return "same" if not differing + negations and new.as_of == old.as_of else None
     if new.as_of != old.as_of:
@@ -52,41 +66,49 @@ def certain(new: Side, old: Side) -> RelationKind | None:
 
 
 def _skeleton(side: Side) -> tuple[list[str], list[set[str]]]:
-    text = re.sub(r"(?i)\b(not|never|an?|the)\b|n['’]t\b", "", _AS_OF.sub("", side.text))
+    text = side.pattern("particles", "(?i)<words>").sub("", side.undated)
+    text = side.pattern("negative_endings", r"(?i)<entries>\b").sub("", text)
     number = r"\d+(?:[.,]\d+)*"
     return tokens(re.sub(number, " 0 ", text)), [grounding.figures(found) for found in re.findall(number, text)]
 
 
 def _years(side: Side) -> set[str]:
-    return set(_YEAR.findall(_AS_OF.sub("", side.text)))
+    return set(_YEAR.findall(side.undated))
 
 
 def _differ_only_in_year(new: Side, old: Side) -> bool:
     """Then no figure has changed, so neither is an update. One may spell out a name that the other leaves to `he`."""
-    one, other = (terms(_YEAR.sub("", side.text)) for side in (new, old))
+    one, other = (terms(_YEAR.sub("", side.text), new.language) for side in (new, old))
     return _years(new) != _years(old) and (one <= other or other <= one)
+
+
+def _labels(side: Side) -> set[str]:
+    text = _YEAR.sub("", side.text)
+    capitalised = side.pattern("words_before_figures", _CAPITALISED_LABEL).findall(text)
+    numbered = side.pattern("numbering_words", _NUMBERING_LABEL).findall(text)
+    return {label.rstrip(".") for label in capitalised + numbered}
 
 
 def _are_about_different_things(new: Side, old: Side) -> bool:
     """`Well 2` and `Well 3`, or version 1.1 and version 2."""
-    one, other = ({label.rstrip(".") for label in _LABEL.findall(_YEAR.sub("", side.text))} for side in (new, old))
+    one, other = _labels(new), _labels(old)
     return bool(one and other) and one != other
 
 
 def _is_one_event_with_two_years(new: Side, old: Side) -> bool:
     """Both say that the same thing was founded, born or the like, and each gives one year."""
-    events = [_ONCE.search(side.text) for side in (new, old)]
-    if not all(len(_years(side)) == 1 and not grounding.is_negated(side.text) for side in (new, old)):
+    events = [side.single_event for side in (new, old)]
+    if not all(len(_years(side)) == 1 and not side.is_negated for side in (new, old)):
         return False
     if not (events[0] and events[1]) or events[0][0] != events[1][0] or _years(new) == _years(old):
         return False
     before = [
-        terms(_YEAR.sub("", side.text[: event.start()]))
+        terms(_YEAR.sub("", side.text[: event.start()]), new.language)
         for side, event in zip((new, old), events, strict=True)
         if event
     ]
-    rest = [terms(_YEAR.sub("", side.text)) for side in (new, old)]
-    is_passive = all(re.search(r"\b(was|were) \w+ed\b|born|died", side.text) for side in (new, old))
+    rest = [terms(_YEAR.sub("", side.text), new.language) for side in (new, old)]
+    is_passive = all(side.pattern("passives").search(side.text) for side in (new, old))
     return bool(before[0]) and before[0] == before[1] and (is_passive or rest[0] == rest[1])
 
 
@@ -101,26 +123,27 @@ def _newer(new: Side, old: Side) -> RelationKind:
 
 def differ_in_one_point(new: Side, old: Side) -> bool:
     """They say the same of their subject, but for figures, a negation or one word."""
-    shorter, longer = sorted((terms(re.sub(r"\d+", " ", side.text)) for side in (new, old)), key=len)
-    common_words = terms(" ".join(word for word in new.text.split() if not word[0].isupper()))
+    shorter, longer = sorted((terms(re.sub(r"\d+", " ", side.text), new.language) for side in (new, old)), key=len)
+    common_words = terms(" ".join(word for word in new.text.split() if not word[0].isupper()), new.language)
     if len(shorter & longer) < 3 or not shorter & longer & common_words:
         return False
-    one, other = (grounding.figures(side.text) for side in (new, old))
-    has_sign = bool(one - other and other - one) or grounding.is_negated(new.text) != grounding.is_negated(old.text)
+    one, other = (grounding.figures(side.text, side.language) for side in (new, old))
+    has_sign = bool(one - other and other - one) or new.is_negated != old.is_negated
     return len(shorter - longer) <= 1 and (has_sign or len(longer - shorter) <= 1)
 
 
 def vetted(verdict: str, new: Side, old: Side) -> RelationKind | None:
     if verdict == "unrelated" or _are_about_different_things(new, old):
         return None
-    covers = not grounding.objection(new.text, [old.text]), not grounding.objection(old.text, [new.text])
+    covers = new.follows_from(old), old.follows_from(new)
     if verdict == "same":
         # Merged claims are shown as one, so neither may hold a figure or name that the other lacks.
         return "same" if all(covers) else None
-    if any(covers) and (terms(new.text) <= terms(old.text) or terms(old.text) <= terms(new.text)):
+    one, other = (terms(side.text, new.language) for side in (new, old))
+    if any(covers) and (one <= other or other <= one):
         return None
-    if _differ_only_in_year(new, old) and not (_ONCE.search(new.text) and _ONCE.search(old.text)):
+    if _differ_only_in_year(new, old) and not (new.single_event and old.single_event):
         return "contradicts" if verdict == "contradicts" else None
     if verdict == "updates" or (new.as_of and old.as_of):
-        return "contradicts" if _ONCE.search(new.text) and _ONCE.search(old.text) else _newer(new, old)
+        return "contradicts" if new.single_event and old.single_event else _newer(new, old)
     return "contradicts"

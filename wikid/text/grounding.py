@@ -6,60 +6,36 @@ Figures, names, negation and direction are compared. Who did what to whom is not
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 
-from wikid.text.words import CJK, STOPWORDS, terms, tokens, unaccented, word_set
+from wikid.text import languages, scripts
+from wikid.text.languages import Language
+from wikid.text.words import stop_words, terms, tokens, unaccented, word_set
 
 _NUMBER = re.compile(r"(?:(?<![\w)%])[-−](?=\d))?\d+(?:[.,]\d+)*")
-_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-_MONTHS = "_ january february march april may june july august september october november december"
-_TENS = "_ _ twenty thirty forty fifty sixty seventy eighty ninety"
-_SPELT = {
-    word: str(n)
-    for series in (_COUNTING + " seventeen eighteen nineteen", _ORDINALS)
-    for n, word in enumerate(series.split())
-}
-_SPELT |= {word: str(10 * n) for n, word in enumerate(_TENS.split()) if n > 1}
-_MONTH_NUMBERS = {word: str(n) for n, word in enumerate(_MONTHS.split()) if n}
-_SCALES = re.compile(
-    r"(?<=\d) ?(%|per ?cent|thousand|million|billion|trillion|[kmc]?[mg]\b|[kmgt]b\b|[万萬亿億])", re.IGNORECASE
-)
-_NEGATION = re.compile(
-    r"\b(?:not(?! only)|no(?!\.)|never|none|neither|nor|without|cannot|unable|incapable|fail(?:ed|s)? to"
-    r"|refus(?:ed|es) to|yet to|non|mai|não|nunca|nicht|kein\w*)\b|n['’]t\b|[不没沒未無无]|ない|ません",
-    re.IGNORECASE,
-)
-_CLAUSE_END = re.compile(r"[,;:.，。；]|\b(?:but|although|while|whereas|because|and)\b")
-_OPPOSITES = [
-    (terms(one) or word_set(one), terms(other) or word_set(other))
-    for one, other in (
-        ("increase rise rose grow grew raise gain", "decrease fall fell reduce decline drop shrink shrank"),
-        ("more", "few"),
-        ("higher highest larger largest greater", "lower lowest smaller smallest less least fewer"),
-        ("before", "after"),
-        ("above over", "below under"),
-        ("won win", "lost lose"),
-        ("success succeed", "failure fail"),
-        ("accept approve grant allow upheld", "reject deny denied ban prohibit overturn"),
-        ("began begin start open", "end stop close"),
-        ("born", "died"),
-        ("faster best better", "slower worst worse"),
-        ("north northern", "south southern"),
-        ("east eastern", "west western"),
-        ("positive", "negative"),
-    )
-]
-_ABSOLUTES = word_set("only solely exclusively always entirely")
-_OPENERS = word_set("according additionally alongside despite finally following later meanwhile overall today unlike")
-_FUNCTION_WORDS = {
-    "en": word_set("the of and is was to with that for are were by from which has it"),
-    "it": word_set("il di che è della per con gli sono nel alla dei stato ha delle"),
-    "pt": word_set("o os que é do uma com não foi dos em ao são pelo pela"),
-    "es": word_set("el los las que es fue con una y en del por"),
-    "fr": word_set("le les des est une dans et du pour sur été"),
-    "de": word_set("der das und ist ein eine mit von wurde den im"),
-}
+_SCALE = r"(?<=\d) ?(%|<entries>|[kmc]?[mg]\b|[kmgt]b\b)"
+_CLAUSE_END = r"[,;:.，。；]|<words>"
 _MIN_SHARED_WORDS = 0.4
+
+
+@cache
+def _numbered(key: str, language: Language, step: int = 1) -> dict[str, str]:
+    """The words of a list that counts up from nought, with their numbers."""
+    borrowed = _numbered(key, language.borrowed, step) if language.borrowed else {}
+    places = enumerate(language.own(key))
+    return borrowed | {word: str(step * n) for n, spellings in places for word in tokens(spellings)}
+
+
+@cache
+def _number_words(language: Language) -> dict[str, str]:
+    return _numbered("cardinals", language) | _numbered("ordinals", language) | _numbered("tens", language, 10)
+
+
+@cache
+def _opposites(language: Language) -> list[tuple[frozenset[str], frozenset[str]]]:
+    """Each pair, both ways round. Stop words have no terms, and stand as they are."""
+    pairs = [[terms(side, language.code) or word_set(side) for side in pair] for pair in language.pairs("opposites")]
+    return [ordered for one, other in pairs for ordered in ((one, other), (other, one))]
 
 
 def _numbers(text: str) -> set[str]:
@@ -72,98 +48,121 @@ def _numbers(text: str) -> set[str]:
     return found
 
 
-def figures(text: str) -> set[str]:
-    """Numbers in digits or English words. `one`, `first` and `second` are too often not figures."""
-    spelt = (word for word in tokens(text) if word not in ("one", "first", "second"))
-    return _numbers(text) | {_SPELT[word] for word in spelt if word in _SPELT}
+def _spelt(text: str, numbers: dict[str, str], ignored: frozenset[str] = frozenset()) -> set[str]:
+    return {numbers[word] for word in tokens(text) if word in numbers and word not in ignored}
 
 
-def _figures_agree(statement: str, evidence: str, translated: bool) -> bool:
-    known = _numbers(evidence) | {_SPELT[word] for word in tokens(evidence) if word in _SPELT}
-    if translated:
-        known |= {_MONTH_NUMBERS[word] for word in tokens(evidence) if word in _MONTH_NUMBERS}
-        # Languages swap the comma and the point.
-        return {n.replace(".", "") for n in _numbers(statement)} <= {n.replace(".", "") for n in known}
-
-    def scales(text: str) -> set[str]:
-        return {re.sub("per ?cent", "%", scale.lower()) for scale in _SCALES.findall(text)}
-
-    return figures(statement) <= known and (not scales(evidence) or scales(statement) <= scales(evidence))
+def figures(text: str, language: str = "") -> set[str]:
+    """Numbers in digits or words. `one`, `first` and `second` are too often not figures."""
+    lists = languages.get(language)
+    return _numbers(text) | _spelt(text, _number_words(lists), lists.words("vague_numbers"))
 
 
-def is_negated(text: str) -> bool:
-    return _NEGATION.search(text) is not None
+def _scales(text: str, language: Language) -> set[str]:
+    text = language.pattern("percent", "<entries>", re.IGNORECASE).sub("%", text)
+    return {unaccented(scale.lower()) for scale in language.pattern("scales", _SCALE, re.IGNORECASE).findall(text)}
 
 
-def _denied_terms(text: str) -> list[frozenset[str]]:
+def _figures_agree(statement: str, evidence: str, language: Language) -> bool:
+    known = _numbers(evidence) | _spelt(evidence, _number_words(language))
+    scales = _scales(evidence, language)
+    return figures(statement, language.code) <= known and (not scales or _scales(statement, language) <= scales)
+
+
+def _translated_figures_agree(statement: str, evidence: str, quoted: Language) -> bool:
+    known = _numbers(evidence) | _spelt(evidence, _number_words(quoted) | _numbered("months", quoted))
+    # Languages swap the comma and the point.
+    return {n.replace(".", "") for n in _numbers(statement)} <= {n.replace(".", "") for n in known}
+
+
+def _negation(language: Language) -> re.Pattern[str]:
+    return language.pattern("negations", flags=re.IGNORECASE)
+
+
+def is_negated(text: str, language: str = "") -> bool:
+    return _negation(languages.for_text(text, language)).search(text) is not None
+
+
+def _denied_terms(text: str, language: Language) -> list[frozenset[str]]:
     """For each negation, the words right after it."""
-    scopes = (_CLAUSE_END.split(text[match.end() :], maxsplit=1)[0] for match in _NEGATION.finditer(text))
-    return [terms(" ".join([word for word in tokens(scope) if word not in STOPWORDS][:3])) for scope in scopes]
+    denied = []
+    for match in _negation(language).finditer(text):
+        scope = language.pattern("clause_openers", _CLAUSE_END).split(text[match.end() :], maxsplit=1)[0]
+        words = [word for word in tokens(scope) if word not in stop_words(language.code)]
+        denied.append(terms(" ".join(words[:3]), language.code))
+    return denied
 
 
-def _negation_agrees(statement: str, evidence: str) -> bool:
-    if is_negated(statement):
-        denied = frozenset().union(*_denied_terms(evidence))
-        return is_negated(evidence) and all(not own or own & denied for own in _denied_terms(statement))
-    return not any(2 * len(scope & terms(statement)) > len(scope) for scope in _denied_terms(evidence))
+def _negation_agrees(statement: str, evidence: str, language: Language) -> bool:
+    by_statement, by_evidence = _denied_terms(statement, language), _denied_terms(evidence, language)
+    if by_statement:
+        denied = frozenset().union(*by_evidence)
+        return bool(by_evidence) and all(not own or own & denied for own in by_statement)
+    return not any(2 * len(scope & terms(statement, language.code)) > len(scope) for scope in by_evidence)
 
 
-def _language(text: str) -> str:
-    letters = "".join(filter(str.isalpha, text))
-    if len(re.findall(f"[{CJK}]", letters)) * 4 > len(letters):
-        return "ja" if re.search("[\u3040-\u30ff]", letters) else "cjk"
-    if len(re.findall("[\u0370-\u1dff]", letters)) * 2 > len(letters):
-        return "other"
-    words = tokens(text)
-    counts = {code: sum(word in common for word in words) for code, common in _FUNCTION_WORDS.items()}
-    return max(counts, key=lambda code: counts[code]) if any(counts.values()) else ""
-
-
-def _is_translation(statement: str, evidence: str) -> bool:
-    one, other = _language(statement), _language(evidence)
-    return one != other and bool((one and other) or {one, other} & {"ja", "cjk", "other"})
-
-
-def _names(text: str) -> set[str]:
+def _names(text: str, language: Language) -> set[str]:
     words = (word.casefold() for word in re.findall(r"(?<![^\W\d])[A-Z][a-zA-Z]+", unaccented(text)))
-    return {term for word in words if word not in _OPENERS and word not in _SPELT for term in terms(word)}
+    ordinary = _ordinary_capitals(language)
+    return {term for word in words if word not in ordinary for term in terms(word, language.code)}
 
 
-def objection(statement: str, quotes: Sequence[str], context: str = "") -> str:
+@cache
+def _ordinary_capitals(language: Language) -> frozenset[str]:
+    """Words that a capital does not make names, unaccented."""
+    words = (*language.words("sentence_openers"), *_number_words(language), *stop_words(language.code))
+    return frozenset(map(unaccented, words))
+
+
+def _names_agree(statement: str, known: str, language: Language) -> bool:
+    like_stop_words = language.pattern("stop_word_names", r"(?<=\w )<words>").findall(statement)
+    has_others = _names(statement, language) <= terms(unaccented(known), language.code)
+    return has_others and all(name in known for name in like_stop_words)
+
+
+def objection(
+    statement: str, quotes: Sequence[str], context: str = "", *, language: str = "en", quoted_language: str = ""
+) -> str:
     """Why the quotes do not bear the statement out, or nothing if they may.
 
     `context` is text around the quotes, from which the statement may take a name in place of a pronoun.
+    `language` is the statement's, and the quotes' too unless `quoted_language` is given. Only a script overrules them.
     """
     evidence = " ".join(quotes)
-    translated = _is_translation(statement, evidence)
-    if not _figures_agree(_without_names(statement, context), evidence, translated):
+    said_in = languages.for_text(statement, language)
+    quoted_in = languages.for_text(evidence, quoted_language or language)
+    counted = _without_names(statement, context, said_in)
+    is_unlisted = said_in.code == languages.UNLISTED
+    if said_in is not quoted_in or (is_unlisted and scripts.main_script(statement) != scripts.main_script(evidence)):
+        return "" if _translated_figures_agree(counted, evidence, quoted_in) else "a figure differs"
+    if not _figures_agree(counted, evidence, said_in):
         return "a figure differs"
-    if translated:
-        return ""
-    said, quoted = terms(unaccented(statement)), terms(unaccented(evidence))
-    available = quoted | terms(unaccented(context))
-    names = _names(statement)
-    if not names <= available or (re.search(r"\w May\b", statement) and "May" not in evidence + context):
+    return _objection_to_wording(statement, evidence, context, said_in)
+
+
+def _objection_to_wording(statement: str, evidence: str, context: str, language: Language) -> str:
+    if not _names_agree(statement, f"{evidence} {context}", language):
         return "a name differs"
-    if not _negation_agrees(statement, evidence):
+    if not _negation_agrees(statement, evidence, language):
         return "the negation differs"
+    said, quoted = terms(statement, language.code), terms(evidence, language.code)
     said_all, quoted_all = said | set(tokens(statement)), quoted | set(tokens(evidence))
-    for pair in _OPPOSITES:
-        for one, other in (pair, pair[::-1]):
-            if said_all & one and quoted_all & other and not quoted_all & one:
-                return "the direction differs"
-    if said_all & _ABSOLUTES and not quoted_all & _ABSOLUTES:
+    if any(said_all & one and quoted_all & other and not quoted_all & one for one, other in _opposites(language)):
+        return "the direction differs"
+    if said_all & language.words("absolutes") and not quoted_all & language.words("absolutes"):
         return "it is more absolute"
     # The right names do not make up for the wrong things said of them.
-    told = said - names
+    told = said - _names(statement, language)
+    available = quoted | terms(context, language.code)
     if len(told & available) < _MIN_SHARED_WORDS * len(told) or not said & quoted:
         return "it says something else"
     return ""
 
 
-def _without_names(statement: str, context: str) -> str:
+def _without_names(statement: str, context: str, language: Language) -> str:
     """The 2 of `ROS 2` may come from the context, since it is part of a name."""
     numbered = re.compile(r"\b[A-Z][\w+]*[ -]?\d{1,2}\b(?![.,]\d)")
+    ordinary = stop_words(language.code)
     return numbered.sub(
-        lambda m: "" if m[0] in context and m[0].split()[0].lower() not in STOPWORDS else m[0], statement
+        lambda m: "" if m[0] in context and m[0].split()[0].lower() not in ordinary else m[0], statement
     )

@@ -1,9 +1,14 @@
-"""A paragraph cut into sentences, in any language, with every character kept."""
+"""A paragraph cut into sentences, in any language, with every character kept.
+
+The English split makes up the identity of every source, whatever its language, so it must never change.
+"""
 
 import re
 from collections.abc import Iterator
 
 from sentencex import segment
+
+from wikid.text import languages
 
 _UNSPLITTABLE = re.compile(
     r"`[^`]+`|\$[^$\s][^$]{0,500}(?<!\s)\$(?!\d)|\b(?i:eqs?|figs?|std|sec|ch|vol|pp?|art|approx|ca?)\. (?=\(?\d)"
@@ -18,10 +23,17 @@ _LONGEST = 1200  # text with no punctuation is cut at a space
 _WINDOW = 20_000
 
 
-def sentences(text: str) -> list[str]:
-    shielded = _UNSPLITTABLE.sub(lambda match: re.sub(r"\S", "X", match[0]), text)
+def sentences(text: str, language: str = "") -> list[str]:
+    """`language` is that of the whole document."""
+    shielded = _UNSPLITTABLE.sub(_shield, text)
+    ends = list(_ends(shielded, languages.DEFAULT))
+    lists = languages.get(language)
+    if len(ends) > 1 and lists.code not in (languages.DEFAULT, languages.UNLISTED):
+        # A language only takes cuts away: each knows the abbreviations that the other would cut at.
+        own = set(_ends(lists.pattern("unsplittable", "<entries>").sub(_shield, shielded), lists.code))
+        ends = [end for end in ends if end in own]
     found, position = [], 0
-    for end in (*_ends(shielded), len(text)):
+    for end in (*ends, len(text)):
         while end - position > _LONGEST:
             space = text.rfind(" ", position + 1, position + _LONGEST // 2)
             cut = space if space > 0 else position + _LONGEST // 2
@@ -32,12 +44,16 @@ def sentences(text: str) -> list[str]:
     return [sentence for sentence in found if sentence]
 
 
-def _ends(text: str) -> Iterator[int]:
+def _shield(match: re.Match[str]) -> str:
+    return re.sub(r"\S", "X", match[0])
+
+
+def _ends(text: str, language: str) -> Iterator[int]:
     """Works through a window at a time, so that a book with no paragraph breaks costs no more than one with them."""
     position = 0
     while position < len(text):
         limit = position + _WINDOW
-        pieces = list(_pieces(text[position:limit]))
+        pieces = list(_pieces(text[position:limit], language))
         if limit < len(text) and len(pieces) > 1:
             pieces.pop()  # the window may have cut it short
         start = position
@@ -50,7 +66,7 @@ def _ends(text: str) -> Iterator[int]:
             position = limit
 
 
-def _pieces(text: str) -> Iterator[str]:
-    for whole in segment("en", text):
+def _pieces(text: str, language: str) -> Iterator[str]:
+    for whole in segment(language, text):
         for part in _AFTER_CJK_STOP.split(whole):
             yield from _AFTER_PLAIN_STOP.split(part) if len(part) > _LONG else (part,)

@@ -1,36 +1,43 @@
-"""Words, names and digests, for text in any script."""
+"""Words, stems and names, for text in any script.
+
+`language` is the code of the document that a text comes from. Left empty, it is English.
+"""
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from wikid.claims import split_qualifier
+from wikid.text import languages, scripts
 
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uac00-\ud7af"
+# Scripts whose words are not told apart by spaces: those, and the letters of Thai, Lao, Burmese and Khmer.
+UNSPACED = CJK + "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
 _HAS_CJK = re.compile(f"[{CJK}]")
-_RUN = re.compile(f"[{CJK}]+|[^\\W_{CJK}]+")
-_NAME_PART = re.compile(r"[^\W_]+(?:\+\+|#|\+(?!\w))?")
-_COMPANY_SUFFIX = re.compile(
-    r"[, ]+(inc|incorporated|ltd|limited|llc|plc|corp|corporation|co|gmbh|ag|s\.?a|s\.?p\.?a|s\.?r\.?l|ltda)\.?$"
-    r"|(股份)?有限公司$|株式会社$",
-    re.IGNORECASE,
-)
+_SYMBOLS = r"(?:(?<!\d)(?:\+\+(?![^\W\d])|#(?![\w#])))?"  # of C++ and C#, not of a++b or page#part
+_ASCII_WORD = re.compile(f"[a-zA-Z0-9]+{_SYMBOLS}")
+_VOWEL_POINTS = re.compile("[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u0652\u0670]")  # optional in Hebrew, Arabic
+
+if TYPE_CHECKING:
+    STOPWORDS: frozenset[str]
+else:
+
+    def __getattr__(name):
+        """`STOPWORDS` is `stop_words()`, read only by those who import it."""
+        if name == "STOPWORDS":
+            return stop_words()
+        raise AttributeError(name)
 
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-STOPWORDS = word_set(
-    """a about above after again against all also although am among an and any are as at be because been before being
-    below between both but by can could did do does doing down during each either few for from further had has have
-    having he her here hers him his how however i if in into is it its just may me might more most much must my no
-    nor not now of off on once only or other our out over own s same shall she should since so some such t than that
-    the their them then there these they this those though through thus to too under until up upon us very was we were
-    what when where whether which while who whom whose why will with within would yet you your
-    il lo la gli le un una uno di del della dei che con per su e è sono nel nella al da
-    o os um uma de dos das em na nos para por com que é são foi se ao"""
-)
+@cache
+def stop_words(language: str = "") -> frozenset[str]:
+    lists = languages.get(language)
+    return lists.words("stop_words") if language else lists.words("stop_words") | lists.words("foreign_stop_words")
 
 
 def fold(text: str) -> str:
@@ -49,34 +56,86 @@ def unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
+def caseless(text: str) -> str:
+    """Turkish pairs I with ı and İ with i, so all four are one letter here."""
+    if text.isascii():
+        return text.lower()
+    return (
+        _VOWEL_POINTS.sub("", unicodedata.normalize("NFKC", text).casefold()).replace("ı", "i").replace("i\u0307", "i")
+    )
+
+
+@cache
+def _run_pattern() -> re.Pattern[str]:
+    """Slow to compile, so it waits for a text that is not ASCII."""
+    letter = f"[^\\W_{UNSPACED}]"
+    return re.compile(f"[{UNSPACED}]+|{letter}+(?:[{scripts.marks()}]+{letter}*)*{_SYMBOLS}")
+
+
+@cache
+def _unspaced_pattern() -> re.Pattern[str]:
+    return re.compile(f"[{UNSPACED}]")
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and _unspaced_pattern().match(word) is not None
+
+
+def runs(text: str) -> list[str]:
+    """Words as they are written, with their combining marks and symbols. Unspaced text comes in whole runs."""
+    return (_ASCII_WORD if text.isascii() else _run_pattern()).findall(text)
+
+
 def tokens(text: str) -> list[str]:
-    """Lower-case words, with runs of CJK cut into overlapping pairs."""
+    """Lower-case words, with runs of unspaced text cut into overlapping pairs."""
+    if text.isascii():
+        return runs(text.lower())
     found: list[str] = []
-    for run in _RUN.findall(unicodedata.normalize("NFKC", text).casefold()):
-        if len(run) > 2 and _HAS_CJK.match(run):
-            found.extend(run[i : i + 2] for i in range(len(run) - 1))
-        else:
-            found.append(run)
+    for run in runs(caseless(text)):
+        found += _pairs(run) if is_unspaced(run) else [run]
     return found
 
 
-def singular(word: str) -> str:
-    """Fold an English plural. The result is a key, not always a word."""
-    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is", "news")):
-        return word
-    if word.endswith("ies") and len(word) > 4:
-        return word[:-3] + "y"
-    return word[:-2] if word.endswith(("sses", "xes", "ches", "shes", "zzes", "uses")) else word[:-1]
+def frozen_tokens(text: str) -> list[str]:
+    """For digests that are written into the vault. Unlike `tokens`, it never changes."""
+    found: list[str] = []
+    for run in re.findall(f"[{CJK}]+|[^\\W_{CJK}]+", unicodedata.normalize("NFKC", text).casefold()):
+        found += _pairs(run) if has_cjk(run) else [run]
+    return found
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[i : i + 2] for i in range(max(1, len(run) - 1))]
+
+
+@cache
+def _rules(key: str, language: str) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in languages.get(language).pairs(key)]
+
+
+def _apply_first_rule(key: str, word: str, language: str) -> str:
+    for pattern, replacement in _rules(key, language):
+        if pattern.search(word):
+            return pattern.sub(replacement, word, count=1)
+    return word
 
 
 @lru_cache(maxsize=4096)
-def terms(text: str) -> frozenset[str]:
-    """The words that carry meaning, cut to a rough stem."""
-    return frozenset(
-        word if word.isdigit() else re.sub(r"(?<=...)(ing|ed|e)$", "", singular(word))[:7]
-        for word in tokens(text)
-        if word not in STOPWORDS
-    )
+def singular(word: str, language: str = "") -> str:
+    """Fold a plural and nothing else, as names need. The result is a key, not always a word."""
+    return _apply_first_rule("plurals", word, language)
+
+
+def stem(word: str, language: str = "") -> str:
+    """What the forms of a token have in common, without accents."""
+    return unaccented(languages.get(language).stem(word))
+
+
+@lru_cache(maxsize=4096)
+def terms(text: str, language: str = "") -> frozenset[str]:
+    """The stems of the words that carry meaning. Compare only those made for one language."""
+    ignored = stop_words(language)
+    return frozenset(stem(word, language) for word in tokens(text) if word not in ignored)
 
 
 def overlap(a: frozenset[str], b: frozenset[str]) -> float:
@@ -84,27 +143,44 @@ def overlap(a: frozenset[str], b: frozenset[str]) -> float:
     return float(len(a & b) / (len(a) * len(b)) ** 0.5) if a and b else 0.0
 
 
+@cache
+def _name_part_pattern(is_ascii: bool) -> re.Pattern[str]:
+    marks = "" if is_ascii else f"(?:[{scripts.marks()}]+[^\\W_]*)*"
+    return re.compile(rf"[^\W_]+{marks}(?:\+\+|#|\+(?!\w))?")
+
+
+def _without_company_suffix(name: str) -> str:
+    # A company keeps its legal form in every language. Only unspaced scripts join it to the name.
+    suffix = languages.pattern_of_all("company_suffixes", r"(?:[, ]+|(?=[^\x00-\u2e7f]))<entries>\.?$", re.IGNORECASE)
+    return suffix.sub("", name)
+
+
 @lru_cache(maxsize=4096)
-def name_key(name: str) -> str:
-    """What stays the same across case, accents, hyphens, plurals, `The` and company suffixes."""
-    base = _COMPANY_SUFFIX.sub("", split_qualifier(name)[0])
+def name_key(name: str, language: str = "") -> str:
+    """What stays the same across case, accents, hyphens, plurals, `The` and company suffixes.
+
+    Compare only keys made for one language.
+    """
+    lists = languages.get(language)
+    base = _without_company_suffix(split_qualifier(name)[0])
     base = re.sub(r"(?<=[A-Z]{2})s$", "", base)
     base = re.sub(r"(?<=\b\w)\.(?=[^\W\d]\b|$)", "", base)
-    parts = _NAME_PART.findall(unaccented(base).casefold().replace("&", " and "))
-    if len(parts) > 1 and parts[0] == "the":
+    base = caseless(unaccented(base)).replace("&", f" {' '.join(lists.entries('ampersand')[:1])} ")
+    parts = _name_part_pattern(base.isascii()).findall(base)
+    if len(parts) > 1 and parts[0] in lists.words("name_articles"):
         del parts[0]
     if not parts:
         return fold(name.strip())
-    # Both `cache` and `caches`, both `movie` and `movies`, must reach one key.
-    parts[-1] = re.sub(r"(?<=..)ie$", "y", re.sub(r"(?<=.ch|.us)e$", "", singular(parts[-1])))
+    parts[-1] = _apply_first_rule("singulars", singular(parts[-1], language), language)
     return ("" if has_cjk(base) else " ").join(parts)
 
 
 @lru_cache(maxsize=4096)
 def _name_pattern(name: str) -> re.Pattern[str]:
-    edge = "[0-9A-Z_a-zÀ-ÖØ-öø-ԯ]"  # of scripts that put spaces between words; a wider class compiles slowly
+    # Letters and marks of the scripts that put spaces between words, Latin to Sinhala; a wider class compiles slowly.
+    edge = "[0-9A-Z_a-zÀ-ÖØ-öø-ԯ\u0900-\u0963\u0966-\u0df3]"
     before = "" if has_cjk(name[0]) else f"(?<!{edge})"
-    after = "" if has_cjk(name[-1]) else f"(?:e?s)?(?!{edge}|\\+\\+| \\d\\b)"
+    after = "" if has_cjk(name[-1]) else f"(?:e?s)?(?!{edge}|\\+\\+|#(?!\\w)| \\d\\b)"
     # `Index fund` may be written `index fund`, but `Apple` is not `apple`.
     rest = name[1:]
     common_noun = name.islower() or (" " in name and rest.islower())
