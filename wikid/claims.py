@@ -56,11 +56,14 @@ class Document(Record, frozen=True):
     tags: tuple[str, ...] = ()
     attachments: tuple[str, ...] = ()  # link targets of the local files that it embeds
     warning: str = ""  # it was read, but the user should know this
+    language: str = ""  # decided once, from the whole text; empty if that says too little
+    identity_units: tuple[Unit, ...] = ()  # as English rules cut it, if its own language cuts it otherwise
 
     @property
     def digest(self) -> str:
         """The source's identity: its readable text, whatever its name, properties and link targets."""
-        return digest(*(f"{unit.heading}\n{unit.text}" for unit in self.units if unit.kind != "figure"), length=16)
+        units = self.identity_units or self.units
+        return digest(*(f"{unit.heading}\n{unit.text}" for unit in units if unit.kind != "figure"), length=16)
 
 
 class Quote(Record, frozen=True):
@@ -140,6 +143,7 @@ class Origin(Record, frozen=True):
     focus: str = ""
     sketch: tuple[str, ...] = ()  # a sample of its sentences, to recognise copies
     earlier: tuple[str, ...] = ()  # digests of older clips of the same URL
+    language: str = ""  # of its text, and so of its quotes
 
 
 class Detail(Record, frozen=True):

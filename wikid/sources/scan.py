@@ -10,12 +10,12 @@ from pathlib import Path
 from wikid.config import VaultConfig
 from wikid.errors import ConfigError
 from wikid.sources.readers import repository
+from wikid.text import languages
 from wikid.text.words import fold
 from wikid.walk import Listing, is_sync_conflict, is_temporary, walk
 
 EXCLUDED = "excluded"
 # What browsers, in various languages, add to a saved page's name for the folder of its pictures and scripts.
-_PAGE_FOLDER_ENDINGS = ("_files", ".files", "_file", "_arquivos", "_ficheiros", "_archivos", "_fichiers", "-Dateien")
 _PAGE = re.compile(r"\.x?html?$", re.IGNORECASE)
 
 Files = dict[str, os.stat_result]
@@ -39,7 +39,7 @@ def scan_sources(config: VaultConfig) -> SourceScan:
     # A source folder that is itself under git is still a folder of sources.
     repositories = (listing.repositories | repository.unpacked(listing.files)) - set(config.source_folders)
     pages = (path[: match.start()] for path in listing.files if (match := _PAGE.search(path)))
-    page_folders = {page + ending for page in pages for ending in _PAGE_FOLDER_ENDINGS}
+    page_folders = {page + ending for page in pages for ending in languages.words_of_all("saved_page_folders")}
     containers = repositories | page_folders
     is_excluded = _exclusion(config)
     contents: dict[str, list[str]] = {}

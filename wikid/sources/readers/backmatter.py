@@ -2,18 +2,11 @@
 
 import re
 
-_REFERENCES = re.compile(
-    r"(\d+\.? )?(references?|bibliography|works cited|citations|footnotes|endnotes|external links|see also"
-    r"|further reading|参考文献|參考文獻|参考资料|參考資料|參考來源"
-    r"|外部链接|外部連結|参见|參見|相關條目|脚注|腳註|注釈|註釋"
-    r"|出典|関連項目|外部リンク|bibliografia|collegamenti esterni|voci correlate|referências|ligações externas"
-    r"|ver também)[:：]?",
-    re.IGNORECASE,
-)
-_NAVIGATION = re.compile(
-    r"(related (articles|posts|content)|(table of )?contents|navigation menu|share this|目次|目录|目錄)[:：]?",
-    re.IGNORECASE,
-)
+from wikid.text import languages
+from wikid.text.languages import Language
+
+_REFERENCES = r"(?i)(\d+\.? )?<entries>[:：]?"
+_NAVIGATION = r"(?i)<entries>[:：]?"
 _CITATION = re.compile(
     r"^\[?\d+[\].)]|^[↑^]|https?://|\b(doi|isbn|arxiv|et al|pp?\. ?\d|vol\.)|[(（.,，] ?(1[5-9]|20)\d\d[a-z]?[)）.,;:]",
     re.IGNORECASE,
@@ -22,14 +15,25 @@ _ENDS_SENTENCE = re.compile(r"[.!?:。！？：][\"'”’)）」]*$")
 _ARTICLE_RESUMES = 300  # characters of prose that cite nothing
 
 
+def _headings(language: Language | None) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Those of references and of navigation. The frozen ones apply before a document's language is known."""
+    if language:
+        return language.pattern("reference_headings", _REFERENCES), language.pattern("navigation_headings", _NAVIGATION)
+    return (
+        languages.pattern_of_all("frozen_reference_headings", _REFERENCES),
+        languages.pattern_of_all("frozen_navigation_headings", _NAVIGATION),
+    )
+
+
 def names_back_matter(heading: str) -> bool:
-    return bool(_REFERENCES.fullmatch(heading) or _NAVIGATION.fullmatch(heading))
+    return any(pattern.fullmatch(heading) for pattern in _headings(None))
 
 
 class BackMatter:
     """Follows a document's headings, and is true while under one that announces back matter."""
 
-    def __init__(self) -> None:
+    def __init__(self, language: Language | None = None) -> None:
+        self._references, self._navigation = _headings(language)
         self._references_level = 0
         self._in_navigation = False
 
@@ -37,9 +41,9 @@ class BackMatter:
         return bool(self._references_level or self._in_navigation)
 
     def see_heading(self, text: str, level: int) -> None:
-        self._in_navigation = bool(_NAVIGATION.fullmatch(text))
+        self._in_navigation = bool(self._navigation.fullmatch(text))
         if not 0 < self._references_level < level:
-            self._references_level = level if _REFERENCES.fullmatch(text) else 0
+            self._references_level = level if self._references.fullmatch(text) else 0
 
     def drops(self, paragraph: str) -> bool:
         if not self:

@@ -1,16 +1,31 @@
-"""Collects a document's units, and leaves out what is not its content."""
+"""Collects a document's units, and leaves out what is not its content.
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+Text is first cut by the same rules in every language. That cut is the source's identity, so the rules never change.
+Once the whole text is there to show its language, it is cut again by the rules of that language.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from wikid.claims import Document, Unit, UnitKind
 from wikid.sources.readers.backmatter import BackMatter
-from wikid.text.sentences import sentences
+from wikid.sources.readers.paragraphs import Paragraph, ink, links_in
+from wikid.text import languages
+from wikid.text.languages import Language
 from wikid.text.tidy import INVISIBLE, PAYLOAD, tidy
 
-_PAGE_MARK = re.compile(r": [\d–, -]+")  # what Wikipedia sets after a citation mark
+
+class _Heading(NamedTuple):
+    text: str
+    level: int
+
+
+def language_of(units: Sequence[Unit]) -> str:
+    """Code, tables and rows of data show no language."""
+    return languages.detect(" ".join(u.text for u in units if u.kind in ("sentence", "list") and not u.data))
 
 
 class Builder:
@@ -23,6 +38,7 @@ class Builder:
         self.locator = ""
         self.speaker = ""
         self.back_matter = BackMatter()
+        self._blocks: list[_Heading | Paragraph | Unit] = []
         self._heading = ""
         self._paragraph = 0
         self._latest = ""  # the last text that is no figure's
@@ -33,15 +49,18 @@ class Builder:
         return self._latest.endswith((":", "："))
 
     def document(self, title: str, *, url: str = "", author: str = "", published: str = "") -> Document:
-        return Document(tidy(title), tuple(self.units), url, tidy(author), published, attachments=self.attached)
-
-    @property
-    def attached(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.attachments))
+        language = language_of(self.units)
+        units = first_cut = tuple(self.units)
+        if language not in ("", languages.DEFAULT, languages.UNLISTED):
+            units = tuple(self._units_in(languages.get(language)))
+        attachments = tuple(dict.fromkeys(self.attachments))
+        document = Document(tidy(title), units, url, tidy(author), published, attachments=attachments)
+        return replace(document, language=language, identity_units=first_cut if first_cut != units else ())
 
     def part(self, heading: str) -> None:
         """Start afresh, as a slide, a chapter or a message does."""
         self.back_matter = BackMatter()
+        self._blocks.append(_Heading("", 0))
         self._heading = tidy(heading)
 
     def heading(self, text: str, level: int = 2) -> None:
@@ -50,14 +69,14 @@ class Builder:
             self.first_heading = text
         else:
             self.back_matter.see_heading(text, level)
+            self._blocks.append(_Heading(text, level))
         self._heading = text or self._heading
 
     def prose(self, text: str, links: Sequence[tuple[str, str]] = (), bold: Sequence[str] = ()) -> None:
         self._paragraph += 1
         text = tidy(text)
         if not self.back_matter.drops(text):
-            for sentence in sentences(text):
-                self._sentence(sentence, links, bold)
+            self._add_paragraph(Paragraph(replace(self._unit(text), links=tuple(links), bold=tuple(bold))))
 
     def passage(self, pieces: Sequence[tuple[str, str]]) -> None:
         """A paragraph in (locator, text) pieces, as lines or captions. A sentence is located where it starts."""
@@ -65,12 +84,8 @@ class Builder:
         text = tidy(" ".join(piece for _, piece in pieces))
         if self.back_matter.drops(text):
             return
-        ends = list(accumulate(_ink(tidy(piece)) for _, piece in pieces))
-        position = 0
-        for sentence in sentences(text):
-            self.locator = pieces[min(bisect_right(ends, position), len(pieces) - 1)][0]
-            self._sentence(sentence, (), ())
-            position += _ink(sentence)
+        ends = list(accumulate(ink(tidy(piece)) for _, piece in pieces))
+        self._add_paragraph(Paragraph(self._unit(text), [locator for locator, _ in pieces], ends))
 
     def code(self, text: str, language: str = "") -> None:
         lines = PAYLOAD.sub("", INVISIBLE.sub("", text)).split("\n")
@@ -98,25 +113,37 @@ class Builder:
         self._paragraph += 1
         if text := tidy(text):
             self.units.append(Unit(text, heading=self._heading, paragraph=self._paragraph, data=True))
+            self._blocks.append(self.units[-1])
 
-    def _sentence(self, text: str, links: Sequence[tuple[str, str]], bold: Sequence[str]) -> None:
-        if any(map(str.isalnum, text)) and not _PAGE_MARK.fullmatch(text):
-            self._add(text, "sentence", "", links, bold)
+    def _unit(self, text: str, kind: UnitKind = "sentence", info: str = "") -> Unit:
+        return Unit(text, kind, self._heading, self._paragraph, self.locator, info, self.speaker)
+
+    def _add_paragraph(self, paragraph: Paragraph) -> None:
+        self._blocks.append(paragraph)
+        for sentence, locator in paragraph.located_sentences(languages.DEFAULT):
+            self.locator = locator
+            if unit := paragraph.unit(sentence, locator):
+                self.units.append(unit)
+                self._latest = sentence
 
     def _exhibit(self, text: str, kind: UnitKind, info: str = "", links: Sequence[tuple[str, str]] = ()) -> None:
         self._paragraph += 1
         if text:
-            self._add(text, kind, info, links, ())
+            self.units.append(replace(self._unit(text, kind, info), links=links_in(text, links)))
+            self._blocks.append(self.units[-1])
+            if kind != "figure":
+                self._latest = text
 
-    def _add(self, text: str, kind: UnitKind, info: str, links: Sequence[tuple[str, str]], bold: Sequence[str]) -> None:
-        own_links = tuple(dict.fromkeys(link for link in links if link[0] in text))
-        own_bold = tuple(words for words in bold if words in text)
-        place = (self._heading, self._paragraph, self.locator)
-        self.units.append(Unit(text, kind, *place, info, self.speaker, own_links, own_bold))
-        if kind != "figure":
-            self._latest = text
-
-
-def _ink(text: str) -> int:
-    """A length that joining and splitting at spaces leave alone."""
-    return len(text) - text.count(" ")
+    def _units_in(self, language: Language) -> Iterator[Unit]:
+        """Back matter that only this language shows becomes data: it is searched, but not compiled."""
+        back_matter = BackMatter(language)
+        for block in self._blocks:
+            if isinstance(block, _Heading):
+                back_matter.see_heading(block.text, block.level)
+            elif isinstance(block, Unit):
+                yield replace(block, data=True) if block.kind == "list" and back_matter.drops(block.text) else block
+            else:
+                is_back_matter = back_matter.drops(block.whole.text)
+                for sentence, locator in block.located_sentences(language.code):
+                    if unit := block.unit(sentence, locator):
+                        yield replace(unit, data=is_back_matter)

@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from wikid.claims import Document
 from wikid.errors import HeldError, SourceError
-from wikid.sources.readers import limits
+from wikid.sources.readers import limits, parsing
 
 _MEMORY_BYTES = 4096 * limits.MIB
 _REMEDY = "Save it again from the program that made it, then run `wikid retry`."
@@ -59,8 +59,6 @@ def report_progress() -> None:
 
 
 def serve() -> None:
-    from wikid.sources.readers import formats
-
     global _patience
     _patience = float(sys.argv[2])
     report_progress()
@@ -72,7 +70,7 @@ def serve() -> None:
     with os.fdopen(os.dup(1), "wb") as answer:
         os.dup2(2, 1)  # whatever a parser prints stays out of the reply
         try:
-            reply = _Reply(formats.parse(Path(sys.argv[1])))
+            reply = _Reply(parsing.parse(Path(sys.argv[1])))
         except SourceError as error:
             reply = _Reply(cause=error.cause, remedy=error.remedy, held=isinstance(error, HeldError))
         except OSError as error:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from wikid.claims import Document
 from wikid.sources.readers import syntax
 from wikid.sources.readers.builder import Builder
-from wikid.sources.readers.formats import is_media, is_picture
 from wikid.sources.readers.inline import Line
+from wikid.sources.readers.suffixes import is_media, is_picture
 from wikid.sources.readers.syntax import Token
 from wikid.text import header
 from wikid.text.tidy import tidy
@@ -33,16 +35,14 @@ def read(file: Path, text: str) -> Document:
     add_markdown(builder, parts.body)
     addresses = (first(key) for key in ("source", "url", "link"))
     tags = (tidy(tag).lstrip("#") for tag in header.strings(properties.get("tags")))
-    return Document(
-        title=first("title") or builder.first_heading or tidy(file.stem),
-        units=tuple(builder.units),
+    return replace(
+        builder.document(first("title") or builder.first_heading or file.stem),
         url=next((address for address in addresses if re.fullmatch(r"https?://\S+", address)), ""),
         author=re.sub(r"\[\[(?:[^\]|]*\|)?|\]\]", "", first("author", "authors")),
         published=first("published", "date"),
         created=first("created", "clipped"),
         focus=first("focus"),
         tags=tuple(tag for tag in tags if tag.casefold() not in _CLIPPER_TAGS),
-        attachments=builder.attached,
         warning=f"Its properties are not valid ({problem}); the text was read all the same." if problem else "",
     )
 

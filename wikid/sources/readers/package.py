@@ -10,7 +10,7 @@ from defusedxml.ElementTree import fromstring
 
 from wikid.errors import SourceError
 from wikid.sources.readers import limits
-from wikid.sources.readers.formats import is_media
+from wikid.sources.readers.suffixes import is_media
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # how Office stores both its old formats and whatever has a password
 

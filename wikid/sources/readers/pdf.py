@@ -18,11 +18,12 @@ from wikid.sources.readers import isolation, limits, ocr
 from wikid.sources.readers.backmatter import names_back_matter
 from wikid.sources.readers.builder import Builder
 from wikid.sources.readers.lines import Printed, add_lines
+from wikid.text import languages
 
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _PAGE_NUMBER = re.compile(r"(page )?[-– ]*(\d{1,4}|[ivx]{1,6})[-– ]*((of|/) ?\d+)?", re.IGNORECASE)
-_NO_TITLE = re.compile(r"untitled|microsoft (word|powerpoint)|\.\w{3,4}$|^\W*\w*\W*$|presentation$", re.IGNORECASE)
-_NO_AUTHOR = re.compile(r"^\(?(anonymous|unknown|user|admin(istrator)?)\)?$", re.IGNORECASE)
+_NO_TITLE = r"(?i)<entries>|microsoft (word|powerpoint)|\.\w{3,4}$|^\W*\w*\W*$"
+_NO_AUTHOR = r"(?i)^\(?<entries>\)?$"
 _STAMP = 100  # characters; a scan may carry this much real text, such as a page number or the scanner's name
 _HEADING_SIZE = 1.15  # times the size of the body
 _MAX_HEADING = 120
@@ -56,8 +57,10 @@ def read(file: Path) -> Document:
         raise ocr.illegible()
     builder = Builder()
     add_lines(builder, _printed(pages))
-    title = builder.first_heading or file.stem if _NO_TITLE.search(title) else title
-    return msgspec.structs.replace(builder.document(title, author=_NO_AUTHOR.sub("", author)), warning=_warning(scans))
+    if languages.pattern_of_all("placeholder_titles", _NO_TITLE).search(title):
+        title = builder.first_heading or file.stem
+    author = languages.pattern_of_all("placeholder_authors", _NO_AUTHOR).sub("", author)
+    return msgspec.structs.replace(builder.document(title, author=author), warning=_warning(scans))
 
 
 def _open(file: Path) -> pdfium.PdfDocument:

@@ -49,6 +49,7 @@ def read(folder: Path, names: Sequence[str]) -> Document:
         remedy = "List part of it under `exclude` in wikid.toml."
         raise SourceError(f"Its documentation is over the limit of {limits.TEXT_BYTES // limits.MIB} MiB", remedy)
     units: list[Unit] = []
+    identity_units: list[Unit] = []
     refused = []
     for name in names:
         try:
@@ -58,13 +59,21 @@ def read(folder: Path, names: Sequence[str]) -> Document:
         except SourceError:
             refused.append(name)
             continue
-        offset = units[-1].paragraph if units else 0
-        units += (
-            msgspec.structs.replace(unit, heading=unit.heading or part.title, paragraph=unit.paragraph + offset)
-            for unit in part.units
-            if unit.kind != "figure"
-        )
+        _extend(units, part.units, part.title)
+        _extend(identity_units, part.identity_units or part.units, part.title)
     if not units:
         raise HeldError("It is a code repository with no README or documentation", "Add a README.md to it.")
     warning = f"These files in it could not be read: {', '.join(refused[:10])}." if refused else ""
-    return Document(folder.name, tuple(units), warning=warning)
+    from wikid.sources.readers.builder import language_of  # scanning imports this module, and needs no splitter
+
+    identity = tuple(identity_units) if identity_units != units else ()
+    return Document(folder.name, tuple(units), warning=warning, language=language_of(units), identity_units=identity)
+
+
+def _extend(units: list[Unit], added: Iterable[Unit], title: str) -> None:
+    offset = units[-1].paragraph if units else 0
+    units += (
+        msgspec.structs.replace(unit, heading=unit.heading or title, paragraph=unit.paragraph + offset)
+        for unit in added
+        if unit.kind != "figure"
+    )
