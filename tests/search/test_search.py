@@ -2,13 +2,15 @@ import logging
 import random
 import shutil
 import sys
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from scripted_model import Reply, ScriptedModel
 
 from wikid.config import VaultConfig
 from wikid.errors import WikidError
-from wikid.search import Index
+from wikid.search import Index, tables
 from wikid.search.changes import ChangeDetector
 from wikid.sources.cache import SourceCache
 from wikid.state import schema
@@ -208,3 +210,47 @@ def test_a_burst_of_changes_between_searches_is_taken_in(index_of, vault):
     for number in range(300):
         (vault / f"Notes/{'long name ' * 20}{number}.md").write_text(f"Steam pipe p{number}.")
     assert paths(index, "p299") == [f"Notes/{'long name ' * 20}299.md"]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [("C++", "a"), ("C#", "b"), ("vitamin C", "c"), ("notepad", "d"), ("दिल", "e"), ("दाल", "f"), ("ภาษา", "g")],
+)
+def test_symbols_and_combining_marks_tell_words_apart(index_of, query, found):
+    texts = [
+        "C++ has templates.",
+        "C# has events.",
+        "Vitamin C is C.",
+        "Notepad++ edits.",
+        "दिल है",
+        "दाल है",
+        "ฉันรักภาษาไทย",
+    ]
+    index = index_of({f"raw/{name}.md": text for name, text in zip("abcdefg", texts, strict=True)})
+    assert paths(index, query) == [f"raw/{found}.md"]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"), [("cheval", "raw/fr.md"), ("generalites", "raw/fr.md"), ("Haus", "de.md"), ("war", "raw/en.md")]
+)
+def test_each_file_is_stemmed_in_its_own_language(index_of, query, found):
+    files = {
+        "raw/fr.md": "Ce sont des généralités sur les chevaux de la ferme.",
+        "de.md": "In der Stadt sind die Häuser aus Stein und Holz.",
+        "raw/en.md": "The wars of the north were long.",
+        "raw/peace.md": "It was a time of peace in the south.",
+    }
+    assert paths(index_of(files), query) == [found]
+
+
+def test_an_index_of_the_first_release_is_rebuilt_and_keeps_its_embeddings(index_of, vault):
+    released = Path(__file__).parents[1] / "released/1"
+    state_dir = VaultConfig.load(vault).state_dir
+    state_dir.mkdir(parents=True, exist_ok=True)
+    shutil.copy(released / "state/search.db", state_dir)
+    shutil.copytree(released / "vault/raw", vault / "raw", dirs_exist_ok=True)
+    with closing(Database(state_dir / "search.db", tables.MIGRATIONS[:1])) as db:
+        db.run("INSERT INTO vectors VALUES ('key', x'00')")
+    assert paths(index_of(), "Babbage")[0] == "raw/Babbage.md"
+    with closing(Database(state_dir / "search.db", tables.MIGRATIONS)) as db:
+        assert db.column("SELECT key FROM vectors") == ["key"]

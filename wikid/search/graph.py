@@ -1,16 +1,13 @@
 """Names and links: which files a text names, and which lie one hop from a file."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from wikid.claims import split_qualifier
 from wikid.search import tables
 from wikid.state.database import Database
-from wikid.text.words import CJK, STOPWORDS, has_cjk, singular, unaccented
+from wikid.text.words import caseless, is_unspaced, runs, singular, stop_words, unaccented
 
-_ASCII_PART = re.compile(r"[a-zA-Z0-9]+(?:\+\+|#)?")
-_PART = f"[{CJK}]|[^\\W_{CJK}]+(?:\\+\\+|#)?"  # slow to compile, so that waits until it is needed
 _MAX_PARTS = 24
 _MAX_NAMESAKES = 20
 
@@ -22,11 +19,14 @@ class Mention(NamedTuple):
 
 
 def _parts(text: str) -> list[str]:
-    return _ASCII_PART.findall(text) if text.isascii() else re.findall(_PART, unaccented(text))
+    """Words, or single characters where no spaces show the words."""
+    if text.isascii():
+        return runs(text)
+    return [part for run in runs(unaccented(text)) for part in (run if is_unspaced(run) else (run,))]
 
 
 def _key(name: str) -> str:
-    return " ".join(singular(part.casefold()) for part in _parts(name))
+    return " ".join(singular(caseless(part)) for part in _parts(name))
 
 
 def add(db: Database, file: int, names: Iterable[str], targets: Iterable[str]) -> None:
@@ -39,7 +39,7 @@ def add(db: Database, file: int, names: Iterable[str], targets: Iterable[str]) -
 def mentions(db: Database, text: str) -> list[Mention]:
     """The names of files in a text. A name that lies within a longer one does not count."""
     parts = _parts(text)
-    keys = [singular(part.casefold()) for part in parts]
+    keys = [singular(caseless(part)) for part in parts]
     longest: dict[int, tuple[int, str]] = {}
     growing = dict(enumerate(keys))
     # Each round asks which runs of words begin some name, and lengthens only those.
@@ -62,8 +62,8 @@ def mentions(db: Database, text: str) -> list[Mention]:
     found: dict[str, Mention] = {}
     reached = 0
     for start, (end, key) in sorted(longest.items()):
-        if end > reached and not all(part.casefold() in STOPWORDS for part in parts[start:end]):
-            written = ("" if all(map(has_cjk, parts[start:end])) else " ").join(parts[start:end])
+        if end > reached and not all(caseless(part) in stop_words() for part in parts[start:end]):
+            written = ("" if all(map(is_unspaced, parts[start:end])) else " ").join(parts[start:end])
             files = db.column("SELECT file FROM names WHERE key = ? LIMIT ?", key, _MAX_NAMESAKES + 1)
             if len(files) <= _MAX_NAMESAKES and not (key in found and found[key].proper):
                 found[key] = Mention(written, files, not written.islower() and not written.isdigit())

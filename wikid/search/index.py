@@ -19,6 +19,7 @@ from wikid.search.keywords import Query
 from wikid.search.passages import Passage
 from wikid.sources.cache import Entry, SourceCache
 from wikid.state.database import Database, is_damage
+from wikid.text import languages
 from wikid.vault import layout
 from wikid.vault.catalog import Catalog, legible
 from wikid.vault.notes import parse_note
@@ -189,7 +190,7 @@ class Index:
         if document := self._source_cache.document(entry.path):
             names = [document.title, PurePosixPath(entry.path).stem]
             targets = (name for unit in document.units for _, name in unit.links)
-            self._add(entry.path, version, "sources", names, targets, passages.of_document(document))
+            self._add(entry.path, version, "sources", names, targets, passages.of_document(document), document.language)
 
     def _add_note(self, path: str) -> None:
         try:
@@ -214,10 +215,13 @@ class Index:
         names: list[str],
         targets: Iterable[str],
         content: Iterable[Passage],
+        language: str = "",
     ) -> None:
         sections = passages.sections(content)
-        file = tables.add_file(self._db, path, version, area, sections)
-        keywords.add(self._db, file, names, sections)
+        language = language or languages.detect(" ".join(passage.text for each in sections for passage in each))
+        language = language or languages.get(self._config.settings.language).code
+        file = tables.add_file(self._db, path, version, area, language, sections)
+        keywords.add(self._db, file, names, sections, language)
         graph.add(self._db, file, names, targets)
 
 

@@ -1,14 +1,18 @@
-"""BM25 in SQLite's FTS5, for words of any script."""
+"""BM25 in SQLite's FTS5, for words of any script.
+
+A file is stemmed in its language. A query is too short to have one, so it is stemmed in each that the vault has.
+"""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from wikid.search import tables
 from wikid.search.passages import Passage
 from wikid.state.database import Database
-from wikid.text.words import CJK, STOPWORDS, has_cjk, singular, tokens, unaccented
+from wikid.text import languages
+from wikid.text.words import caseless, is_unspaced, runs, stem, stop_words, tokens, unaccented
 
 _TITLE_WEIGHT = 2.0
 _MAX_TERMS = 48
@@ -17,28 +21,32 @@ _STRAY_PAIR = 0.2
 _LARGE = 2000  # sections; from here on, matching a word that most of them hold costs more than it tells
 
 
-def _indexed(text: str) -> str:
-    """FTS5 sees a run of CJK as one word, so it is given the run's pairs and single characters."""
-    return text if text.isascii() else " ".join(tokens(text) + re.findall(f"[{CJK}]", text))
+@lru_cache(maxsize=16384)
+def _stems(word: str, language: str) -> tuple[str, ...]:
+    """A stemmer needs a word's accents, but the word must also be found by those who type none."""
+    return tuple(dict.fromkeys((stem(word, language), stem(unaccented(word), language))))
 
 
-def add(db: Database, file: int, names: Iterable[str], sections: Sequence[list[Passage]]) -> None:
-    title = _indexed(" ".join(dict.fromkeys(names)))
+def _index_terms(text: str, language: str) -> list[str]:
+    found: list[str] = []
+    for run in runs(caseless(text)):
+        if is_unspaced(run):
+            found += tokens(run) if len(run) > 1 else ()
+            found += run  # a word may be a single character
+        else:
+            found += _stems(run, language)
+            # `Notepad` finds Notepad++, but `C` is another thing than C++.
+            if run[-1] in "+#" and len(bare := run.rstrip("+#")) > 1:
+                found += _stems(bare, language)
+    return found
+
+
+def add(db: Database, file: int, names: Iterable[str], sections: Sequence[list[Passage]], language: str) -> None:
+    title = " ".join(_index_terms(" ".join(dict.fromkeys(names)), language))
     for section, passages in enumerate(sections, tables.section_range(file)[0]):
-        body = "\n".join([*dict.fromkeys(p.heading for p in passages), *(p.text for p in passages)])
-        db.run("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", section, title, _indexed(body))
-
-
-def _stem(word: str) -> str:
-    """What the forms of a word start with."""
-    return re.sub(r"(?<=...)(ing|ed|e|y)$", "", singular(unaccented(word)))[:7]
-
-
-def _starts_a_word(stem: str, text: str) -> bool:
-    start = text.find(stem)
-    while start > 0 and text[start - 1].isalnum() and not has_cjk(text[start - 1 : start + 1]):
-        start = text.find(stem, start + 1)
-    return start >= 0
+        text = "\n".join([*dict.fromkeys(p.heading for p in passages), *(p.text for p in passages)])
+        body = " ".join(_index_terms(text, language))
+        db.run("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", section, title, body)
 
 
 class Query:
@@ -47,18 +55,27 @@ class Query:
     def __init__(self, db: Database, text: str) -> None:
         self._db = db
         self._size = db.value("SELECT COUNT(*) FROM words_docsize")
+        self._languages = tables.languages(db) or [languages.DEFAULT]
+        # Only the main language's stop words go: German `war` must not cost an English vault its wars.
+        ignored = stop_words(self._languages[0]) | stop_words(languages.DEFAULT)
         words = list(dict.fromkeys(tokens(text)))
-        words = [word for word in words if word not in STOPWORDS] or words
-        phrases = {word: f'"{word}"' for word in words[: 4 * _MAX_TERMS]}
+        words = [word for word in words if word not in ignored] or words
+        self._stems = {
+            word: sorted({each for language in self._languages for each in _stems(word, language)})
+            for word in words[: 4 * _MAX_TERMS]
+        }
+        phrases = {word: " OR ".join(f'"{each}"' for each in stems) for word, stems in self._stems.items()}
         counts = {word: self._count(phrase) for word, phrase in phrases.items()}
+        self._prefixes: dict[str, str] = {}
         for word in phrases:
-            # The stemmer knows only English inflections. A long word that no file holds may have another ending.
+            # Not every language has a stemmer. A long word that no file holds may have another ending.
             if not counts[word] and len(word) >= 8 and word.isalpha():
-                phrases[word] = f'"{word[:-2]}"*'
+                self._prefixes[word] = unaccented(word)[:-2]
+                phrases[word] = f'"{self._prefixes[word]}"*'
                 counts[word] = self._count(phrases[word])
         # A pair of CJK characters that no file holds is most often no word, but the seam between two.
         self._weights = {
-            word: self._rarity(count) * (_STRAY_PAIR if not count and has_cjk(word) else 1)
+            word: self._rarity(count) * (_STRAY_PAIR if not count and is_unspaced(word) else 1)
             for word, count in counts.items()
         }
         present = sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)[:_MAX_TERMS]
@@ -66,7 +83,6 @@ class Query:
             # BM25 gives no weight to a word that is in half of the rows.
             present = [word for word in present if 2 * counts[word] < self._size] or present[:2]
         self._expression = " OR ".join(phrases[word] for word in present)
-        self._stems = [(_stem(word), weight) for word, weight in self._weights.items()]
 
     def _count(self, phrase: str) -> int:
         return int(self._db.value("SELECT COUNT(*) FROM words WHERE words MATCH ?", phrase))
@@ -100,6 +116,11 @@ class Query:
 
     def coverage(self, text: str) -> float:
         """The share of the question's weight that a text holds, from 0 to 1."""
-        text = unaccented(text).casefold()
-        held = sum(weight for stem, weight in self._stems if _starts_a_word(stem, text))
+        found = {term for language in self._languages for term in _index_terms(text, language)}
+        held = sum(weight for word, weight in self._weights.items() if self._is_among(word, found))
         return held / (sum(self._weights.values()) or 1)
+
+    def _is_among(self, word: str, index_terms: set[str]) -> bool:
+        if prefix := self._prefixes.get(word):
+            return any(term.startswith(prefix) for term in index_terms)
+        return not index_terms.isdisjoint(self._stems[word])

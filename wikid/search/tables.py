@@ -25,7 +25,20 @@ MIGRATIONS = [
     CREATE TABLE unembedded (section INTEGER PRIMARY KEY);
     CREATE TABLE signs (section INT, position INT, key TEXT, bits BLOB, PRIMARY KEY (section, position)) WITHOUT ROWID;
     CREATE TABLE vectors (key TEXT PRIMARY KEY, vector BLOB);
+    """,
+    # Words are stemmed before FTS5 sees them. Every file is indexed again; `vectors` is keyed by text, and stays.
     """
+    DROP TABLE words;
+    CREATE VIRTUAL TABLE words USING fts5 (title, body, tokenize = "ascii tokenchars '+#'");
+    DELETE FROM files;
+    DELETE FROM sections;
+    DELETE FROM names;
+    DELETE FROM links;
+    DELETE FROM unembedded;
+    DELETE FROM signs;
+    ALTER TABLE files ADD COLUMN language TEXT;
+    CREATE INDEX files_by_language ON files (language);
+    """,
 ]
 
 _decode = msgspec.msgpack.Decoder(list[Passage]).decode
@@ -55,8 +68,15 @@ def passages(db: Database, section: int) -> list[Passage]:
     return _decode(blob) if blob else []
 
 
-def add_file(db: Database, path: str, version: str, area: Area, sections: Sequence[list[Passage]]) -> int:
-    file = db.run("INSERT INTO files VALUES (NULL, ?, ?, ?)", path, version, area).lastrowid or 0
+def languages(db: Database) -> list[str]:
+    """Those that the files are in, the commonest first."""
+    return db.column("SELECT language FROM files GROUP BY language ORDER BY COUNT(*) DESC, language")
+
+
+def add_file(
+    db: Database, path: str, version: str, area: Area, language: str, sections: Sequence[list[Passage]]
+) -> int:
+    file = db.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", path, version, area, language).lastrowid or 0
     rows = list(enumerate(map(msgspec.msgpack.encode, sections), section_range(file)[0]))
     db.run_many("INSERT INTO sections VALUES (?, ?)", rows)
     db.run_many("INSERT INTO unembedded VALUES (?)", (row[:1] for row in rows))
