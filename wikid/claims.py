@@ -145,6 +145,11 @@ class Origin(Record, frozen=True):
     earlier: tuple[str, ...] = ()  # digests of older clips of the same URL
     language: str = ""  # of its text, and so of its quotes
 
+    def __repr__(self) -> str:
+        """Pages store a digest of this. It leaves out the language, which the first release did not have."""
+        shown = (f"{name}={getattr(self, name)!r}" for name in self.__struct_fields__ if name != "language")
+        return f"Origin({', '.join(shown)})"
+
 
 class Detail(Record, frozen=True):
     digests: tuple[str, ...] = ()  # of sources, which keep them under another name
