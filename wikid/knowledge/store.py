@@ -169,6 +169,13 @@ class Store:
         rows = {row for key in keys for row in self.db.run(query, key)}
         return [(source, _decode_subject(blob), page) for source, blob, page in sorted(rows, key=lambda row: row[:2])]
 
+    def subjects_near(self, words: str, limit: int) -> list[tuple[str, Subject, str | None]]:
+        """(source id, subject, note) of the subjects of the claims that best match any of the words."""
+        query = """SELECT source, subject, page FROM mentions JOIN subjects USING (source, name)
+            WHERE ref = ? ORDER BY name"""
+        rows = dict.fromkeys(row for cited in self.claims_with(words, limit) for row in self.db.run(query, cited.ref))
+        return [(source, _decode_subject(blob), page) for source, blob, page in rows]
+
     def resolve(self, subject: Subject, merges: Sequence[Decision] | None = None) -> str | None:
         merges = self.decided("merge") if merges is None else merges
         merged = identity.after_merges(subject, merges)
@@ -179,6 +186,14 @@ class Store:
     def names(self, name: str) -> list[identity.Name]:
         """The titles and aliases in the vault that are this name."""
         return list(map(identity.Name._make, self.db.run("SELECT * FROM names WHERE key = ?", name_key(name))))
+
+    def names_starting(self, prefix: str, limit: int) -> list[identity.Name]:
+        query = "SELECT * FROM names WHERE key >= ? AND key < ? ORDER BY key, path LIMIT ?"
+        return list(map(identity.Name._make, self.db.run(query, prefix, prefix + "\U0010ffff", limit)))
+
+    def summary_of(self, path: str) -> str:
+        """A page's line in the index."""
+        return str(self.db.value("SELECT summary FROM listed WHERE path = ?", path) or "")
 
     def names_at(self, path: str) -> list[identity.Name]:
         return list(map(identity.Name._make, self.db.run("SELECT * FROM names WHERE path = ? ORDER BY name", path)))
