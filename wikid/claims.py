@@ -82,6 +82,7 @@ class Subject(Record, frozen=True):
     central: bool = False
     forms: tuple[str, ...] = ()  # what only this source calls it, such as a surname
     defined: bool = False  # this source says what it is
+    apart_from: tuple[str, ...] = ()  # titles of pages that share a name with it, and are about something else
 
     @property
     def spellings(self) -> tuple[str, ...]:

@@ -180,6 +180,17 @@ def full_name(surname: str, text: str) -> str | None:
     return longer.pop() if len(longer) == 1 else None
 
 
+def is_title(word: str) -> bool:
+    return word.lower().rstrip(".") in _TITLES
+
+
+def without_title(name: str) -> str:
+    """`US President Ada Brenn` is Ada Brenn."""
+    words = name.split()
+    last = max((at for at, word in enumerate(words[:-1]) if is_title(word)), default=-1)
+    return " ".join(words[last + 1 :])
+
+
 def _is_acronym(word: str) -> bool:
     return len(word) > 1 and word.isupper() and word != "CEO"
 

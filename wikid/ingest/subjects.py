@@ -1,18 +1,21 @@
-"""From the subjects that the model named in a chunk, keep those that the chunk bears out."""
+"""From the subjects that the model named in a chunk, keep those that are names, with the aliases that it bears out."""
 
 import re
 
+from msgspec.structs import replace
+
 from wikid.claims import Subject, split_qualifier
 from wikid.ingest import names
+from wikid.ingest.unite import is_local_form
 from wikid.llm.prompts import extract
 from wikid.text.tidy import tidy
-from wikid.text.words import STOPWORDS, find_name, fold, name_key, terms, tokens
+from wikid.text.words import STOPWORDS, find_name, fold, name_key, terms
 
 _MAX_NAME_CHARACTERS = 80
 
 
 def vetted_subject(said: extract.Subject, whole: str) -> Subject | None:
-    """Only a thing that the chunk names, in its own language or through an alias."""
+    """None for what is no name. The chunk need not have its words: `tag` drops a subject that no claim is about."""
     name = tidy(said.name).strip("\"'“”`*[] ")
     base = split_qualifier(name)[0]
     is_wordy = len(name) > _MAX_NAME_CHARACTERS or len(base.split()) > 8
@@ -20,22 +23,27 @@ def vetted_subject(said: extract.Subject, whole: str) -> Subject | None:
         return None
     folded = fold(whole)
     aliases = [alias for alias in map(tidy, said.aliases[:6]) if _is_alias(alias, name, said.category, folded)]
-    if not (aliases or find_name(fold(base), folded) or (terms(base) and terms(base) <= terms(whole))):
-        return None
-    # `Tesla` is Nikola Tesla in this source, but must not claim that name for the whole wiki.
-    if said.category == "person" and " " not in name and (longer := names.full_name(name, whole)):
-        name, aliases = longer, [name, *(alias for alias in aliases if alias != longer)]
-    forms = [alias for alias in aliases if set(tokens(alias)) < set(tokens(name))]
-    others = tuple(alias for alias in aliases if alias not in forms)
-    return Subject(
-        name[0].upper() + name[1:] if name.islower() and " " in name else name,
-        said.type,
-        said.category,
-        others,
-        said.central,
-        tuple(forms),
-        said.defined,
-    )
+    if said.category == "person":
+        given, name = name, _full_name(name, whole)
+        aliases = [alias for alias in aliases if alias != name]
+        titled = [each for each in (given, *aliases) if each != name and _is_form_of_address(each, name)]
+    else:
+        titled = []
+    if name.islower() and " " in name:
+        name = name[0].upper() + name[1:]
+    subject = Subject(name, said.type, said.category, central=said.central, defined=said.defined)
+    forms = dict.fromkeys([*titled, *(alias for alias in aliases if is_local_form(alias, subject))])
+    return replace(subject, aliases=tuple(alias for alias in aliases if alias not in forms), forms=tuple(forms))
+
+
+def _full_name(person: str, whole: str) -> str:
+    """`Dr Tesla` is the Nikola Tesla of the same text."""
+    bare = names.without_title(person)
+    return bare if " " in bare else names.full_name(bare, whole) or person
+
+
+def _is_form_of_address(written: str, name: str) -> bool:
+    return set(names.without_title(written).split()) <= set(name.split()) and written != name
 
 
 def _is_alias(alias: str, name: str, category: str, folded_text: str) -> bool:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from wikid.claims import Decision, Subject, split_qualifier
+from wikid.claims import Category, Decision, Subject, split_qualifier
 from wikid.state.database import Database
 from wikid.text.words import name_key, terms
+
+_SHORT_NAME = 3  # letters
 
 
 class Name(NamedTuple):
@@ -26,7 +28,7 @@ def _qualifiers_agree(one: str, other: str) -> bool:
     return not one or not other or bool(terms(one) & terms(other))
 
 
-def _categories_agree(one: str, other: str) -> bool:
+def categories_agree(one: str, other: str) -> bool:
     return one == other or bool({one, other} & {"other", ""})
 
 
@@ -34,14 +36,37 @@ def _numbers(name: str) -> list[str]:
     return re.findall(r"\d+", split_qualifier(name)[0])
 
 
+def _cases_agree(one: str, other: str) -> bool:
+    """`Cr` is not `CR`, though `gas` is `Gas` and `Nasa` is `NASA`."""
+    ours, theirs = (re.sub(r"(?<=[A-Z])s$|\.", "", split_qualifier(name)[0]) for name in (one, other))
+    return len(ours) > _SHORT_NAME or ours.lower() != theirs.lower() or ours[1:] == theirs[1:]
+
+
+def _is_called(subject: Subject, name: str) -> bool:
+    return any(name_key(own) == name_key(name) and _cases_agree(own, name) for own in (subject.name, *subject.aliases))
+
+
+def category_of(name: Name) -> Category:
+    known: tuple[Category, ...] = get_args(Category)
+    return next((category for category in known if category == name.category), "other")
+
+
+def could_be_one(one: Subject, other: Subject) -> bool:
+    """Whether nothing but their names keeps two subjects apart."""
+    ours, theirs = _numbers(one.name), _numbers(other.name)
+    return (
+        (not ours or not theirs or ours == theirs)
+        and one.name not in other.apart_from
+        and other.name not in one.apart_from
+        and _qualifiers_agree(split_qualifier(one.name)[1], split_qualifier(other.name)[1])
+        and categories_agree(one.category, other.category)
+    )
+
+
 def may_be_same(one: Subject, other: Subject) -> bool:
     """Whether two sources speak of one thing. An alias that both have proves nothing: `AI`, `the company`."""
-    if name_key(one.name) != name_key(other.name):
-        named = name_key(one.name) in keys_of(other) or name_key(other.name) in keys_of(one)
-        if not named or _numbers(one.name) != _numbers(other.name):
-            return False
-    qualifiers = (split_qualifier(subject.name)[1] for subject in (one, other))
-    return _qualifiers_agree(*qualifiers) and _categories_agree(one.category, other.category)
+    is_named = _is_called(one, other.name) or _is_called(other, one.name)
+    return is_named and _numbers(one.name) == _numbers(other.name) and could_be_one(one, other)
 
 
 def is_named_in(subject: Subject, decision: Decision) -> bool:
@@ -62,16 +87,27 @@ def after_merges(subject: Subject, decisions: Iterable[Decision]) -> Subject:
     return subject
 
 
+def _titled(db: Database, title: str) -> list[str]:
+    return db.column("SELECT path FROM names WHERE key = ? AND name = ? AND is_title", name_key(title), title)
+
+
+def _is_a_slug(name: Name) -> bool:
+    """A person's file name in lower case says nothing of how the name is written."""
+    return not name.category and name.name.islower()
+
+
 def resolve(db: Database, subject: Subject, absorbed: Collection[str] = ()) -> str | None:
     """None if no note is the subject's, or if several different ones could be."""
     qualifier = split_qualifier(subject.name)[1]
+    ruled_out = {*absorbed, *(path for title in subject.apart_from for path in _titled(db, title))}
     for name in (subject.name, *subject.aliases):
         fitting = [
             found
             for found in map(Name._make, db.run("SELECT * FROM names WHERE key = ?", name_key(name)))
-            if found.path not in absorbed
+            if found.path not in ruled_out
+            and (_cases_agree(name, found.name) or _is_a_slug(found))
             and _qualifiers_agree(qualifier, found.qualifier)
-            and _categories_agree(subject.category, found.category)
+            and categories_agree(subject.category, found.category)
             and (name == subject.name or (found.is_title and _numbers(subject.name) == _numbers(found.name)))
         ]
         if not fitting:
