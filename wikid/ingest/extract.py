@@ -64,7 +64,7 @@ class Extraction:
             subjects += names.find_subjects(credit.short_title(origin), self._units)
         elif self._units and not claims:
             raise ReplyError("The model found no claim in it", "Try a stronger model, or `wikid forget` it.")
-        claims, subjects = tag(self._context.store, self._with_ids(claims), subjects, origin)
+        claims, subjects = tag(self._context.store, self._with_ids(claims), subjects, origin, self._model)
         source_id = self._old.id if self._old else self._new_id()
         return SourceLedger(
             id=source_id, origin=origin, chunks=tuple(done), claims=tuple(claims), subjects=tuple(subjects)
