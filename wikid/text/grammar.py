@@ -9,6 +9,11 @@ _DEFINES_ANYTHING = r"[^.;]{0,160}?<words>"
 _DEFINES_THIS = r"(?: ?\(.{0,300}?\))?(?:,[^.;]{0,160}?)? <words>"
 _BEFORE_SUBJECT = r"(?i)([^,，]{0,40}[,:，：] ?)?<entries>?[\"“「《]?"
 _GOES_ON = re.compile(r"[-–]\w")  # the name is the first half of a compound
+_SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"”’'」』)）]*$")
+
+
+def ends_a_sentence(text: str) -> bool:
+    return _SENTENCE_END.search(text) is not None
 
 
 def is_grammatical_subject(text: str, start: int, end: int, language: str = "") -> bool:
