@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from wikid.claims import Document
-from wikid.sources.readers import syntax
+from wikid.sources.readers import papers, syntax
 from wikid.sources.readers.builder import Builder
 from wikid.sources.readers.inline import Line
 from wikid.sources.readers.suffixes import is_media, is_picture
@@ -36,7 +36,9 @@ def read(file: Path, text: str) -> Document:
     addresses = (first(key) for key in ("source", "url", "link"))
     tags = (tidy(tag).lstrip("#") for tag in header.strings(properties.get("tags")))
     return replace(
-        builder.document(first("title") or builder.first_heading or file.stem),
+        builder.document(
+            first("title") or builder.first_heading or papers.title_of(parts.body, file.stem) or file.stem
+        ),
         url=next((address for address in addresses if re.fullmatch(r"https?://\S+", address)), ""),
         author=re.sub(r"\[\[(?:[^\]|]*\|)?|\]\]", "", first("author", "authors")),
         published=first("published", "date"),

@@ -14,7 +14,7 @@ from pypdfium2 import raw
 
 from wikid.claims import Document
 from wikid.errors import SourceError
-from wikid.sources.readers import isolation, limits, ocr
+from wikid.sources.readers import isolation, limits, ocr, papers
 from wikid.sources.readers.backmatter import names_back_matter
 from wikid.sources.readers.builder import Builder
 from wikid.sources.readers.lines import Printed, add_lines
@@ -58,7 +58,8 @@ def read(file: Path) -> Document:
     builder = Builder()
     add_lines(builder, _printed(pages))
     if languages.pattern_of_all("placeholder_titles", _NO_TITLE).search(title):
-        title = builder.first_heading or file.stem
+        first_page = "\n".join(row.text for rows in pages[:1] for row in rows)
+        title = builder.first_heading or papers.title_of(first_page, file.stem) or file.stem
     author = languages.pattern_of_all("placeholder_authors", _NO_AUTHOR).sub("", author)
     return msgspec.structs.replace(builder.document(title, author=author), warning=_warning(scans))
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from wikid.claims import Document
+from wikid.sources.readers import papers
 from wikid.sources.readers.backmatter import names_back_matter
 from wikid.sources.readers.builder import Builder
 from wikid.sources.readers.lines import Printed, add_lines
@@ -15,7 +16,7 @@ _MAX_HEADING = 100
 def read(file: Path, text: str) -> Document:
     builder = Builder()
     add_plain(builder, text)
-    return builder.document(builder.first_heading or file.stem)
+    return builder.document(builder.first_heading or papers.title_of(text, file.stem) or file.stem)
 
 
 def add_plain(builder: Builder, text: str) -> None:
