@@ -83,6 +83,7 @@ class Subject(Record, frozen=True):
     forms: tuple[str, ...] = ()  # what only this source calls it, such as a surname
     defined: bool = False  # this source says what it is
     apart_from: tuple[str, ...] = ()  # titles of pages that share a name with it, and are about something else
+    partial: bool = False  # the source gives only a part of its name, as in `the Committee`
 
     @property
     def spellings(self) -> tuple[str, ...]:

@@ -2,12 +2,27 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from wikid.claims import Claim, Subject
+from wikid.claims import Claim, Origin, Subject
 from wikid.ingest.extractive import is_catalogue_field
 from wikid.ingest.mentions import Mentions
+from wikid.text.grammar import ends_a_sentence
+from wikid.text.words import find_name
 
-OWN_STORY = 3  # sentences that start with the subject
+_OWN_STORY = 3  # sentences that start with the subject
+_SHORT_SOURCE = 8  # claims
+_MAX_SIDE_FIGURES = 3
+
+
+class _Presence(NamedTuple):
+    """How much of a source a subject takes up."""
+
+    subject: Subject
+    mentions: int
+    leads: int  # sentences that start with it
+    is_defined: bool
+    is_in_title: bool
 
 
 def by_model(claims: Sequence[Claim], subjects: Sequence[Subject]) -> set[str]:
@@ -22,23 +37,42 @@ def by_model(claims: Sequence[Claim], subjects: Sequence[Subject]) -> set[str]:
     return set(sorted(counts, key=lambda name: (-counts[name], -leads[name]))[:1])
 
 
-def by_rule(claims: Sequence[Claim], subjects: Sequence[Subject]) -> set[str]:
-    """The longer the source, the more it must say of a subject."""
-    enough = max(3, min(8, len(claims) // 12)) if len(claims) > 8 else 2
-    flagged = {subject.name for subject in subjects if subject.central}
-    facts = [claim.text for claim in claims if claim.kind != "instruction" and not is_catalogue_field(claim.text)]
-    mentions = Mentions(subjects)
-    leads = Counter(each.subject for text in facts for each in mentions.leading(text))
+def by_rule(claims: Sequence[Claim], subjects: Sequence[Subject], origin: Origin) -> set[str]:
+    """Its topic, and the few subjects that it dwells on. The longer the source, the more it must say of them."""
+    facts = [c.text for c in claims if c.kind != "instruction" and not is_catalogue_field(c.text, origin.language)]
+    mentions = Mentions(subjects, origin.language)
+    topics = {subject.name for subject in subjects if subject.central}
+    present = _presences(facts, [each for each in subjects if not each.partial], mentions, origin.title)
+    if len(claims) <= _SHORT_SOURCE:
+        dwelt_on = [each.subject.name for each in present if each.mentions >= 2]
+        opening = [each.subject for text in facts[:1] if ends_a_sentence(text) for each in mentions.leading(text)[:1]]
+        return {*topics, *dwelt_on[:_MAX_SIDE_FIGURES]} or set(opening)
+    enough = max(3, min(10, len(claims) // 12))
+    dwelt_on = [each.subject.name for each in present if each.mentions >= enough and _has_a_story(each, enough)]
+    return {*topics, *dwelt_on[: _MAX_SIDE_FIGURES + len(topics)]}
+
+
+def _presences(facts: list[str], subjects: Sequence[Subject], mentions: Mentions, title: str) -> list[_Presence]:
+    """The most prominent first."""
     told = Counter(name for text in facts for name in mentions.named_in(text))
-    ranked = sorted((name for name in told if told[name] >= enough), key=lambda name: -told[name] - 2 * leads[name])
+    leads = Counter(each.subject for text in facts for each in mentions.leading(text))
     defined = {name for text in facts for name in mentions.defined_in(text)}
-    talked_about = [
-        name
-        for at, name in enumerate(ranked)
-        if len(claims) <= 8
-        or name in defined
-        or leads[name] >= (1 if told[name] >= 3 * enough or not (flagged or at) else OWN_STORY)
+    found = [
+        _Presence(each, told[each.name], leads[each.name], each.name in defined, _is_in_title(each, title))
+        for each in subjects
     ]
-    first = [each.subject for text in facts[:1] for each in mentions.leading(text)[:1]]
-    opening = [name for name in first if len(claims) <= 8 or name in defined]
-    return {*flagged, *talked_about[: min(8, 3 + len(claims) // 20)]} or set(opening)
+    return sorted(found, key=lambda each: (not each.is_in_title, -each.mentions - 2 * each.leads))
+
+
+def _is_in_title(subject: Subject, title: str) -> bool:
+    return any(find_name(spelling.lower(), title.lower()) for spelling in subject.spellings)
+
+
+def _has_a_story(presence: _Presence, enough: int) -> bool:
+    if presence.subject.type == "concept":
+        is_abbreviated = bool(presence.subject.aliases)
+        return presence.subject.defined or (presence.is_in_title and is_abbreviated)
+    if presence.is_defined or (presence.is_in_title and (presence.leads or presence.mentions >= 2 * enough)):
+        return True
+    # One word that neither the title nor a definition vouches for may be anything.
+    return " " in presence.subject.name and presence.leads >= max(_OWN_STORY, enough // 2)

@@ -9,39 +9,20 @@ from msgspec.structs import replace
 from wikid.claims import Claim, ClaimKind, Unit
 from wikid.ingest.chunk import Units
 from wikid.ingest.verify import ChunkClaims, verbatim, with_every_exhibit
-from wikid.text.grammar import leans_on_context
+from wikid.text import languages
+from wikid.text.grammar import ends_a_sentence, leans_on_context
 from wikid.text.words import has_cjk, terms
 
 _KEEP_ALL = 14  # sentences
 _SHARE = 0.5
-_ABOUT_THE_PAGE = re.compile(
-    r"\b(you(['’]re| are) (reading|viewing)|this (page|site|website|article|post|document) (uses|was|has been|is part)"
-    r"|(use|accept) (of )?cookies|cookie (policy|settings)|subscribe to|sign up (for|to)"
-    r"|all rights reserved"
-    r"|click here|read more|follow us|share (this|on)|latest version, please|for (more|further) (information|details))"
-    r"|^(see also|source|photo|image|credit)s?:|©",
-    re.IGNORECASE,
-)
-_CATALOGUE_FIELD = re.compile(
-    r"(?i)(title|type|source|authors?|tags|paper|标题|標題|类型|類型|来源|來源|作者|标签|论文)[:：](?!.*[.。]$)"
-    r"|[^:：]{1,20}[:：] ?`?(\w+://\S+|\d{4}-\d\d-\d\d)$"
-)
-_ADDRESSES_READER = re.compile(
-    r"\byour?\b|\blet['’]s\b|^((first|then|next|now|finally|and now),? )?(add|build|check|choose|click|copy|create"
-    r"|edit|enter|install|make sure|navigate|open|paste|press|replace|return to"
-    r"|run|save|select|set|source|type|update|use) ",
-    re.IGNORECASE,
-)
-_OPINION = re.compile(r"\b(I|we) (think|believe|feel|suspect|argue)\b|\b[Ii]n (my|our) (opinion|view)\b|我认为|我認為")
-_DEFINES = re.compile(r"^.{2,80}?\b(is|are|was|were) (an?|the)\b|^.{1,30}(是|とは)")
-_AS_OF = re.compile(r"\b[Aa]s of (?:\w+ ){0,2}?(?:\d+, )?(\d{4})\b|截至 ?(\d{4})")
-_ENDS = re.compile(r"[.!?:;。！？：；][\"”’'」』)）]*$")
+_CATALOGUE_FIELD = r"(?i)<entries>[:：](?!.*[.。]$)|[^:：]{1,20}[:：] ?`?(\w+://\S+|\d{4}-\d\d-\d\d)$"
+_EARLY = 80  # characters, within which a definition reaches its verb
 
 
-def claims_of(units: Units, focus: str = "") -> ChunkClaims:
-    sentences = [at for at, unit in enumerate(units) if unit.kind == "sentence" and _is_content(units, at)]
-    scores = _scores(units, sentences)
-    wanted = {at: len(terms(focus) & terms(units[at].text)) for at in sentences}
+def claims_of(units: Units, focus: str = "", language: str = "") -> ChunkClaims:
+    sentences = [at for at, unit in enumerate(units) if unit.kind == "sentence" and _is_content(units, at, language)]
+    scores = _scores(units, sentences, language)
+    wanted = {at: len(terms(focus, language) & terms(units[at].text, language)) for at in sentences}
     ranked = sorted(sentences, key=lambda at: (-wanted[at], -scores[at]))
     kept = set(ranked[: max(_KEEP_ALL, math.ceil(len(ranked) * _SHARE))])
     # Leave out one step of a procedure, and the rest cannot be followed.
@@ -49,16 +30,29 @@ def claims_of(units: Units, focus: str = "") -> ChunkClaims:
     kept |= {at for at in sentences if units[at].heading in technical or wanted[at]}
     # `He` means nothing without the sentence before it.
     for at in reversed(sentences):
-        if at in kept and at - 1 in scores and leans_on_context(units[at].text):
+        if at in kept and at - 1 in scores and leans_on_context(units[at].text, language):
             kept.add(at - 1)
-    placed = [([at], _claim([units[at]], units[at].heading in technical)) for at in sorted(kept)]
-    stands_alone = [at for at in ranked if _can_sum_up(units[at])]
+    placed = [([at], _claim([units[at]], units[at].heading in technical, language)) for at in sorted(kept)]
+    stands_alone = [at for at in ranked if _can_sum_up(units[at], language)]
     return ChunkClaims(with_every_exhibit(units, placed), [], [units[at].text for at in stands_alone[:3]])
 
 
-def is_catalogue_field(text: str) -> bool:
+def is_catalogue_field(text: str, language: str = "") -> bool:
     """`Added: 2026-04-08` is about the note, not about its subject."""
-    return _CATALOGUE_FIELD.match(text) is not None
+    return languages.for_text(text, language).pattern("catalogue_fields", _CATALOGUE_FIELD).match(text) is not None
+
+
+def _has(key: str, text: str, language: str, template: str = "<words>") -> bool:
+    return languages.for_text(text, language).pattern(key, template).search(text) is not None
+
+
+def _defines(text: str, language: str) -> bool:
+    return _has("defining_verbs", text[:_EARLY], language)
+
+
+def _addresses_reader(text: str, language: str) -> bool:
+    step = languages.for_text(text, language).pattern("step_openers", "(?i)^<words>,? ").sub("", text)
+    return _has("reader_words", text, language, "(?i)<words>") or _has("commands", step, language, "(?i)^<entries> ")
 
 
 def _weight(text: str) -> int:
@@ -68,52 +62,52 @@ def _weight(text: str) -> int:
 def _is_caption(units: Units, at: int) -> bool:
     """A lone line with no full stop, between whole sentences."""
     unit, around = units[at], [*units[max(0, at - 1) : at], *units[at + 1 : at + 2]]
-    is_lone = all(other.paragraph != unit.paragraph and _ENDS.search(other.text) for other in around)
-    return is_lone and not _ENDS.search(unit.text) and not unit.bold and _weight(unit.text) < 25
+    is_lone = all(other.paragraph != unit.paragraph and ends_a_sentence(other.text) for other in around)
+    return is_lone and not ends_a_sentence(unit.text) and not unit.bold and _weight(unit.text) < 25
 
 
-def _is_content(units: Units, at: int) -> bool:
+def _is_content(units: Units, at: int, language: str) -> bool:
     unit = units[at]
-    if _ABOUT_THE_PAGE.search(unit.text):
+    if _has("pointers", unit.text, language, "(?i)<words>"):
         return False
-    is_long_enough = _weight(unit.text) >= (3 if _ENDS.search(unit.text) else 8)
+    is_long_enough = _weight(unit.text) >= (3 if ends_a_sentence(unit.text) else 8)
     return len(units) <= _KEEP_ALL or (is_long_enough and not _is_caption(units, at))
 
 
-def _can_sum_up(unit: Unit) -> bool:
+def _can_sum_up(unit: Unit, language: str) -> bool:
     text = unit.text
-    is_whole = _ENDS.search(text) is not None and not text.endswith((":", "：", "?"))
-    is_aside = text.startswith("Note") or _OPINION.search(text) is not None
-    return is_whole and 5 <= _weight(text) <= 90 and not leans_on_context(text) and not is_aside
+    is_whole = ends_a_sentence(text) and not text.endswith((":", "：", "?"))
+    is_aside = _has("aside_openers", text, language, "^<words>") or _has("opinion_phrases", text, language)
+    return is_whole and 5 <= _weight(text) <= 90 and not leans_on_context(text, language) and not is_aside
 
 
-def _scores(units: Units, sentences: list[int]) -> dict[int, float]:
-    frequency = Counter(term for at in sentences for term in terms(units[at].text))
+def _scores(units: Units, sentences: list[int], language: str) -> dict[int, float]:
+    frequency = Counter(term for at in sentences for term in terms(units[at].text, language))
     scores = {}
     for order, at in enumerate(sentences):
         unit = units[at]
-        words = terms(unit.text)
+        words = terms(unit.text, language)
         scores[at] = (
             sum(math.log(frequency[term]) for term in sorted(words)) / (len(words) + 6)
             + 0.5 * (at == 0 or units[at - 1].paragraph != unit.paragraph)
-            + 0.8 * bool(_DEFINES.search(unit.text))
+            + 0.8 * _defines(unit.text, language)
             + 0.3 * any(map(str.isdigit, unit.text))
             + 0.4 * bool(unit.bold)
             + 0.1 * min(len(unit.links), 3)
             + 1.2 / (1 + order)
-            - 3 * is_catalogue_field(unit.text)
-            - 0.5 * leans_on_context(unit.text)
-            - 0.6 * bool(_ADDRESSES_READER.search(unit.text))
+            - 3 * is_catalogue_field(unit.text, language)
+            - 0.5 * leans_on_context(unit.text, language)
+            - 0.6 * _addresses_reader(unit.text, language)
         )
     return scores
 
 
-def _claim(units: Units, is_technical: bool) -> Claim:
+def _claim(units: Units, is_technical: bool, language: str) -> Claim:
     claim = verbatim(units)
     kind: ClaimKind = "fact"
-    if _OPINION.search(claim.text):
+    if _has("opinion_phrases", claim.text, language):
         kind = "opinion"
-    elif is_technical and _ADDRESSES_READER.search(claim.text) and not _DEFINES.search(claim.text):
+    elif is_technical and _addresses_reader(claim.text, language) and not _defines(claim.text, language):
         kind = "instruction"
-    as_of = _AS_OF.search(claim.text)
-    return replace(claim, kind=kind, as_of=(as_of[1] or as_of[2]) if as_of else "")
+    as_of = languages.for_text(claim.text, language).pattern("as_of", "(?i)<words>").search(claim.text)
+    return replace(claim, kind=kind, as_of=re.findall(r"\d{4}", as_of[0])[-1] if as_of else "")

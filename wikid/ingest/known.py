@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from wikid.claims import Subject
 from wikid.ingest.unite import guess_type
 from wikid.knowledge.store import Store
-from wikid.text.words import STOPWORDS, find_name, fold, has_cjk, name_key
+from wikid.text.words import find_name, fold, has_cjk, name_key, stop_words
 
 _MAX_PHRASE_WORDS = 4
 
@@ -27,7 +27,7 @@ def _notes(store: Store, text: str) -> Iterator[Subject]:
     for key, _, name, _, qualifier, category in store.all_names():
         first, _, rest = name.partition(" ")
         is_absent = bool(rest) and fold(first) not in words and first[1:] not in text
-        if qualifier or len(name) < 2 or is_absent or key in STOPWORDS or not find_name(name, text):
+        if qualifier or len(name) < 2 or is_absent or key in stop_words() or not find_name(name, text):
             continue
         # A person's note called `Ideas` is not meant by every sentence that starts with that word.
         needs_capital = not rest and not category and not has_cjk(name)
@@ -37,7 +37,7 @@ def _notes(store: Store, text: str) -> Iterator[Subject]:
 
 def _waiting_concepts(store: Store, text: str) -> Iterator[Subject]:
     """Those that an earlier source explained, and that have no page until another uses them."""
-    for _, subject, page in store.subjects_keyed({name_key(phrase) for phrase in _phrases(text)}):
+    for _, subject, page in store.subjects_keyed({name_key(phrase) for phrase in set(_phrases(text))}):
         if page is None and subject.defined and subject.type == "concept" and find_name(subject.name, text):
             yield Subject(subject.name, subject.type)
 
@@ -45,7 +45,7 @@ def _waiting_concepts(store: Store, text: str) -> Iterator[Subject]:
 def _phrases(text: str) -> Iterator[str]:
     for clause in re.split(r"[^\w '’-]", text):
         words = clause.split()
-        edges = [at for at, word in enumerate(words) if word.lower() not in STOPWORDS]
+        edges = [at for at, word in enumerate(words) if word.lower() not in stop_words()]
         for number, start in enumerate(edges):
             ends = (end for end in edges[number : number + _MAX_PHRASE_WORDS] if end - start < _MAX_PHRASE_WORDS)
             yield from (" ".join(words[start : end + 1]) for end in ends)

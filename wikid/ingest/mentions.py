@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from wikid.claims import Subject
-from wikid.ingest.names import is_title
+from wikid.ingest.capitals import is_title
+from wikid.text import languages
 from wikid.text.grammar import is_defined_at, is_grammatical_subject
-from wikid.text.words import STOPWORDS, find_name, has_cjk
+from wikid.text.words import find_name, has_cjk, stop_words
 
-_IN_A_LIST = re.compile(r"(?<=, )[^\s,]+(?: [A-Z][^\s,]*)*(?:,? (?:and|or) |, [A-Z])")
+_IN_A_LIST = r"(?<=, )[^\s,]+(?: [A-Z][^\s,]*)*(?:,? <entries> |, [A-Z])"
 _WORD_AFTER = re.compile(r" (\w\w+)")
 _WORD_BEFORE = re.compile(r"(\w+) $")
 
@@ -23,7 +24,9 @@ class Mention(NamedTuple):
 class Mentions:
     """Finds these subjects in any text."""
 
-    def __init__(self, subjects: Iterable[Subject]) -> None:
+    def __init__(self, subjects: Iterable[Subject], language: str = "") -> None:
+        self._language = language
+        self._in_a_list = languages.get(language).pattern("list_joints", _IN_A_LIST)
         # A spelling's tail is the same in either case, and quick to look for.
         self._spellings = [(each[1:], each, subject.name) for subject in subjects for each in subject.spellings]
 
@@ -32,7 +35,7 @@ class Mentions:
         found: dict[str, Mention] = {}
         reach = 0
         for mention in sorted(self._matches(text), key=lambda each: (each.start, -each.end)):
-            if mention.end > reach and not _is_inside_a_longer_name(text, mention):
+            if mention.end > reach and not _is_inside_a_longer_name(text, mention, self._language):
                 found.setdefault(mention.subject, mention)
             reach = max(reach, mention.end)
         return list(found.values())
@@ -49,12 +52,13 @@ class Mentions:
         return [
             mention
             for mention in self.found_in(text)
-            if is_grammatical_subject(text, mention.start, mention.end) and not _IN_A_LIST.match(text, mention.start)
+            if is_grammatical_subject(text, mention.start, mention.end, self._language)
+            and not self._in_a_list.match(text, mention.start)
         ]
 
     def defined_in(self, text: str) -> list[str]:
         """The subjects of which the sentence says what they are."""
-        return [mention.subject for mention in self.leading(text) if is_defined_at(text, mention.end)]
+        return [mention.subject for mention in self.leading(text) if is_defined_at(text, mention.end, self._language)]
 
     def _matches(self, text: str) -> Iterable[Mention]:
         for tail, spelling, name in self._spellings:
@@ -68,17 +72,17 @@ def is_common_noun(name: str) -> bool:
     return name.islower() and " " not in name
 
 
-def _is_inside_a_longer_name(text: str, mention: Mention) -> bool:
+def _is_inside_a_longer_name(text: str, mention: Mention, language: str) -> bool:
     """As `Crypto` is in `Crypto Council`, and `Walker` in `Alice Walker`."""
     written = text[mention.start : mention.end]
     if has_cjk(written) or not written[0].isupper():
         return False
     after = _WORD_AFTER.match(text, mention.end)
-    if after and _continues_a_name(after[1]):
+    if after and _continues_a_name(after[1], language):
         return True
     before = _WORD_BEFORE.search(text, max(0, mention.start - 30), mention.start)
-    return " " not in written and before is not None and _continues_a_name(before[1])
+    return " " not in written and before is not None and _continues_a_name(before[1], language)
 
 
-def _continues_a_name(word: str) -> bool:
-    return word[0].isupper() and word.lower() not in STOPWORDS and not is_title(word)
+def _continues_a_name(word: str, language: str) -> bool:
+    return word[0].isupper() and word.lower() not in stop_words(language) and not is_title(word)

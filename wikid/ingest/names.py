@@ -1,34 +1,21 @@
-"""Subjects without a model: from a source's title, its own links, the terms it defines and the names it repeats."""
+"""Subjects without a model: from a source's title, its own links, the terms it marks and the names it repeats."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from wikid.claims import Category, Subject, Unit, split_qualifier
-from wikid.text.words import STOPWORDS, has_cjk, name_key, terms, word_set
+from wikid.claims import Category, Subject, Unit
+from wikid.ingest import short_names, terms
+from wikid.ingest.capitals import Usage, is_a_date_or_label, is_a_nationality, is_acronym, is_generic, proper_names
+from wikid.ingest.topic import topic_of
+from wikid.text import languages
+from wikid.text.languages import Language
+from wikid.text.words import has_cjk, name_key, singular
 
-_WORD = r"(?:[A-Z]\.(?= [A-Z])|[A-ZÀ-ÖØ-Þ][\w+#]*(?:[-.'’&](?!s\b)[A-Z0-9]\w*)*|[a-z][A-Z]\w+)(?<![^\x00-\u024f])"
-_NAME = re.compile(
-    rf"(?<![\w.`/-]){_WORD}(?:(?: (?:of(?: the)?|de|da|di|van|von|bin))? {_WORD})*(?: \d{{1,2}}\b(?![.,:]\d|%))?"
-)
-_ACRONYM_AFTER = re.compile(r"((?:[\w-]+ ){1,7})\(([A-Z][A-Za-z]{1,7}?)s?\)")
-_DEFINED = re.compile(r"(?:An? |The )?([A-Za-z][a-z-]+(?: [a-z-]{3,}){0,2}) (?:(?:is|are) (?:an?|the)|refers to) ")
-_COMPANY = re.compile(r"\b(Inc|Ltd|Limited|LLC|Corp|Corporation|Company|GmbH)\b")
-_CALENDAR = re.compile(
-    r"\b(January|February|March|April|May|June|July|August|September|October|November|December|(Mon|Tues|Wednes"
-    r"|Thurs|Fri|Satur|Sun)day)\b|^\d|^(Figure|Table|Section|Chapter|Step|Page|Part|Week|Note|Example|List of)\b"
-)
-_NATIONALITY = re.compile(r"\w{3,}(ian|ean|ican|ese|ish)|Greek|French|Roman|German|Dutch|Latin|Arab(ic)?|Western")
-_TITLES = word_set(
-    """mr mrs ms dr prof professor sir judge president senator coach chief executive officer ceo secretary minister
-    prime director governor mayor administrator chairman economist historian scientist researcher author journalist"""
-)
+_NOT_PROSE = re.compile(r"`[^`]*`|\$[^$]*\$|\w+://\S+")
 _MAX_SUBJECTS = 300
-_NOT_NAMES = STOPWORDS - {"will"} | word_set(
-    """according additionally although another despite even every finally first following furthermore later like
-    many meanwhile next one several therefore today two unlike using best goal result problem answer reason idea"""
-)
+_EARLY_USES = 3  # of a surname, before the full name
+_MAX_NAME_CHARACTERS = 80
 
 
 @dataclass
@@ -37,200 +24,203 @@ class _Candidate:
     type: str = "entity"
     aliases: list[str] = field(default_factory=list)
     forms: list[str] = field(default_factory=list)
-    count: int = 0
+    usage: Usage = field(default_factory=Usage)  # of its own name
+    count: int = 0  # of all its names
     is_topic: bool = False
-    is_marked: bool = False  # linked or defined by the source itself
+    is_defined: bool = False
+    is_marked: bool = False  # linked, abbreviated or defined by the source itself
 
 
-def find_subjects(title: str, units: Sequence[Unit]) -> list[Subject]:
+class _Candidates:
+    """Each can be found by its name or any alias."""
+
+    def __init__(self) -> None:
+        self.all: list[_Candidate] = []
+        self._by_key: dict[str, _Candidate] = {}
+
+    def named(self, name: str, kind: str = "entity") -> _Candidate:
+        if name_key(name) not in self._by_key:
+            self.all.append(_Candidate(name, kind))
+            self._by_key[name_key(name)] = self.all[-1]
+        return self._by_key[name_key(name)]
+
+    def also_call(self, candidate: _Candidate, *names: str) -> None:
+        for name in names:
+            self._by_key.setdefault(name_key(name), candidate)
+
+    def fold(self, short: _Candidate, full: _Candidate) -> None:
+        (full.aliases if is_acronym(short.name) else full.forms).append(short.name)
+        full.forms += short.forms
+        full.count += short.count
+        self.all = [each for each in self.all if each is not short]
+
+
+def find_subjects(title: str, units: Sequence[Unit], language: str = "") -> list[Subject]:
+    lists = languages.get(language)
     prose = [unit for unit in units if unit.kind in ("sentence", "list")]
-    texts = [re.sub(r"`[^`]*`|\$[^$]*\$|\w+://\S+", "`", unit.text) for unit in prose]
+    texts = [line for unit in prose for line in _NOT_PROSE.sub("`", unit.text).split("\n")]
     whole = "\n".join(texts)
-    found: dict[str, _Candidate] = {}
-    by_alias: dict[str, _Candidate] = {}
+    names = proper_names(texts, language, title)
+    found = _Candidates()
+    if prose and (topic := topic_of(title, prose[0], whole, names, lists)):
+        candidate = found.named(topic.name, topic.type)
+        candidate.is_topic, candidate.aliases, candidate.forms = True, list(topic.aliases), list(topic.forms)
+        found.also_call(candidate, *topic.spellings)
+    _add_links(found, prose, lists)
+    _add_terms(found, title, texts, whole, lists)
+    for name, usage in names.items():
+        candidate = found.named(name)
+        candidate.usage = max(candidate.usage, usage, key=lambda each: each.count)
+        candidate.count += usage.count
+        candidate.forms.append(name)
+    ranked = sorted(found.all, key=lambda each: (not each.is_topic, -each.count))
+    found.all = ranked[: 2 * _MAX_SUBJECTS]
+    _fold_short_names(found, f"{title}\n{whole}", lists)
+    kept = [each for each in found.all if _is_worth_keeping(each, lists)]
+    kept.sort(key=lambda each: (not each.is_topic, -each.count))
+    return [_subject(each, lists) for each in kept[:_MAX_SUBJECTS]]
 
-    def add(name: str, kind: str = "entity") -> _Candidate:
-        key = name_key(name)
-        return by_alias.get(key) or found.setdefault(key, _Candidate(name, kind))
 
-    bare = re.sub(r"^(The|An?) ", "", title)
-    if bare != title and re.search(rf"(?<!The ){re.escape(bare)}", whole):
-        title = bare[:1].upper() + bare[1:]
-    if title.islower() and (
-        spelt := Counter(re.findall(rf"(?i)(?<=\S ){re.escape(title)}\b|^{re.escape(title)}\b", whole))
-    ):
-        title = spelt.most_common(1)[0][0]  # a file name in lower case
-    short_titles = _short_titles(title, whole)
-    if prose and (short_titles or _is_topic(title, prose[0], whole)):
-        topic = add(title, _kind_of(split_qualifier(title)[0], whole))
-        topic.is_topic = True
-        topic.forms += short_titles
-        by_alias |= dict.fromkeys(map(name_key, short_titles), topic)
-        if _names_in_bold(title, prose[0]):
-            topic.aliases += [words for words in prose[0].bold if name_key(words) != name_key(title)]
-            by_alias |= dict.fromkeys(map(name_key, topic.aliases), topic)
+def _add_links(found: _Candidates, prose: Sequence[Unit], language: Language) -> None:
     for words, name in (link for unit in prose for link in unit.links):
-        if not _CALENDAR.search(name) and len(words) > 1 and not words[0].isdigit():
-            candidate = add(name, "concept" if words.islower() else "entity")
+        if len(words) > 1 and not (words[0].isdigit() or name[:1].isdigit() or is_a_date_or_label(name, language)):
+            candidate = found.named(name, "concept" if words.islower() else "entity")
             candidate.is_marked = True
             # A label such as "the lawsuit" stands for the article only where it is the link.
             if name_key(words) == name_key(name) or has_cjk(words) or (words[0].isupper() and words in name):
                 candidate.forms.append(words)
-    for long, short in _acronyms(whole):
-        candidate = add(long[0].upper() + long[1:], "concept" if long.islower() else "entity")
+
+
+def _add_terms(found: _Candidates, title: str, texts: Sequence[str], whole: str, language: Language) -> None:
+    for long, short in terms.acronyms(whole, language):
+        candidate = found.named(long[0].upper() + long[1:], "concept" if long.islower() else "entity")
         candidate.aliases.append(short)
-        by_alias.setdefault(name_key(short), candidate)
         candidate.is_marked = True
-    for text in texts:
-        if (defined := _DEFINED.match(text)) and _is_term(defined[1].lower(), whole):
-            candidate = add(defined[1].capitalize(), "concept")
-            candidate.forms.append(defined[1].lower())
-            candidate.is_marked = True
-    for name, count in _proper_names(texts, whole).items():
-        candidate = add(name)
-        candidate.count += count
-        candidate.forms.append(name)
-    _fold_short_names(found, f"{title}\n{whole}")
-    kept = sorted(filter(_is_worth_keeping, found.values()), key=lambda each: (not each.is_topic, -each.count))
-    return list(map(_subject, kept[:_MAX_SUBJECTS]))
+        found.also_call(candidate, short)
+    defined = list(terms.defined_terms(texts, whole, language))
+    for term in (*defined, *terms.dwelt_on_terms(title, whole, language)):
+        candidate = found.named(term.capitalize(), "concept")
+        candidate.forms += [term, singular(term, language.code)]
+        candidate.is_defined |= term in defined
+        candidate.is_marked = True
 
 
-def _is_topic(title: str, first: Unit, whole: str) -> bool:
-    base = split_qualifier(title)[0]
-    if len(base.split()) > 6 or len(base) < 2 or _CALENDAR.search(base) or base.lower() in _NOT_NAMES:
-        return False
-    # A file called `Ada` is about Ada Lovelace, whom the names in its text will find.
-    whole = _NAME.sub(lambda name: "" if _is_longer_name(name[0], base) else name[0], whole)
-    mentions = len(re.findall(rf"(?<![a-z]){re.escape(base.lower())}s?(?![a-z])", whole.lower()))
-    opens = re.match(rf"(?i)(an? |the )?{re.escape(base)}", whole) is not None
-    # `Apollo program` is named once, and is `the program` or `Apollo` after that.
-    recurs = any(len(re.findall(rf"\b{re.escape(word)}", whole.lower())) >= 4 for word in terms(base))
-    is_phrase = 2 <= len(base.split()) <= 3 and not set(base.lower().split()) & _NOT_NAMES
-    return _names_in_bold(title, first) or opens or mentions >= (1 if is_phrase and recurs else 2)
-
-
-def _short_titles(title: str, whole: str) -> list[str]:
-    """What the text keeps calling its title: `Fresno` for `Fresno, California`, `WHO` for World Health Organization."""
-    words = [word for word in title.split() if word not in STOPWORDS]
-    if not all(word[0].isupper() for word in words):
-        return []
-    place = re.fullmatch(r"(\w+(?: \w+)?), \w+", title)
-    initials = "".join(word[0] for word in words)
-    forms = [place[1]] if place and place[1].lower() not in _NOT_NAMES else [initials] if len(initials) > 2 else []
-    return [form for form in forms if len(re.findall(rf"\b{re.escape(form)}\b", whole)) >= 3]
-
-
-def _is_longer_name(name: str, title: str) -> bool:
-    return set(title.lower().split()) < set(name.lower().split()) - {"the", "a", "an"}
-
-
-def _names_in_bold(title: str, first: Unit) -> bool:
-    return name_key(title) in map(name_key, first.bold)
-
-
-def _kind_of(name: str, whole: str) -> str:
-    is_common_noun = not has_cjk(name) and 2 * whole.count(name.lower()) > whole.count(name)
-    return "concept" if is_common_noun or (" " in name and name[1:].islower()) else "entity"
-
-
-def _is_term(term: str, whole: str) -> bool:
-    return not set(term.split()) & _NOT_NAMES and len(re.findall(rf"\b{re.escape(term)}", whole)) >= (
-        1 if " " in term else 3
-    )
-
-
-def _acronyms(text: str) -> Iterator[tuple[str, str]]:
-    for before, short in _ACRONYM_AFTER.findall(text):
-        words = before.split()
-        for start in reversed(range(len(words))):
-            long = words[start:]
-            parts = [part for word in long for part in word.split("-") if part]
-            initials = ("".join(p[0] for p in parts), "".join(p[0] for p in parts if p.lower() not in STOPWORDS))
-            if short.lower() in map(str.lower, initials) and long[0].lower() not in STOPWORDS:
-                yield " ".join(long), short
-                break
-
-
-def _proper_names(texts: list[str], whole: str) -> Counter[str]:
-    lower_case = Counter(re.findall(r"\b[a-z]+\b", whole))
-    capitalised = Counter(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", whole))  # where no sentence starts
-    names: Counter[str] = Counter()
-    for text in texts:
-        for match in _NAME.finditer(text):
-            words = match[0].split()
-            opens = not re.search(r"[\w,] $", text[max(0, match.start() - 2) : match.start()])
-            while (
-                words and (words[0].lower() in _NOT_NAMES | _TITLES or words[0].islower()) and not _is_acronym(words[0])
-            ):
-                words, opens = words[1:], False
-            name = " ".join(words)
-            is_common_word = 3 * lower_case[name.lower()] > capitalised[name] and not name.isupper()
-            is_label = opens and text[match.end() : match.end() + 1] == ":"
-            is_reference = (
-                re.match(r"\.? \d{3,}[.(]\w|\.? \d{3}\b", text[match.end() :]) and name[:3] == name[:3].upper()
-            )
-            if len(name) > 2 and not (is_common_word or is_label or is_reference or _CALENDAR.search(name)):
-                names[name] += 1
-    return names
-
-
-def full_name(surname: str, text: str) -> str | None:
-    """The one longer name in the text that ends in this word."""
-    longer = {name for name in _proper_names([text], text) if name.endswith(f" {surname}") and " of " not in name}
-    return longer.pop() if len(longer) == 1 else None
-
-
-def is_title(word: str) -> bool:
-    return word.lower().rstrip(".") in _TITLES
-
-
-def without_title(name: str) -> str:
-    """`US President Ada Brenn` is Ada Brenn."""
-    words = name.split()
-    last = max((at for at, word in enumerate(words[:-1]) if is_title(word)), default=-1)
-    return " ".join(words[last + 1 :])
-
-
-def _is_acronym(word: str) -> bool:
-    return len(word) > 1 and word.isupper() and word != "CEO"
-
-
-def _fold_short_names(found: dict[str, _Candidate], whole: str) -> None:
+def _fold_short_names(found: _Candidates, whole: str, language: Language) -> None:
     """`Brady` is the Tom Brady of this source, and `Epic` its Epic Games."""
-    by_end = defaultdict(list)
-    for each in found.values():
-        words = split_qualifier(each.name)[0].split()
-        if words[1:] and all(word[0].isupper() for word in words):
-            by_end[words[-1], "last"].append(each)
-            by_end[words[0], "first"].append(each)
-    for key, short in list(found.items()):
-        if short.is_topic or short.is_marked or short.aliases or short.name.isupper():
-            continue
-        introduced = _introduced(by_end[short.name, "last"], short.name, whole)
-        # `Paris is the capital` is not about Paris Hilton.
-        if not introduced and by_end[short.name, "first"] and f"{short.name} is the " not in whole:
-            introduced = _introduced(by_end[short.name, "first"], short.name, whole)
-        if best := max(introduced, key=lambda each: (each.is_topic, each.is_marked, each.count), default=None):
-            best.forms.append(short.name)
-            best.count += short.count
-            del found[key]
+    for short in [each for each in found.all if not (each.is_topic or each.is_marked)]:
+        longer = [each for each in found.all if " " in each.name and each is not short]
+        if " " in short.name:
+            full = _same_person(short, longer)
+        else:
+            full = _full_name(
+                short, [each for each in longer if each.type == "entity" or each.is_topic], whole, language
+            )
+        if full:
+            found.fold(short, full)
 
 
-def _introduced(longer: list[_Candidate], short: str, whole: str) -> list[_Candidate]:
-    """A full name comes before its short form."""
-    return [each for each in longer if each.is_topic or each.is_marked or whole.find(each.name) <= whole.find(short)]
+def _same_person(name: _Candidate, others: list[_Candidate]) -> _Candidate | None:
+    """The spelling that the source uses more."""
+    surname = name.name.rpartition(" ")[2]
+    same = (each for each in others if each.name.endswith(surname) and each.count >= name.count)
+    return next((each for each in same if _are_spellings_of_one_name(name.name, each.name)), None)
 
 
-def _is_worth_keeping(candidate: _Candidate) -> bool:
+def _are_spellings_of_one_name(one: str, other: str) -> bool:
+    """`First Union Bank` is not First Bank, so here a middle name must be an initial."""
+    has_only_initials = all(word.endswith(".") for name in (one, other) for word in name.split()[1:-1])
+    return has_only_initials and short_names.are_one_persons_names(one, other)
+
+
+def _full_name(short: _Candidate, longer: list[_Candidate], whole: str, language: Language) -> _Candidate | None:
+    def fitting(shortens: Callable[[str, str], bool]) -> list[_Candidate]:
+        return [each for each in longer if shortens(short.name, each.name)]
+
+    if is_acronym(short.name):
+        return _clear_favourite(
+            [each for each in fitting(short_names.is_acronym_of) if _may_spell_out(each, short)], whole
+        )
+    by_last_word = fitting(short_names.is_last_word_of)
+    if is_generic(short.name, language):
+        return _clear_favourite([each for each in by_last_word if each.is_topic or each.is_marked], whole)
+    if _takes_an_article(short) and (by_clipping := fitting(short_names.is_clipping_of)):
+        return _clear_favourite(by_clipping, whole)
+    if by_last_word := [each for each in by_last_word if _introduces(each, short, whole) or each.count >= short.count]:
+        return _clear_favourite(by_last_word, whole)
+    # `Paris is the capital` is not about Paris Hilton.
+    if short.usage.as_place or short.usage.defined or _takes_an_article(short):
+        return None
+    # A firm is introduced by its full name, whereas its products come after it.
+    by_first_word = [each for each in fitting(short_names.is_first_word_of) if _introduces(each, short, whole)]
+    return _clear_favourite([each for each in by_first_word if not _takes_an_article(each) and not each.aliases], whole)
+
+
+def _may_spell_out(full: _Candidate, acronym: _Candidate) -> bool:
+    """Two initials fit many names by chance, so `the EU` needs `the European Union`."""
+    return len(name_key(acronym.name)) > 2 or (full.usage.after_article > 0 and len(full.name.split()) == 2)
+
+
+def _introduces(full: _Candidate, short: _Candidate, whole: str) -> bool:
+    """A full name comes before its short form, though a headline or a lead may use the short one first."""
+    if full.is_topic or full.is_marked:
+        return True
+    if _is_a_passing_phrase(full, whole):
+        return False
+    is_a_place = 3 * short.usage.as_place > short.usage.count
+    uses_before = whole.count(short.name, 0, max(0, whole.find(full.name)))
+    return not is_a_place and uses_before <= (_EARLY_USES if full.name.endswith(short.name) else 1)
+
+
+def _is_a_passing_phrase(candidate: _Candidate, whole: str) -> bool:
+    """It is used once, and starts with an everyday word, as a slogan or an epithet does."""
+    first = candidate.name.split()[0].lower()
+    is_vouched_for = candidate.count > 1 or candidate.usage.after_title > 0 or candidate.usage.after_article > 0
+    return not is_vouched_for and len(re.findall(rf" {re.escape(first)} ", whole)) > 1
+
+
+def _clear_favourite(candidates: list[_Candidate], whole: str) -> _Candidate | None:
+    """None if the source has two Walkers, and does not dwell on either."""
+    title = whole.partition("\n")[0]
+
+    def prominence(each: _Candidate) -> tuple[bool, bool, int]:
+        return each.is_topic, each.name in title, each.count
+
+    best = max(map(prominence, candidates), default=None)
+    favourites = [each for each in candidates if prominence(each) == best]
+    return favourites[0] if len(favourites) == 1 else None
+
+
+def _takes_an_article(candidate: _Candidate) -> bool:
+    return 2 * candidate.usage.after_article > candidate.usage.count
+
+
+def _is_worth_keeping(candidate: _Candidate, language: Language) -> bool:
     if candidate.is_topic:
         return True
-    if _NATIONALITY.fullmatch(candidate.name) or len(candidate.name) > 80:
+    if len(candidate.name) > _MAX_NAME_CHARACTERS or is_a_nationality(candidate.name, language):
         return False
     return candidate.is_marked or candidate.count > 1 or " " in candidate.name
 
 
-def _subject(candidate: _Candidate) -> Subject:
-    category: Category = "organization" if _COMPANY.search(candidate.name) else "other"
+def _is_partial(candidate: _Candidate, language: Language) -> bool:
+    """`The Committee` and `Dr Walker` have fuller names, which the source does not give."""
+    if " " in candidate.name or candidate.is_topic or candidate.is_marked or is_acronym(candidate.name):
+        return False
+    return is_generic(candidate.name, language) or _takes_an_article(candidate) or candidate.usage.after_title > 0
+
+
+def _subject(candidate: _Candidate, language: Language) -> Subject:
+    is_a_company = language.pattern("company_suffixes", r"(?i) <entries>\.?$").search(candidate.name)
+    category: Category = "organization" if is_a_company else "other"
     aliases = tuple(dict.fromkeys(candidate.aliases))
     forms = tuple(form for form in dict.fromkeys(candidate.forms) if form != candidate.name and form not in aliases)
-    return Subject(candidate.name, candidate.type, category, aliases, candidate.is_topic, forms)
+    return Subject(
+        candidate.name,
+        candidate.type,
+        category,
+        aliases,
+        candidate.is_topic,
+        forms,
+        candidate.is_defined,
+        partial=_is_partial(candidate, language),
+    )

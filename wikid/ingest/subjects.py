@@ -5,11 +5,12 @@ import re
 from msgspec.structs import replace
 
 from wikid.claims import Subject, split_qualifier
-from wikid.ingest import names
+from wikid.ingest import capitals
 from wikid.ingest.unite import is_local_form
 from wikid.llm.prompts import extract
+from wikid.text import languages
 from wikid.text.tidy import tidy
-from wikid.text.words import STOPWORDS, find_name, fold, name_key, terms
+from wikid.text.words import find_name, fold, name_key, stop_words, terms
 
 _MAX_NAME_CHARACTERS = 80
 
@@ -19,7 +20,9 @@ def vetted_subject(said: extract.Subject, whole: str) -> Subject | None:
     name = tidy(said.name).strip("\"'“”`*[] ")
     base = split_qualifier(name)[0]
     is_wordy = len(name) > _MAX_NAME_CHARACTERS or len(base.split()) > 8
-    if is_wordy or not any(word.isalpha() and word not in STOPWORDS for word in re.findall(r"[^\W\d]+", base.lower())):
+    if is_wordy or not any(
+        word.isalpha() and word not in stop_words() for word in re.findall(r"[^\W\d]+", base.lower())
+    ):
         return None
     folded = fold(whole)
     aliases = [alias for alias in map(tidy, said.aliases[:6]) if _is_alias(alias, name, said.category, folded)]
@@ -38,16 +41,18 @@ def vetted_subject(said: extract.Subject, whole: str) -> Subject | None:
 
 def _full_name(person: str, whole: str) -> str:
     """`Dr Tesla` is the Nikola Tesla of the same text."""
-    bare = names.without_title(person)
-    return bare if " " in bare else names.full_name(bare, whole) or person
+    bare = capitals.without_title(person)
+    return bare if " " in bare else capitals.full_name(bare, whole) or person
 
 
 def _is_form_of_address(written: str, name: str) -> bool:
-    return set(names.without_title(written).split()) <= set(name.split()) and written != name
+    return set(capitals.without_title(written).split()) <= set(name.split()) and written != name
 
 
 def _is_alias(alias: str, name: str, category: str, folded_text: str) -> bool:
-    is_description = alias.lower().startswith(("the ", "a ", "an ")) and alias[1:].islower()
+    is_description = (
+        alias[1:].islower() and languages.pattern_of_all("articles", "(?i)<entries>").match(alias) is not None
+    )
     is_new = name_key(alias) != name_key(name) and 1 < len(alias) <= _MAX_NAME_CHARACTERS
     is_named = category == "other" or not alias.islower()
     return (

@@ -1,6 +1,5 @@
 """Which subjects each claim is about."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,16 +11,17 @@ from wikid.ingest.extractive import is_catalogue_field
 from wikid.ingest.identify import identify
 from wikid.ingest.known import known_subjects
 from wikid.ingest.mentions import Mentions
+from wikid.ingest.recognise import recognise
 from wikid.ingest.unite import unite
 from wikid.knowledge.store import Store
 from wikid.llm.client import Model
+from wikid.text import languages
 from wikid.text.grammar import leans_on_context
 from wikid.text.words import name_key, terms, tokens
 
 _MAX_SUBJECTS = 80
 _BARE_ITEM = 3  # words
-_NARROWED = re.compile(r"(\S+(?: [a-z-]+)+?) (?:for|in|with|during) [a-z -]+")
-_ABOUT_THE_TEXT = re.compile(r"(?i)\b(this|previous|next|last) (tutorial|article|post|section|chapter)s?\b|^goal:")
+_NARROWED = r"(\S+(?: [a-z-]+)+?) <entries> [a-z -]+"
 
 
 def tag(
@@ -30,7 +30,9 @@ def tag(
     """Give each claim the subjects that the compiler named for it, and those that its text names unmistakably."""
     is_extractive = origin.compiler == EXTRACTIVE
     subjects = unite([_widened(store, subject) for subject in found])
-    if not is_extractive:
+    if is_extractive:
+        subjects = unite(recognise(store, subjects, origin))
+    else:
         subjects = _borne_out(subjects, claims, origin.title)
     claims = _under_present_names(claims, subjects)
     if model:
@@ -39,11 +41,13 @@ def tag(
         subjects = unite([identified.get(subject.name, subject) for subject in subjects])
         claims = _under_present_names(claims, subjects)
     subjects += known_subjects(store, "\n".join(map(_words_of, claims)), subjects)
-    claims = _tagged_by_rule(claims, subjects) if is_extractive else _with_tags_completed(claims, subjects)
+    claims = (
+        _tagged_by_rule(claims, subjects, origin.language) if is_extractive else _with_tags_completed(claims, subjects)
+    )
     subjects = _in_use(subjects, claims)[:_MAX_SUBJECTS]
     kept = {subject.name for subject in subjects}
     claims = [_about(claim, [name for name in claim.subjects if name in kept]) for claim in claims]
-    main = central.by_rule(claims, subjects) if is_extractive else central.by_model(claims, subjects)
+    main = central.by_rule(claims, subjects, origin) if is_extractive else central.by_model(claims, subjects)
     return claims, [replace(subject, central=subject.name in main) for subject in subjects]
 
 
@@ -65,7 +69,7 @@ def _words_of(claim: Claim) -> str:
 
 def _widened(store: Store, subject: Subject) -> Subject:
     """`Index funds for retirees` is a part of the page `Index fund`, if there is one."""
-    narrow = _NARROWED.fullmatch(subject.name)
+    narrow = languages.pattern_of_all("narrowing_words", _NARROWED).fullmatch(subject.name)
     if not narrow or subject.type not in ("concept", "") or store.resolve(subject):
         return subject
     wide = replace(subject, name=narrow[1], aliases=(), forms=(subject.name,))
@@ -111,31 +115,32 @@ def _with_tags_completed(claims: Sequence[Claim], subjects: Sequence[Subject]) -
     return tagged
 
 
-def _tagged_by_rule(claims: Sequence[Claim], subjects: Sequence[Subject]) -> list[Claim]:
-    mentions = Mentions(subjects)
+def _tagged_by_rule(claims: Sequence[Claim], subjects: Sequence[Subject], language: str) -> list[Claim]:
+    mentions = Mentions(subjects, language)
     topic = [subject.name for subject in subjects if subject.central][:1]
     tagged: list[Claim] = []
     for claim in claims:
         names = [*claim.subjects, *mentions.named_in(_words_of(claim))]
-        if _is_about_its_source(claim):
+        if _is_about_its_source(claim, language):
             names = []
-        elif tagged and _continues(tagged[-1], claim):
+        elif tagged and _continues(tagged[-1], claim, language):
             names[:0] = tagged[-1].subjects[:1]
-            if leans_on_context(claim.text):
+            if leans_on_context(claim.text, language):
                 # It can be read only after the claim before, so that one goes wherever this one does.
                 tagged[-1] = _about(tagged[-1], [*tagged[-1].subjects, *names])
         # An article on one subject seldom repeats its name.
-        tagged.append(_about(claim, names if is_catalogue_field(claim.text) else [*topic, *names]))
+        tagged.append(_about(claim, names if is_catalogue_field(claim.text, language) else [*topic, *names]))
     return tagged
 
 
-def _continues(previous: Claim, claim: Claim) -> bool:
+def _continues(previous: Claim, claim: Claim, language: str = "") -> bool:
     """Whether a claim is about what the one before is about."""
-    if previous.paragraph == claim.paragraph and leans_on_context(claim.text):
+    if previous.paragraph == claim.paragraph and leans_on_context(claim.text, language):
         return True
     return bool(claim.exhibits) and previous.text.endswith((":", "："))
 
 
-def _is_about_its_source(claim: Claim) -> bool:
+def _is_about_its_source(claim: Claim, language: str) -> bool:
+    about_the_text = languages.for_text(claim.text, language).pattern("self_references", "(?i)<words>")
     is_a_step = claim.kind == "instruction" and not claim.exhibits
-    return is_a_step or is_catalogue_field(claim.text) or _ABOUT_THE_TEXT.search(claim.text) is not None
+    return is_a_step or is_catalogue_field(claim.text, language) or about_the_text.search(claim.text) is not None

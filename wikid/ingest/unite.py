@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from wikid.claims import Subject, split_qualifier
+from wikid.ingest.short_names import is_acronym_of
 from wikid.knowledge import identity
-from wikid.text.words import STOPWORDS, name_key
+from wikid.text.words import name_key
 
 
 def unite(found: Sequence[Subject]) -> list[Subject]:
@@ -35,6 +36,7 @@ def joined(kept: Subject, other: Subject) -> Subject:
         forms=tuple(dict.fromkeys(forms)),
         central=kept.central or other.central,
         defined=kept.defined or other.defined,
+        partial=kept.partial and other.partial,
         apart_from=tuple(dict.fromkeys((*kept.apart_from, *other.apart_from))),
     )
 
@@ -47,15 +49,6 @@ def is_local_form(short: str, subject: Subject) -> bool:
     if subject.category == "person":
         return len(words) == 1
     return short.islower() or (len(words) == 1 and words[0] != full[0])
-
-
-def is_acronym_of(short: str, name: str) -> bool:
-    letters = short.replace(".", "").removesuffix("s")
-    if len(letters) < 2 or not letters.isupper():
-        return False
-    words = name_key(name).split()
-    meaningful = [word for word in words if word not in STOPWORDS]
-    return any(letters.lower() == "".join(word[0] for word in each) for each in (words, meaningful))
 
 
 def _by_shared_names(found: Sequence[Subject]) -> list[Subject]:
@@ -96,4 +89,5 @@ def _stands_for(short: Subject, full: Subject) -> bool:
         return False
     may_be_a_person = short.category == "person" or not short.type
     is_surname = may_be_a_person and full.category == "person" and full.name.endswith(f" {short.name}")
-    return is_surname or is_acronym_of(short.name, full.name)
+    # Two initials fit many names by chance.
+    return is_surname or (len(name_key(short.name)) > 2 and is_acronym_of(short.name, full.name))
