@@ -11,6 +11,7 @@ from wikid.digests import digest
 from wikid.errors import ReplyError, TooLongError
 from wikid.ingest import extractive, names, verify
 from wikid.ingest.chunk import MAX_TOKENS, Units, chunk_digest, chunks, size_for
+from wikid.ingest.content import content_of
 from wikid.ingest.job import Job
 from wikid.ingest.tag import tag
 from wikid.ingest.verify import ChunkClaims
@@ -34,7 +35,7 @@ class Extraction:
         self._job = job
         self._document = document
         self._model = model
-        self._units = [unit for unit in self._document.units if not unit.data]
+        self._units = content_of(document)
         old = context.ledger(job.source.page) if job.source else None
         self._old = old if isinstance(old, SourceLedger) else None
         self._chunks = chunks(self._units, size_for(model.context_tokens) if model else MAX_TOKENS)
@@ -61,7 +62,7 @@ class Extraction:
             done.append(Chunk(name, tuple(found.takeaways or [c.text for c in found.claims[:3] if c.text])))
         origin = self._origin()
         if self._model is None:
-            subjects += names.find_subjects(credit.short_title(origin), self._units)
+            subjects += names.find_subjects(credit.short_title(origin), self._units, origin.language)
         elif self._units and not claims:
             raise ReplyError("The model found no claim in it", "Try a stronger model, or `wikid forget` it.")
         claims, subjects = tag(self._context.store, self._with_ids(claims), subjects, origin, self._model)
@@ -73,7 +74,10 @@ class Extraction:
     def _extract_due(self, ahead: Sequence["Extraction"]) -> dict[str, ChunkClaims]:
         model, settings, due = self._model, self._context.config.settings.model, self.due
         if model is None or settings is None:
-            return {chunk_digest(units): extractive.claims_of(units, self._job.focus) for units in due}
+            return {
+                chunk_digest(units): extractive.claims_of(units, self._job.focus, self._document.language)
+                for units in due
+            }
         spare = [(other, units) for other in ahead for units in other.due][: -len(due) % settings.concurrency]
         pool = ThreadPoolExecutor(settings.concurrency)
         try:
@@ -171,6 +175,7 @@ class Extraction:
             focus=self._job.focus,
             sketch=tuple(sorted({digest(unit.text, length=5) for unit in self._units})[:_SKETCH_SIZE]),
             earlier=self._job.earlier,
+            language=document.language,
         )
 
     def _new_id(self) -> str:
