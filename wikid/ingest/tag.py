@@ -77,7 +77,7 @@ def _widened(store: Store, subject: Subject) -> Subject:
 
 
 def _borne_out(subjects: Sequence[Subject], claims: Sequence[Claim], title: str) -> list[Subject]:
-    """The model may put an idea in its own words, but may not bring in a person, body or place that nothing names."""
+    """The model may put an idea in its own words, but may not bring in a person or a thing that nothing names."""
     said = [title, *(quote.text for claim in claims for quote in claim.quotes)]
     said += [text for claim in claims for text in (claim.text, claim.heading, claim.speaker)]
     words = frozenset().union(*map(terms, said))
@@ -85,7 +85,9 @@ def _borne_out(subjects: Sequence[Subject], claims: Sequence[Claim], title: str)
     def is_named(subject: Subject) -> bool:
         return any(terms(spelling) & words or not terms(spelling) for spelling in subject.spellings)
 
-    return [subject for subject in subjects if subject.category == "other" or is_named(subject)]
+    # A table or a listing on its own seldom names what it is about.
+    of_exhibits = {name for claim in claims if not claim.text for name in claim.subjects}
+    return [each for each in subjects if each.type == "concept" or each.name in of_exhibits or is_named(each)]
 
 
 def _under_present_names(claims: Sequence[Claim], subjects: Sequence[Subject]) -> list[Claim]:
