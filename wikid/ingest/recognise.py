@@ -81,7 +81,9 @@ def _under_known_spelling(store: Store, subject: Subject, related: list[Subject]
     )
     for other in near:
         if other.name != subject.name and _is_spelling_of(subject, other) and identity.could_be_one(subject, other):
-            return joined(Subject(other.name, other.type, other.category), subject)
+            # A name with a title before it is no alias.
+            forms = (subject.name,) if subject.name.endswith(other.name) else ()
+            return joined(Subject(other.name, other.type, other.category, forms=forms), subject)
     # A source that never gave the full name may have made the page.
     for other in related:
         if _is_short_for(other.name, subject) and (page := store.resolve(other)) and _has_no_full_name(store, page):

@@ -108,9 +108,9 @@ def _is_talked_about(standing: Standing) -> bool:
     if not standing.earlier or is_mostly_partial:
         return False
     leads = [account.leads for account in accounts]
-    if len(accounts) >= _MANY_SOURCES and any(leads):
-        return True
     is_told_of_twice = sum(map(bool, leads)) >= 2
+    if len(accounts) >= _MANY_SOURCES and (is_told_of_twice or (" " in name and any(leads))):
+        return True
     if " " not in name:
         # One word may be anything, and two letters even more so.
         return is_told_of_twice and sum(leads) >= _SEVERAL_CLAIMS and len(name_key(name)) > 2
@@ -121,10 +121,10 @@ def _is_talked_about(standing: Standing) -> bool:
 
 def _starts_a_longer_name(store: Store, subject: Subject, beside: Sequence[Subject]) -> bool:
     """As a first name does, or the town that stands for its team in a match report."""
-    start = f"{name_key(subject.name)} "
-    keys = {name.key for name in store.names_starting(start, _LONGER_NAMES)}
+    keys = {name.key for name in store.names_starting(f"{name_key(subject.name)} ", _LONGER_NAMES)}
     others = (*beside, *(other for _, other, _ in store.subjects_keyed(keys)))
-    return any(name_key(other.name).startswith(start) and goes_by_last_word(other) for other in others)
+    longer = (other for other in others if goes_by_last_word(other))
+    return any(name_key(other.name).rpartition(" ")[0] == name_key(subject.name) for other in longer)
 
 
 def _is_a_whole_name(store: Store, name: str) -> bool:
