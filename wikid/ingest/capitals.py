@@ -63,7 +63,7 @@ def proper_names(texts: Sequence[str], language: str = "", title: str = "") -> d
     lists = languages.get(language)
     words = (word for text in texts for word in re.findall(r"(?<![\w@#./-])[^\W\d]\w*", text))
     lower_case = Counter(filter(str.islower, words))
-    spans = [_Span(text, *span) for text in texts if not _is_a_headline(text) for span in _spans(text, lists)]
+    spans = [_Span(text, *span) for text in texts if not _is_a_headline(text, lists) for span in _spans(text, lists)]
     seen_inside = {span.name for span in spans if span.is_inside_sentence}
     found: dict[str, Usage] = defaultdict(Usage)
     for span in spans:
@@ -121,9 +121,9 @@ def is_a_nationality(name: str, language: Language) -> bool:
     return language.pattern("nationalities", "<entries>s?").fullmatch(name) is not None
 
 
-def _is_a_headline(text: str) -> bool:
+def _is_a_headline(text: str, language: Language) -> bool:
     """Its capitals show nothing."""
-    words = [word for word in text.split() if len(word) > 3]
+    words = [word for word in text.split() if len(word) > 3 and word not in stop_words(language.code)]
     return len(words) > 3 and not any(map(str.islower, words)) and (text.isupper() or not ends_a_sentence(text))
 
 

@@ -5,6 +5,7 @@ from wikid.ingest.capitals import is_acronym, is_unbroken
 from wikid.text.words import name_key, stop_words
 
 _MIN_CLIPPING = 3  # letters
+_MAX_PERSONAL_NAME = 4  # words
 
 
 def is_acronym_of(short: str, name: str) -> bool:
@@ -19,7 +20,7 @@ def is_acronym_of(short: str, name: str) -> bool:
 def is_last_word_of(short: str, name: str) -> bool:
     """A surname, or a team without its town."""
     words = _words(name)
-    return len(words) > 1 and words[-1] == short and is_unbroken(name)
+    return 1 < len(words) <= _MAX_PERSONAL_NAME and words[-1] == short and is_unbroken(name)
 
 
 def is_first_word_of(short: str, name: str) -> bool:

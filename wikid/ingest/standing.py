@@ -109,7 +109,8 @@ def _is_talked_about(standing: Standing) -> bool:
         return False
     leads = [account.leads for account in accounts]
     is_told_of_twice = sum(map(bool, leads)) >= 2
-    if len(accounts) >= _MANY_SOURCES and (is_told_of_twice or (" " in name and any(leads))):
+    is_more_than_named = any(leads) or standing.claim_count >= 2 * len(accounts)
+    if len(accounts) >= _MANY_SOURCES and (is_more_than_named if " " in name else is_told_of_twice):
         return True
     if " " not in name:
         # One word may be anything, and two letters even more so.
