@@ -3,13 +3,12 @@
 import re
 
 from wikid.ask import answering, ask
-from wikid.claims import Claim, Origin, Quote, Relation, Subject
+from wikid.claims import Claim, CompiledSource, Origin, Quote, Relation, Subject
 from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.llm.client import Model
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source, subject
-from wikid.pages.ledger import SourceLedger
 from wikid.search import Index
 from wikid.sources.cache import SourceCache
 from wikid.state.database import Database
@@ -49,7 +48,7 @@ class Library:
         return (self.root / path).read_bytes().decode(errors="surrogateescape")
 
     def shown(self, path):
-        return re.sub(r"<!--.*?-->", "", self.read(path))
+        return re.sub(r"(?s)<!--.*?-->", "", self.read(path))
 
     def snapshot(self):
         return {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in self.root.rglob("*") if file.is_file()}
@@ -76,7 +75,7 @@ class Library:
             name = f"c-{digest(unit.text, length=6)}"
             claims.append(Claim(name, unit.text, (Quote(unit.text),), subjects, relations=relations))
         origin = Origin(path, document.digest, document.title)
-        ledger = SourceLedger(id=source_id, origin=origin, claims=tuple(claims), subjects=(Subject(about),))
+        ledger = CompiledSource(id=source_id, origin=origin, claims=tuple(claims), subjects=(Subject(about),))
         with editor.change("ingest", document.title) as op:
             if not editor.store.resolve(Subject(about)):
                 subject.create(editor, op, Subject(about))
@@ -104,3 +103,7 @@ def good_answer(prompt):
         if prompt.startswith("Evidence")
         else [],
     }
+
+
+def last_question(model):
+    return [request for request in model.requests if request.task == "ask"][-1].prompt

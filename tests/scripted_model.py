@@ -2,6 +2,7 @@
 
 `handlers[task](prompt)` returns a dict to send as JSON, or a `Reply` for anything less well-behaved. A request with
 no schema, and so no task name, goes to the task last seen with that system message, else to `handlers["*"]`.
+The writer's requests go to `compose`.
 `handlers["embed"](text)` may replace the built-in bag-of-words vectors.
 """
 
@@ -50,7 +51,8 @@ class ScriptedModel:
     """`intercept(request)` sees each request first and may return a `Reply`. `pages` are answers to GET, by path."""
 
     def __init__(self, handlers=None, *, intercept=None, pages=None, port=0):
-        self.handlers = dict(handlers or {})
+        # Unless it is given a checker, it is a model that cannot check.
+        self.handlers = {"check": lambda prompt: {}} | (handlers or {})
         self.intercept = intercept
         self.pages = dict(pages or {})
         self.requests = []
@@ -93,6 +95,8 @@ class ScriptedModel:
             system = said.get("system", "")
             if name := body.get("response_format", {}).get("json_schema", {}).get("name"):
                 self._tasks[system] = name
+            elif "# Pages to write" in said["user"]:
+                self._tasks[system] = "compose"
             request = Request(self._tasks.get(system, "*"), system, said["user"], body, headers)
         self.requests.append(request)
         return request

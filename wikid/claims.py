@@ -14,10 +14,11 @@ from wikid.digests import digest
 UnitKind = Literal["sentence", "code", "math", "table", "list", "figure"]
 ClaimKind = Literal["fact", "opinion", "prediction", "instruction"]
 Category = Literal["person", "organization", "place", "other"]
-RelationKind = Literal["same", "contradicts", "supersedes", "superseded"]
+RelationKind = Literal["same", "contradicts", "supersedes", "superseded", "opposes", "corrects", "corrected"]
 SourceState = Literal["queued", "indexed", "review", "compiled", "duplicate", "held", "failed"]
 
 _QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()（）]+)[)）]")
+_TAKEAWAYS = 3
 EXTRACTIVE = "extractive"
 ASSISTANT = "Assistant"  # the speaker of a chatbot's words, which are no independent witness
 
@@ -73,6 +74,12 @@ class Quote(Record, frozen=True):
     kind: UnitKind = "sentence"
     info: str = ""
 
+    @property
+    def rows(self) -> list[str]:
+        """The lines of an exhibit, any of which a further claim may quote by itself."""
+        lines = self.text.split("\n") if self.kind != "sentence" else []
+        return [re.sub(r"^\s*(\d+\.|-) ", "", line).strip() for line in lines]
+
 
 class Subject(Record, frozen=True):
     name: str
@@ -89,6 +96,13 @@ class Subject(Record, frozen=True):
     def spellings(self) -> tuple[str, ...]:
         """The words that mean it in its source's text."""
         return (split_qualifier(self.name)[0], *self.aliases, *self.forms)
+
+    @property
+    def link_names(self) -> tuple[str, ...]:
+        """An idea's name has a capital as a title, and none within a sentence."""
+        base = self.spellings[0]
+        is_common_noun = self.type == "concept" and base.istitle() and " " not in base
+        return (*self.spellings, base.lower()) if is_common_noun else self.spellings
 
 
 class Relation(Record, frozen=True):
@@ -110,6 +124,7 @@ class Claim(Record, frozen=True):
     paragraph: int = 0
     chunk: str = ""
     relations: tuple[Relation, ...] = ()
+    page: str = ""  # the note that shows it, where a long source has one for each part
 
     @property
     def statement(self) -> str:
@@ -146,11 +161,43 @@ class Origin(Record, frozen=True):
     sketch: tuple[str, ...] = ()  # a sample of its sentences, to recognise copies
     earlier: tuple[str, ...] = ()  # digests of older clips of the same URL
     language: str = ""  # of its text, and so of its quotes
+    publisher: str = ""
+    description: str = ""  # one line on what kind of source it is
+    naming: str = ""  # a digest of the title and address that its file gave
+    uncompared: bool = False  # the model has yet to compare its claims with those of other sources
 
-    def __repr__(self) -> str:
-        """Pages store a digest of this. It leaves out the language, which the first release did not have."""
-        shown = (f"{name}={getattr(self, name)!r}" for name in self.__struct_fields__ if name != "language")
-        return f"Origin({', '.join(shown)})"
+
+def naming_digest(title: str, url: str) -> str:
+    return digest(title, url, length=6)
+
+
+class Chunk(Record, frozen=True):
+    """A run of units that is compiled in one call."""
+
+    digest: str
+    takeaways: tuple[str, ...] = ()  # the ids of its most important claims
+
+
+class CompiledSource(Record, frozen=True):
+    id: str
+    origin: Origin
+    chunks: tuple[Chunk, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    subjects: tuple[Subject, ...] = ()
+
+    @property
+    def takeaways(self) -> list[Claim]:
+        """The first of each chunk before any second, so that they span a long source."""
+        by_id = {claim.id: claim for claim in self.claims if claim.text}
+        ranked = [
+            (rank, number, name)
+            for number, chunk in enumerate(self.chunks)
+            for rank, name in enumerate(filter(by_id.get, chunk.takeaways))
+        ]
+        firsts = [entry for entry in ranked if entry[0] == 0]
+        if len(firsts) > _TAKEAWAYS:
+            ranked = [firsts[n * len(firsts) // _TAKEAWAYS] for n in range(_TAKEAWAYS)]
+        return [by_id[name] for _, _, name in sorted(sorted(ranked)[:_TAKEAWAYS], key=lambda entry: entry[1])]
 
 
 class Detail(Record, frozen=True):

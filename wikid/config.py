@@ -49,7 +49,7 @@ class Tasks(_Table, frozen=True):
 
 
 class ModelSettings(Endpoint, frozen=True):
-    context_tokens: Annotated[int, Meta(ge=2048)] = 16384
+    context_tokens: Annotated[int, Meta(ge=2048)] = 32768
     concurrency: _Positive = 2
     input_price: Annotated[float, Meta(ge=0)] = 0
     output_price: Annotated[float, Meta(ge=0)] = 0
@@ -114,6 +114,7 @@ class Settings(_Table, frozen=True):
     mode: Literal["auto", "review", "read-only"] = "auto"
     compile: Literal["eager", "lazy"] = "eager"
     language: str = "en"
+    background: bool = True
     sources: tuple[str, ...] = ("raw", "Clippings")
     exclude: tuple[str, ...] = ()
     writer: str = ""

@@ -35,8 +35,8 @@ def test_a_deletion_takes_exactly_its_claims_even_with_the_model_down(online):
     everything = b"".join(online.run().snapshot("wiki/reports/Lint 2").values()).decode()
     assert " ".join(online.texts()) == ADA
     assert not [word for word in ("weaver", "punched", "party") if word in everything]
-    assert "English mathematician, indeed" in online.shown(ADA_PAGE)
-    assert len(online.calls()) == calls and online.broken() == []
+    assert "English mathematician" in online.shown(ADA_PAGE) and "needs-update" in online.read(ADA_PAGE)
+    assert {call.task for call in online.calls()[calls:]} == {"compose"} and online.broken() == []
 
 
 def test_a_page_left_with_nothing_goes_unless_a_person_wrote_in_it(either):

@@ -3,7 +3,7 @@ import re
 import shutil
 
 import pytest
-from ask_library import QUESTION, SOURCES, Library, good_answer, number, says
+from ask_library import QUESTION, SOURCES, Library, good_answer, last_question, number, says
 from scripted_model import Reply, ScriptedModel
 
 from wikid import Wiki
@@ -90,7 +90,7 @@ def test_an_answer_from_claims_is_filed_linked_indexed_and_logged(compiled):
 def test_a_passage_is_filed_with_the_sentence_that_was_used(lazy, model):
     lazy.ask()
     page = lazy.shown(lazy.ask().path)
-    assert model.requests[-1].prompt.count("1884") == 1
+    assert last_question(model).count("1884") == 1
     assert "It was built in 1884 ([[raw/Harbour|Harbour]])." in page
     assert "“The Varna Lighthouse was built in 1884.”" in page and "Gulls" not in page
 
@@ -99,7 +99,7 @@ def test_an_answer_from_one_source_or_its_copies_is_not_filed(lazy, model):
     lazy.write({"raw/Harbour 1.md": SOURCES["raw/Harbour.md"]})
     reply_with(model, ("It was built in 1884.", "1884"))
     assert lazy.ask().path is None
-    assert model.requests[-1].prompt.count("1884") == 1
+    assert last_question(model).count("1884") == 1
     assert not (lazy.root / "wiki").exists()
 
 

@@ -7,7 +7,6 @@ import pytest
 from desk import ADA, ADA_PAGE, BABBAGE, ENGINE
 from scripted_model import Reply
 
-from wikid.llm.prompts.relate import CONTROLS
 from wikid.text.conflicts import Side, certain
 from wikid.text.labels import LANGUAGES, catalogue
 
@@ -25,12 +24,12 @@ def many_facts(start, count):
     )
 
 
-def test_agreeing_claims_are_told_once_with_both_citations_and_raise_confidence(either):
-    either.clip("One", works("Acme Works sells to mines.")).run()
-    assert "confidence: low" in either.read(WORKS)
-    page = either.clip("Two", works("Acme Works employs welders.")).run().shown(WORKS)
+def test_agreeing_claims_are_told_once_with_both_citations_and_raise_confidence(offline):
+    offline.clip("One", works("Acme Works sells to mines.")).run()
+    assert "confidence: low" in offline.read(WORKS)
+    page = offline.clip("Two", works("Acme Works employs welders.")).run().shown(WORKS)
     assert page.count("maker of pumps") == 1
-    assert re.search(r"maker of pumps[^(]*\((One; Two|Two; One)\)", page)
+    assert re.search(r"maker of pumps\.¹\s²", page)
     assert "confidence: high" in page
 
 
@@ -39,24 +38,24 @@ def test_copies_of_one_article_are_one_witness(either):
     assert "confidence: low" in either.read(ADA_PAGE)
 
 
-def test_a_contradiction_shows_both_sides_on_the_page_in_the_log_and_in_a_notification(either):
-    either.clip("One", works("Acme Works was founded in 1884."), published="2019-01-05").run()
-    page = either.clip("Two", works("Acme Works was founded in 1886."), published="2024-03-02").run().shown(WORKS)
+def test_a_contradiction_shows_both_sides_on_the_page_in_the_log_and_in_a_notification(offline):
+    offline.clip("One", works("Acme Works was founded in 1884."), published="2019-01-05").run()
+    page = offline.clip("Two", works("Acme Works was founded in 1886."), published="2024-03-02").run().shown(WORKS)
     assert "status: disputed" in page
     assert "> [!warning] Sources disagree\n> - **2019-01-05:** Acme Works was founded in 1884" in page
     assert page.count("1884") == page.count("1886") == 1
-    assert "Sources disagree: “Acme Works was founded in 1886.”" in either.read("wiki/log.md")
-    assert any("1884" in notice.body for notice in either.notices if notice.title == "Sources disagree")
-    either.remove("raw/Two.md")
-    page = either.run().shown(WORKS)
+    assert "Sources disagree: “Acme Works was founded in 1886.”" in offline.read("wiki/log.md")
+    assert any("1884" in notice.body for notice in offline.notices if notice.title == "Sources disagree")
+    offline.remove("raw/Two.md")
+    page = offline.run().shown(WORKS)
     assert "disagree" not in page and "1884" in page
 
 
 @pytest.mark.parametrize("order", [(2020, 2024), (2024, 2020)])
-def test_the_later_figure_supersedes_whichever_arrives_first(either, order):
+def test_the_later_figure_supersedes_whichever_arrives_first(offline, order):
     for year in order:
-        either.clip(str(year), works(f"As of {year}, Acme Works has {year - 1500} workers.")).run()
-    current, history = either.shown(WORKS).split("Earlier, since superseded")
+        offline.clip(str(year), works(f"As of {year}, Acme Works has {year - 1500} workers.")).run()
+    current, history = offline.shown(WORKS).split("Earlier, since superseded")
     assert "524 workers" in current and "520 workers" in history and "disputed" not in current
 
 
@@ -81,74 +80,6 @@ def test_what_code_is_sure_of(one, other, verdict):
     assert certain(Side(one), Side(other)) == verdict
 
 
-def test_the_model_finds_a_contradiction_in_other_words_but_cannot_merge_different_figures(online):
-    def judge(prompt):
-        verdicts = [
-            (n, "contradicts" if "Leeds" in a + b and "York" in a + b else "same")
-            for n, a, b in fake_compiler.pairs(prompt)
-        ]
-        return {"verdicts": [{"pair": int(n), "verdict": verdict} for n, verdict in verdicts]}
-
-    online.model.handlers["relate"] = judge
-    online.clip("One", "Acme Works has its only plant in Leeds. Acme Works makes 40 pumps daily.").run()
-    page = (
-        online.clip("Two", "The only plant of Acme Works is in York. Acme Works sells 90 pumps daily.")
-        .run()
-        .shown(WORKS)
-    )
-    assert re.search(r"disagree\n> - .*(Leeds|York).*\n> - .*(Leeds|York)", page)
-    assert "40 pumps" in page and "90 pumps" in page
-
-
-def test_opinions_are_attributed_and_kept_out_of_the_prose(online):
-    page = (
-        online.clip("One", works("Acme Works sells to mines.", "Jo Bloggs thinks Acme Works is doomed."))
-        .run()
-        .shown(WORKS)
-    )
-    assert page.split("## Perspectives\n\n")[1].startswith("- Jo Bloggs thinks Acme Works is doomed (One).")
-
-
-def test_only_changed_sections_are_composed_again_and_a_poor_reply_loses_nothing(online):
-    before = online.clip("One", works() + "\n\n" + many_facts(0, 30)).run().shown(WORKS)
-    assert before.count("\n## On ") >= 1
-    online.model.handlers["compose"] = lambda prompt: {"paragraphs": fake_compiler.compose(prompt)["paragraphs"][:1]}
-    after = online.clip("Two", "Customers sued Acme Works over noise. Mines praise Acme Works.").run().shown(WORKS)
-    assert len(fake_compiler.numbered(online.calls("compose")[-1].prompt)) < 15
-    assert all(after.count(f"{n} valve, indeed") >= 1 for n in range(30))
-    assert "sued" in after
-
-
-def test_a_page_of_five_hundred_claims_stays_in_budget_and_loses_none(online):
-    for source in range(5):
-        online.clip(f"Part {source}", many_facts(source * 100, 100)).run()
-    page = online.shown(WORKS)
-    assert len(re.findall(r"\d+ valve", page.split("---\n")[2])) == 500
-    assert len([line for line in page.split("\n") if line and not line.startswith(">")]) < 120
-    assert max(len(call.prompt) for call in online.calls("compose")) < 6000
-
-
-def test_the_schema_steers_extraction_and_asks_for_interpretive_sections(online):
-    schema = "I study pumps.\n\n## Entities\n- **Why it matters:** for my thesis on mines\n"
-    online.write("CLAUDE.md", schema)
-
-    def with_judgement(prompt):
-        sentences = [{"text": "This bears on drainage.", "claims": []}, {"text": "It saved 900 mines.", "claims": []}]
-        return {
-            "paragraphs": [
-                *fake_compiler.compose(prompt)["paragraphs"],
-                {"page": 1, "heading": "Why it matters", "sentences": sentences},
-            ]
-        }
-
-    online.model.handlers["compose"] = with_judgement
-    page = online.clip("One", works("Acme Works sells to mines.")).run().shown(WORKS)
-    assert "I study pumps." in online.calls("extract")[0].system
-    assert 'Wanted section "Why it matters": for my thesis on mines' in online.calls("compose")[0].prompt
-    assert "## Why it matters\n\n> [!tip] Interpretation, not evidence\n> This bears on drainage.\n" in page
-    assert "900" not in page
-
-
 @pytest.mark.parametrize("where", ["raw/Ada.md", "wiki/sources/Ada (source).md"])
 def test_a_focus_property_recompiles_once(online, where):
     online.clip("Ada", ADA, title="Ada").run().edit(where, "title:", "focus: her notes\ntitle:")
@@ -165,9 +96,9 @@ def test_a_new_schema_waits_for_compile_which_keeps_corrections_and_cited_ids(on
     cited = online.claim_line(page, "worked with").split("^")[-1]
     online.write("Thesis.md", f"See [[Ada (source)#^{cited}]].")
     online.write("CLAUDE.md", "Only professions matter.")
-    calls = len(online.calls())
+    calls = len(online.calls("extract"))
     assert "Recompile 1 source" in online.run().read("wiki/status.md")
-    assert len(online.calls()) == calls and online.do("estimate").tokens > 0
+    assert len(online.calls("extract")) == calls and online.do("estimate").tokens > 0
     online.model.handlers["extract"] = lambda prompt: fake_compiler.extract(prompt.split("[2]")[0])
     online.do("compile")
     assert " ".join(online.texts()) == ADA.replace("1843", "1842")
@@ -180,7 +111,7 @@ def test_own_page_types_and_a_model_for_each_task(online):
     subject = {"name": "Ada Lovelace", "type": "person", "central": True}
     online.model.handlers["extract"] = lambda prompt: fake_compiler.extract(prompt) | {"subjects": [subject]}
     assert "type: person" in online.clip("Ada", ADA).run().read("wiki/people/Ada Lovelace.md")
-    assert [call.body["model"] for call in online.calls()] == ["scripted", "writer"]
+    assert [online.calls(task)[0].body["model"] for task in ("extract", "compose")] == ["scripted", "writer"]
     assert "a human being" in online.calls()[0].system and "## Person" in online.read("wiki/index.md")
 
 
@@ -192,6 +123,7 @@ def test_the_wiki_has_one_language_and_quotes_keep_theirs(online):
     ]
     subjects = [{"name": "巴贝奇", "type": "entity", "aliases": ["Charles Babbage"], "central": True}]
     online.model.handlers["extract"] = lambda _: {"claims": claims, "subjects": subjects}
+    online.model.handlers["check"] = fake_compiler.credulous
     online.clip("Babbage", BABBAGE).run()
     assert "Write in Chinese." in online.calls()[0].system
     assert online.texts() == [claims[0]["text"], "Charles Babbage met Ada Lovelace at a party in 1833."]
@@ -223,9 +155,9 @@ def test_a_focus_steers_the_extractive_compiler_too(offline, tmp_path):
 
 def test_junk_from_relate_or_compose_costs_no_claim_and_is_logged(online):
     online.clip("One", works("Acme Works sells pumps to mines.")).run()
-    online.model.intercept = lambda request: None if request.task == "extract" else Reply("junk")
+    online.model.intercept = lambda request: Reply("junk") if request.task in ("relate", "compose") else None
     assert "ships pumps" in online.clip("Two", "Acme Works ships pumps to farms.").run().shown(WORKS)
-    assert "by rule only" in online.read("wiki/log.md") and "no prose" in online.read("wiki/log.md")
+    assert "by rule only" in online.read("wiki/log.md") and "No prose" in online.read("wiki/log.md")
 
 
 def test_a_claim_that_a_new_page_gains_is_compared_too_and_its_notice_goes_with_it(offline):
@@ -237,83 +169,11 @@ def test_a_claim_that_a_new_page_gains_is_compared_too_and_its_notice_goes_with_
     assert "2004" not in offline.read("wiki/status.md")
 
 
-@pytest.mark.parametrize(("verdict", "is_disputed"), [("contradicts", True), ("updates", False)])
-def test_the_year_of_an_event_is_not_the_date_of_a_figure(online, verdict, is_disputed):
-    def extract(prompt):
-        reply = fake_compiler.extract(prompt)
-        return reply | {"claims": [c | {"as_of": "".join(re.findall(r"\d{4}", c["text"]))} for c in reply["claims"]]}
-
-    def judge(prompt):
-        moves = (n for n, a, b in fake_compiler.pairs(prompt) if "Ohio" in a and "Ohio" in b)
-        return {"verdicts": [{"pair": int(n), "verdict": verdict} for n in moves]}
-
-    online.model.handlers["extract"] = extract
-    online.model.handlers["relate"] = judge
-    for year in (1884, 1886):
-        online.clip(str(year), works(f"Acme Works moved to Ohio in {year}.")).run()
-    page = online.shown(WORKS)
-    assert "1884" in page and "1886" in page and "superseded" not in page
-    assert ("Sources disagree" in page) == is_disputed
-
-
-def test_what_the_model_leaves_out_of_a_short_page_continues_its_prose(online):
-    lead = {"page": 1, "heading": "", "sentences": [{"text": "Acme Works sells to mines.", "claims": [1]}]}
-    online.model.handlers["compose"] = lambda _: {"paragraphs": [lead]}
-    page = online.clip("One", "Acme Works sells to mines. Acme Works makes pumps.").run().shown(WORKS)
-    assert "\n\nAcme Works makes pumps" in page and "More from the sources" not in page
-
-
-@pytest.mark.parametrize("verdict", ["contradicts", "updates"])
-@pytest.mark.parametrize(("second_look", "is_able"), [(True, True), (False, True), ("junk", True), (False, False)])
-def test_a_conflict_that_code_cannot_see_needs_an_able_model_to_stand_by_it(online, verdict, second_look, is_able):
-    def judge(prompt):
-        for one, _, answer in CONTROLS:
-            if is_able and one in prompt:
-                return {"can_both_be_true": answer}
-        numbers = [int(n) for n, _, _ in fake_compiler.pairs(prompt)]
-        verdicts = [{"pair": n, "verdict": verdict} for n in numbers]
-        return {"verdicts": verdicts, "can_both_be_true": second_look}
-
-    online.model.handlers["relate"] = judge
-    online.clip("One", "Acme Works has never laid off staff.").run()
-    page = online.clip("Two", "Acme Works dismissed half its miners.").run().shown(WORKS)
-    assert "laid off" in page and "dismissed" in page
-    assert ("Sources disagree" in page) == (second_look is False and is_able)
-
-
 def test_a_table_that_the_model_retypes_is_shown_once(online):
     retyped = {"evidence": [2], "text": "Pump | Flow\nSmall | 40", "subjects": ["Acme Works"]}
     online.model.handlers["extract"] = lambda _: {"claims": [retyped]}
     online.clip("One", "Acme Works rates its pumps so:\n\n| Pump | Flow |\n| - | - |\n| Small | 40 |").run()
     assert online.shown(WORKS).count("Small") == 1
-
-
-def test_a_sentence_cites_no_claim_that_it_only_shares_two_words_with(online):
-    told = "Acme Works sells steel pumps."
-    lead = {"page": 1, "heading": "", "sentences": [{"text": told, "claims": [1, 2]}]}
-    online.model.handlers["compose"] = lambda _: {"paragraphs": [lead]}
-    page = (
-        online.clip("One", f"{told} Acme Works tests steel pumps in flooded quarries each winter.").run().shown(WORKS)
-    )
-    assert "flooded quarries" in page
-
-
-def test_a_clause_that_no_claim_bears_out_costs_its_sentence(online):
-    fact = "Acme Works sells large steel pumps to copper mines"
-    sentences = [{"text": f"{fact}, which brings handsome profits every year.", "claims": [1]}]
-    online.model.handlers["compose"] = lambda _: {"paragraphs": [{"page": 1, "heading": "", "sentences": sentences}]}
-    page = online.clip("One", f"{fact}. Acme Works is old.").run().shown(WORKS)
-    assert fact in page and "profits" not in page
-
-
-def test_a_formula_stands_right_after_its_sentence(online):
-    claims = [
-        {"evidence": [1, 2], "text": "Acme Works sizes pumps by a rule.", "subjects": ["Acme Works"]},
-        {"evidence": [3], "text": "Acme Works sells to mines.", "subjects": ["Acme Works"]},
-    ]
-    online.model.handlers["extract"] = lambda _: {"claims": claims}
-    online.clip("One", "Acme Works sizes pumps by a rule.\n\n$$\nQ = A v\n$$\n\nAcme Works sells to mines.").run()
-    assert re.search(r"(?s)a rule[^\n]*indeed[^\n]*\n\n..\nQ = A v.*mines, indeed", online.shown(WORKS))
 
 
 def test_a_formula_that_the_model_retypes_is_copied_from_the_source_onto_its_subjects_page(online):

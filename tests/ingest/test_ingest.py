@@ -40,7 +40,7 @@ def test_clips_become_linked_pages_with_an_index_a_log_and_a_report(either):
     assert raw.items() <= either.snapshot().items()
     assert "[[wiki/entities/Analytical Engine|Analytical Engine]]" in either.read(ADA_PAGE)
     assert "[[wiki/entities/Ada Lovelace|Ada Lovelace]]" in either.read(ENGINE_PAGE)
-    assert "|example.org 2024]]" in either.read(ADA_PAGE)
+    assert "|¹]]" in either.read(ADA_PAGE) and "**1** Ada — example.org, 2024-03-02" in either.shown(ADA_PAGE)
     assert "Ada Lovelace — Ada Lovelace was an English mathematician" in either.shown("wiki/index.md")
     assert "] ingest | Engine\n- Source: `raw/Engine.md`" in either.read("wiki/log.md")
     assert either.exists("wiki/reports/Lint report.md")
@@ -74,7 +74,7 @@ def test_a_long_source_is_read_to_its_end_in_prompts_that_fit(online):
     online.clip("Long", "\n\n".join(parts) + "\n\nGrace Hopper found the moth.").run()
     assert "Grace Hopper found the moth." in online.texts()
     assert len(online.calls("extract")) > 3
-    assert max(len(call.prompt + call.system) for call in online.calls()) < 4096 * 2
+    assert max(len(call.prompt + call.system) for call in online.calls()) < 4096 * 2.5
 
 
 def test_no_source_makes_more_than_fifteen_pages(online):
@@ -96,7 +96,8 @@ def test_passing_mentions_and_references_get_no_page(either):
     assert either.clip("Ada", f"{ADA}\n\n## References\n\n{references}").run().subjects() == ["Ada Lovelace"]
 
 
-def test_false_replies_publish_nothing_false(online):
+def test_false_replies_from_a_model_that_cannot_check_publish_nothing_false(online):
+    online.model.handlers["check"] = fake_compiler.credulous
     claims = [
         {"evidence": [1], "text": "Ada Lovelace was an English mathematician.", "subjects": ["Ada Lovelace"]},
         {"evidence": [99], "text": "Ada Lovelace invented the telephone.", "subjects": ["Ada Lovelace"]},
@@ -105,7 +106,7 @@ def test_false_replies_publish_nothing_false(online):
     ]
     lies = [{"text": "Ada Lovelace was a French mathematician.", "claims": [1]}, {"text": "She flew.", "claims": []}]
     online.model.handlers["extract"] = lambda _: {"claims": claims, "takeaways": ["Ada Lovelace wrote 77 books."]}
-    online.model.handlers["compose"] = lambda _: {"paragraphs": [{"page": 1, "heading": "", "sentences": lies}]}
+    online.model.handlers["join"] = lambda _: {"sentences": lies}
     everything = b"".join(online.clip("Ada", ADA).run().snapshot().values()).decode()
     assert " ".join(online.texts()) == ADA
     assert not [

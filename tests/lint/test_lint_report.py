@@ -12,14 +12,13 @@ from scripted_model import Reply, ScriptedModel
 from test_lint_rules import FILLER, write
 
 from wikid import lint
-from wikid.claims import Claim, Origin, Quote, Relation, Subject
+from wikid.claims import Claim, CompiledSource, Origin, Quote, Relation, Subject
 from wikid.config import VaultConfig
 from wikid.errors import VaultError
 from wikid.lint import context, registry
 from wikid.llm.client import Model
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source, subject
-from wikid.pages.ledger import SourceLedger
 from wikid.sources.cache import SourceCache
 from wikid.state.database import Database
 from wikid.state.schema import STATE
@@ -220,7 +219,7 @@ def compile_claim(vault, name, text, against=None):
         f"raw/{name}.md", SourceCache(editor.config, editor.store.db).entries()[f"raw/{name}.md"].digest, name
     )
     with editor.change("ingest", name) as op:
-        ledger = SourceLedger(id=name[0], origin=origin, claims=(claim,), subjects=(Subject("Acme"),))
+        ledger = CompiledSource(id=name[0], origin=origin, claims=(claim,), subjects=(Subject("Acme"),))
         source.render(editor, op, f"wiki/sources/{name} (source).md", ledger)
         if not against:
             subject.create(editor, op, Subject("Acme"))

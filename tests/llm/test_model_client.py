@@ -333,7 +333,7 @@ def test_a_local_server_is_asked_for_its_window(ask, server, vault, path, page):
     assert (context_tokens(vault), server.requests) == (4096, [])
     server.pages[path] = page(32768)
     assert ask(LONG_PROMPT) == EXPECTED
-    assert context_tokens(vault) == 16384
+    assert context_tokens(vault) == 32768
 
 
 def test_a_reply_limit_that_overflows_is_lowered(ask, server):

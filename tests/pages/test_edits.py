@@ -54,8 +54,8 @@ def test_an_edit_made_during_the_model_call_stays(online):
             online.add_inside(ADA_PAGE, "Typed while the model was thinking.")
 
     online.model.intercept = type_meanwhile
-    page = online.clip("Engine", ENGINE).run().read(ADA_PAGE)
-    assert "Typed while the model was thinking." in page and "algebra, indeed" in page
+    page = online.clip("Later", LATER).run().read(ADA_PAGE)
+    assert "Typed while the model was thinking." in page and "Byron, indeed" in page
 
 
 def test_a_source_that_changes_during_the_model_call_is_compiled_as_it_ends_up(online):
@@ -72,10 +72,10 @@ def test_a_correction_or_deletion_on_the_source_page_carries_over(ada):
     line = ada.claim_line(SOURCE, "1843")
     ada.edit(SOURCE, line, corrected := line.replace("1843", "1842"))
     ada.edit(SOURCE, ada.claim_line(SOURCE, "worked with") + "\n", "")
-    calls = len(ada.calls())
+    calls = len(ada.calls("extract"))
     page = ada.run().shown(ADA_PAGE)
     assert "1842" in page and "1843" not in page and "worked with" not in page
-    assert len(ada.calls()) == calls
+    assert len(ada.calls("extract")) == calls
     ada.clip("Ada", ADA + " Ada Lovelace liked horses.").run()
     assert [text[-12:] for text in ada.texts()] == ["thematician.", "ine in 1842.", "iked horses."]
     ada.edit("raw/Ada.md", "wrote notes on", "translated a paper on")

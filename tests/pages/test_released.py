@@ -1,6 +1,7 @@
-"""What a released version stored opens whole and unchanged."""
+"""What a released version stored opens whole."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -11,6 +12,7 @@ from freeze import RELEASED, contents
 from wikid import Wiki
 from wikid.config import VaultConfig
 from wikid.pages.ledger import FORMAT
+from wikid.pages.managed_note import ManagedNote
 
 
 @pytest.fixture(params=sorted(folder.name for folder in RELEASED.iterdir() if folder.is_dir()))
@@ -31,13 +33,40 @@ def test_the_current_format_is_frozen():
 
 
 @pytest.mark.parametrize("with_state", [True, False])
-def test_it_opens_with_no_change_and_no_call(release, online, with_state):
+def test_it_opens_whole_with_no_call(release, online, with_state):
     if with_state:
         restore_state(release, online)
-    before = online.snapshot(*ASIDE)
-    assert online.run().snapshot(*ASIDE) == before
-    assert contents(online) == json.loads((release / "contents.json").read_text(encoding="utf-8"))
-    assert online.calls() == [] and online.broken() == []
+    before, theirs = online.snapshot(*ASIDE), written(online)
+    expected = json.loads((release / "contents.json").read_text(encoding="utf-8"))
+    assert contents(online) == expected
+    after = online.run().snapshot(*ASIDE)
+    assert contents(online) == expected and online.calls() == [] and online.broken() == []
+    assert after.keys() == before.keys() and written(online) == theirs and block_ids(after) == block_ids(before)
+    assert after["wiki/decisions.md"] == before["wiki/decisions.md"]
+    assert (after == before) == (release.name == str(FORMAT))
+    assert not any(b'"format":1' in content for content in after.values())
+    assert "English mathematician, indeed" in online.shown(ADA_PAGE)
+    online.drop_state()
+    assert online.run().snapshot(*ASIDE) == after
+
+
+def written(desk):
+    notes = {path: ManagedNote(desk.read(path)) for path in desk.snapshot(*ASIDE)}
+    return {path: note.written for path, note in notes.items() if note.ledger}
+
+
+def block_ids(snapshot):
+    return {(path, found) for path, content in snapshot.items() for found in re.findall(rb" \^c-\w+", content)}
+
+
+def test_prose_of_format_1_is_rewritten_only_when_asked(online):
+    shutil.copytree(RELEASED / "1" / "vault", online.root, dirs_exist_ok=True)
+    online.configure()
+    assert re.search(r"Rewrite \d pages .* [\d,]+ tokens", online.run().read("wiki/status.md"))
+    online.tick("wiki/status.md", "Rewrite")
+    assert "A remark of my own." in online.run().read(ADA_PAGE)
+    assert {call.task for call in online.calls()} == {"check", "compose"}
+    assert "Rewrite" not in online.read("wiki/status.md")
 
 
 def test_work_goes_on_from_it(release, online):

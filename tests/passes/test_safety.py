@@ -8,12 +8,14 @@ import subprocess
 import sys
 from contextlib import closing
 
+import fake_compiler
 import pytest
 from crashing import ASIDE, stop_at_step
 from desk import ADA, ADA_PAGE, BABBAGE, ENGINE, Desk
 from scripted_model import Reply
 
 from wikid import Wiki, WikidError
+from wikid.pages.ledger import FORMAT
 
 
 def state_dir(desk):
@@ -70,7 +72,7 @@ def test_state_or_pages_from_a_newer_release_are_refused_untouched(offline):
     with pytest.raises(WikidError, match="newer wikid"):
         offline.run()
     offline.drop_state()
-    offline.edit(ADA_PAGE, '"format":1', '"format":99')
+    offline.edit(ADA_PAGE, f'"format":{FORMAT}', '"format":99')
     before = offline.clip("Engine", ENGINE).snapshot()
     with pytest.raises(WikidError, match="newer wikid"):
         offline.run()
@@ -97,9 +99,15 @@ def test_a_vault_that_is_away_is_not_set_up_again(offline, tmp_path):
     assert offline.run().snapshot() == before
 
 
+def reworded(prompt):
+    reply = fake_compiler.extract(prompt)
+    return reply | {"claims": [claim | {"text": f"In short, {claim['text']}"} for claim in reply["claims"]]}
+
+
 @pytest.mark.parametrize("status", [401, 402, 429, 503])
 def test_an_outage_pauses_tells_once_and_counts_against_no_source(online, status):
-    online.model.intercept = lambda request: Reply("no", status=status) if request.task == "compose" else None
+    online.model.intercept = lambda request: Reply("no", status=status) if request.task == "check" else None
+    online.model.handlers["extract"] = reworded
     online.clip("Ada", ADA)
     for _ in range(4):
         assert online.run().states() == {"raw/Ada.md": "queued"}
@@ -153,10 +161,12 @@ HOSTILE = [
 
 
 def assert_inert(markdown):
-    text = re.sub(r"<!-- wikid:(begin|end|log|decisions|ledger [^<>]*) -->", "", markdown)
+    text = re.sub(
+        r"<!-- wikid:(begin|end|log|decisions|ledger [^<>]*) -->|<!-- wikid:rows\n[^<>`$%#]*\n-->", "", markdown
+    )
     assert markdown.count("<!-- wikid:end") <= 1 and "<%" not in markdown
     assert not re.search(r"`\$?=|```(dataview|query|mermaid)|```\n=", text)
-    text = re.sub(r"(?s)\A---\n.*?\n---\n|```.*?```", "", text)
+    text = re.sub(r"(?s)\A---\n.*?\n---\n|```.*?```|\$\$\n.*?\n\$\$", "", text)
     text = re.sub(r"\\.|`[^`\n]*`|\[\[(wiki|raw)/[^\]]*\]\]", "", text)
     assert not re.findall(r"\[\[|\]\(|<\w|(?<!\S)#\w|%%|::|\[x\]|://|href|==", text), text
 
@@ -174,7 +184,14 @@ def test_a_hostile_clip_and_a_hostile_model_stay_text_and_inside_the_wiki(either
             ],
             "subjects": [{"name": name, "type": "../..", "aliases": ["[[Secret]]"], "central": True} for name in names],
             "takeaways": HOSTILE,
+            "source": dict.fromkeys(["description", "author", "publisher"], " ".join(HOSTILE)),
         }
+        marked = [f"{line} [1]" for line in [*HOSTILE, *escaped, "Wow!", "**[[a** b]]", "*<* % x"]]
+        shapes = ["{}", "## {}", "- {}", "1. {}", "> {}", "| a | b |\n|-|-|\n| c | {} |", "$$\n{}\n$$", "```\n{}\n```"]
+        page = "\n\n".join(shape.format(line) for shape in shapes for line in marked)
+        either.model.handlers["compose"] = lambda prompt: "".join(
+            f"=== {number}\n{page}\n\n" for number, _ in fake_compiler.tasks(prompt)
+        )
     either.clip("Evil", body, title='"../[[Secret]] <% x %> ![a](b) #t"', author='"<% y %>"', tags='["a b<%"]')
     before = either.snapshot()
     after = either.run().snapshot()

@@ -2,9 +2,9 @@
 
 from wikid.claims import Decision, Detail
 from wikid.errors import WikidError
+from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
-from wikid.pages.ledger import SubjectLedger
 from wikid.text.words import fold
 
 
@@ -25,9 +25,9 @@ def merge(editor: Editor, absorbed: str, kept: str) -> None:
 
 
 def _name(context: PageContext, path: str) -> str:
-    ledger, note = context.ledger(path), context.catalog.note(path)
-    if isinstance(ledger, SubjectLedger):
-        return ledger.name
+    note = context.catalog.note(path)
+    if record := record_of(context.ledger(path)):
+        return record.name
     if note is None or not context.store.names_at(path):
         raise WikidError(f"{path} is not the page of a subject", "Only entity and concept pages can be merged.")
     return note.stem

@@ -4,15 +4,16 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from wikid.claims import Decision, Detail, Subject
+from wikid.claims import Decision, Detail, Subject, naming_digest
 from wikid.ingest import earn
 from wikid.knowledge import credit, identity
 from wikid.knowledge.store import Source
-from wikid.pages import ledger as ledgers
-from wikid.pages.context import PageContext
+from wikid.pages import compiled
+from wikid.pages.article import record_of
+from wikid.pages.context import PageContext, decode_ledger
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source as source_page
-from wikid.pages.ledger import Ledger, SourceLedger, SubjectLedger
+from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import ManagedNote
 from wikid.sources.cache import Entry, SourceCache
 from wikid.text.words import name_key
@@ -41,11 +42,13 @@ def follow_moves(editor: Editor, source_cache: SourceCache, moved: Iterable[tupl
     """A new name or title costs no call."""
     with editor.change("rename") as op:
         for source, entry in moved:
-            ledger, document = editor.ledger(source.page), source_cache.document(entry.path)
-            if isinstance(ledger, SourceLedger) and document:
-                details = {name: getattr(document, name) for name in ("title", "url", "author", "published")}
-                origin = replace(ledger.origin, path=entry.path, **details)
-                source_page.render(editor, op, source.page, replace(ledger, origin=origin))
+            whole, document = compiled.load(editor, source.page), source_cache.document(entry.path)
+            if whole and document:
+                origin = replace(whole.origin, path=entry.path, naming=naming_digest(document.title, document.url))
+                if origin.naming != whole.origin.naming:
+                    author, published = document.author or origin.author, document.published or origin.published
+                    origin = replace(origin, title=document.title, url=document.url, author=author, published=published)
+                source_page.render(editor, op, source.page, replace(whole, origin=origin))
 
 
 def catch_up(editor: Editor) -> None:
@@ -56,7 +59,8 @@ def catch_up(editor: Editor) -> None:
         return
     with editor.change("edit") as op:
         for path, blob in store.stale.vanished():
-            _follow_vanished(editor, op, path, ledgers.decode(blob))
+            if ledger := decode_ledger(blob):
+                _follow_vanished(editor, op, path, ledger)
         editor.reverse(op, restored)
         editor.sync()
         for decision in store.reversed_decisions:
@@ -65,26 +69,27 @@ def catch_up(editor: Editor) -> None:
 
 
 def _follow_vanished(editor: Editor, op: Operation, path: str, ledger: Ledger) -> None:
-    if editor.store.page_with_id(ledger.id) or not isinstance(ledger, SourceLedger | SubjectLedger):
+    origin, record = compiled.bare_origin(ledger), record_of(ledger)
+    if editor.store.page_with_id(ledger.id) or not (origin or record):
         return
     if moved_out := _outside_wiki(editor, ledger):
         # It is the person's own note now. A source's claims need a page that wikid may write, so they get a copy.
-        if isinstance(ledger, SourceLedger) and path not in editor.catalog:
+        if origin and path not in editor.catalog:
             op.write(path, moved_out)
     elif not (editor.config.root / path).parent.is_dir():
         # A missing folder is never a deletion: its sources are compiled again, and its pages made again.
-        if isinstance(ledger, SubjectLedger):
-            revive(editor, op, Decision("deleted", (ledger.name,)))
-    elif isinstance(ledger, SubjectLedger):
-        subjects = editor.store.subjects_keyed([name_key(ledger.name)])
+        if record:
+            revive(editor, op, Decision("deleted", (record.name,)))
+    elif record:
+        subjects = editor.store.subjects_keyed([name_key(record.name)])
         names = {name for _, subject, page in subjects if page is None for name in subject.aliases}
-        if not ledger.guest and subjects:
-            editor.decide(op, Decision("deleted", (ledger.name,), Detail(names=tuple(sorted(names)), page=ledger.id)))
-            op.kind, op.title = "delete", ledger.name
-    elif ledger.origin.digest:
-        digests = tuple(each[:8] for each in (ledger.origin.digest, *ledger.origin.earlier))
-        editor.decide(op, Decision("forget", (ledger.origin.path,), Detail(digests, page=ledger.id)))
-        op.kind, op.title = "forget", ledger.origin.path
+        if not record.guest and subjects:
+            editor.decide(op, Decision("deleted", (record.name,), Detail(names=tuple(sorted(names)), page=ledger.id)))
+            op.kind, op.title = "delete", record.name
+    elif origin and origin.digest:
+        digests = tuple(each[:8] for each in (origin.digest, *origin.earlier))
+        editor.decide(op, Decision("forget", (origin.path,), Detail(digests, page=ledger.id)))
+        op.kind, op.title = "forget", origin.path
 
 
 def _outside_wiki(context: PageContext, ledger: Ledger) -> str | None:

@@ -7,13 +7,13 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from wikid.claims import Decision, Detail
+from wikid.claims import CompiledSource, Decision, Detail
 from wikid.ingest.compiler import Compiler, Outcome
 from wikid.ingest.job import Job
 from wikid.pages import housekeeping
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
-from wikid.pages.ledger import NoteLedger, SourceLedger
+from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import Block, ManagedNote, box, heading, untick
 from wikid.text.words import shorten
 from wikid.vault import layout, markup
@@ -25,13 +25,13 @@ _VERDICTS: tuple[Verdict, ...] = ("reject", "redo", "approve")  # if several are
 class Proposal(Struct, frozen=True):
     """The content of a review note's ledger."""
 
-    draft: SourceLedger
+    draft: CompiledSource
     disputes: list[tuple[str, str]]
     asked_focus: str = ""
     afresh: bool = False
 
 
-def propose(editor: Editor, compiler: Compiler, job: Job, draft: SourceLedger) -> Outcome:
+def propose(editor: Editor, compiler: Compiler, job: Job, draft: CompiledSource) -> Outcome:
     outcome = compiler.preview(job, draft)
     title = layout.file_stem(shorten(outcome.title, 80))
     with editor.change("review") as op:
@@ -39,11 +39,12 @@ def propose(editor: Editor, compiler: Compiler, job: Job, draft: SourceLedger) -
         content = msgspec.json.encode(Proposal(draft, outcome.disputes, job.asked_focus, job.afresh))
         managed = ManagedNote(untick(op.read(path) or "", [(verdict,) for verdict in _VERDICTS]))
         blocks = list(_blocks(editor, outcome, draft))
-        op.write(path, managed.rewrite(NoteLedger(content=msgspec.Raw(content)), blocks, respect_removals=False))
+        ledger = Ledger(kind="note", content=msgspec.Raw(content))
+        op.write(path, managed.rewrite(ledger, blocks, respect_removals=False, point_at_text=False))
     return outcome
 
 
-def _blocks(context: PageContext, outcome: Outcome, draft: SourceLedger) -> Iterator[Block]:
+def _blocks(context: PageContext, outcome: Outcome, draft: CompiledSource) -> Iterator[Block]:
     labels = context.labels
     yield Block("source", f"{labels('log_source')} {markup.link(outcome.path, outcome.title)}")
     points = [f"- {markup.text(point)}" for point in outcome.takeaways]

@@ -2,15 +2,15 @@
 
 import difflib
 
-from msgspec.structs import replace
-
 from wikid.claims import Decision, Detail
 from wikid.errors import WikidError
 from wikid.pages import decisions, housekeeping
+from wikid.pages.compiled import bare_origin
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source
-from wikid.pages.ledger import SourceLedger, SubjectLedger
+from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import ManagedNote
+from wikid.pages.registry import KINDS
 from wikid.vault.catalog import to_text
 from wikid.vault.writer import History, Operation
 
@@ -31,6 +31,7 @@ def undo(editor: Editor, *, batch: bool = False) -> list[str]:
 
 
 def _reverse(editor: Editor, op: Operation, history: History) -> None:
+    restored = []
     for change in history.changes:
         before, after = (None if side is None else to_text(side) for side in (change.before, change.after))
         old, new = ManagedNote(before).ledger, ManagedNote(after).ledger
@@ -46,24 +47,29 @@ def _reverse(editor: Editor, op: Operation, history: History) -> None:
             pass  # a person deleted it since
         elif history.kind == "fix" or not (old or new):
             op.write(path, _reverse_lines(before or "", after or "", now), outside_wiki=True)
-        elif isinstance(old, SourceLedger):
-            source.render(editor, op, path, replace(old, input_digest=""))
-        elif isinstance(new, SourceLedger):
+        elif old and old.kind in KINDS:
+            restored.append((path, old.kind, ManagedNote(before)))
+        elif new and new.kind == "source":
             source.withdraw(editor, op, path)
-        elif old:
-            op.write(path, ManagedNote(now).with_ledger(old))
-        elif not isinstance(new, SubjectLedger):  # such a page goes by itself, with its claims
+        elif new and not old and new.kind == "subject" and not ManagedNote(now).has_own_text:
+            op.write(path, None)
+        elif new and not old and new.kind not in ("subject", "part"):  # such a page goes by itself, with its claims
             housekeeping.withdraw(editor, op, path)
         _hold(editor, op, history, old, new)
+    # Prose stands only where its claims do, so they come back first.
+    for path, kind, earlier in sorted(restored, key=lambda each: each[1] not in ("source", "part")):
+        editor.sync()
+        if path in editor.catalog:
+            KINDS[kind].restore(editor, op, path, earlier)
     editor.settle(op)
 
 
-def _hold(editor: Editor, op: Operation, history: History, old: object, new: object) -> None:
+def _hold(editor: Editor, op: Operation, history: History, old: Ledger | None, new: Ledger | None) -> None:
     """Or the next pass would do it all again."""
-    was = old.origin if isinstance(old, SourceLedger) else None
-    if history.kind == "ingest" and isinstance(new, SourceLedger) and new.origin != was:
-        editor.decide(op, Decision("held", (new.origin.path,), Detail((new.origin.digest[:8],))))
-    elif history.kind == "retract" and was and not (isinstance(new, SourceLedger) and new.origin.digest):
+    was, now = bare_origin(old), bare_origin(new)
+    if history.kind == "ingest" and now and now != was:
+        editor.decide(op, Decision("held", (now.path,), Detail((now.digest[:8],))))
+    elif history.kind == "retract" and was and not (now and now.digest):
         editor.decide(op, Decision("held", (was.path,), Detail((was.digest[:8],))))
 
 

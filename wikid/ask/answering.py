@@ -85,7 +85,7 @@ def draft(
     searches = plan.searches(model, blank.question, earlier, wide or blank.format != "note")
     found = gather(libraries, searches)
     if model:
-        content = compose.compose(model, editor.labels.language, blank, earlier, found.findings, len(searches))
+        content = compose.compose(model, editor.labels, blank, earlier, found.findings, len(searches))
     else:
         content = compose.quote(blank, found.findings, len(searches))
     said = (each.text or each.evidence[0].wording for each in content.statements)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -11,7 +12,9 @@ from wikid.errors import ReplyError, TooLongError
 from wikid.llm.client import Model
 from wikid.llm.prompts import ask as prompts
 from wikid.pages.answer_content import Content, Group, Statement
+from wikid.text.labels import Labels
 from wikid.text.words import count_tokens, shorten
+from wikid.writing.check import Checker
 
 _Reply = prompts.Prose | prompts.Table | prompts.Deck
 _REPLY_TYPES: dict[str, type[_Reply]] = {"note": prompts.Prose, "table": prompts.Table, "marp": prompts.Deck}
@@ -41,7 +44,7 @@ def quote(blank: Content, findings: Sequence[Finding], searches: int) -> Content
 
 
 def compose(
-    model: Model, language: str, blank: Content, earlier: str, findings: Sequence[Finding], searches: int
+    model: Model, labels: Labels, blank: Content, earlier: str, findings: Sequence[Finding], searches: int
 ) -> Content:
     """Raises OutageError if the model cannot be reached."""
     if not findings:
@@ -53,14 +56,15 @@ def compose(
         _log.info("Answering from %d claims and passages", len(offered))
         prompt = prompts.answer_prompt(blank.question, [_line(each) for each in offered], earlier)
         try:
-            reply = model.ask("ask", prompts.answer_system(reply_type, language), prompt, reply_type)
+            reply = model.ask("ask", prompts.answer_system(reply_type, labels.language), prompt, reply_type)
             break
         except ReplyError as error:
             budget = sum(count_tokens(_line(each)) for each in offered) // 2
             if not isinstance(error, TooLongError) or len(_within(findings, budget)) == len(offered):
                 _log.warning("The best passages are given instead of an answer. %s", error)
                 return quote(blank, findings, searches)
-    verifier = Verifier(blank.question, offered)
+    verifier = Verifier(blank.question, offered, partial(Checker, model, "ask", labels.code, show_all=True))
+    verifier.check(_written(reply))
     content = _checked(blank, reply, verifier)
     if verifier.refused:
         _log.warning("%d of the model's sentences did not agree with the sources, and are left out.", verifier.refused)
@@ -70,6 +74,16 @@ def compose(
     used = [each for each in offered if any((each.evidence.source, q) in cited for q in each.evidence.quotes)]
     sides = [*([each, *each.rivals] for each in used), *map(verifier.numbered, reply.disagreements)]
     return replace(content, disputes=_disputes(sides), missing=verifier.remark(reply.missing))
+
+
+def _written(reply: _Reply) -> list[tuple[prompts.ReplyStatement, str]]:
+    """Each statement, with its row and column if it is a cell."""
+    if isinstance(reply, prompts.Deck):
+        return [(each, "") for slide in reply.slides for each in slide.statements]
+    rows = reply.rows if isinstance(reply, prompts.Table) else []
+    columns = reply.columns if isinstance(reply, prompts.Table) else []
+    cells = [(cell, f"{row.name}: {column}") for row in rows for cell, column in zip(row.cells, columns, strict=False)]
+    return [*cells, *((each, "") for each in reply.statements)]
 
 
 def _checked(blank: Content, reply: _Reply, verifier: Verifier) -> Content:
@@ -89,7 +103,7 @@ def _checked(blank: Content, reply: _Reply, verifier: Verifier) -> Content:
     rows = []
     for row in reply.rows:
         cells = zip(row.cells, reply.columns, strict=False)
-        checked = tuple(verifier.statement(cell, column) or Statement() for cell, column in cells)
+        checked = tuple(verifier.statement(cell, f"{row.name}: {column}") or Statement() for cell, column in cells)
         if any(each.evidence for each in checked):
             rows.append(Group(checked, verifier.label(row.name)))
     return replace(content, columns=tuple(map(verifier.label, reply.columns)), rows=tuple(rows))

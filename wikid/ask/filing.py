@@ -10,7 +10,7 @@ from wikid.pages.answer_content import Content
 from wikid.pages.answer_text import Markdown, Slides
 from wikid.pages.context import PageContext
 from wikid.pages.kinds import answer
-from wikid.pages.ledger import NoteLedger
+from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.state.files import write_atomically
 from wikid.text.words import find_name, fold
@@ -54,7 +54,9 @@ def to_outbox(context: PageContext, file: Path, content: Content) -> None:
         if content.format == "marp":
             text = _deck(context, managed, page_id, content)
         else:
-            text = managed.rewrite(NoteLedger(id=page_id), [_title(content), *Markdown(context, content).blocks()])
+            text = managed.rewrite(
+                Ledger(kind="note", id=page_id), [_title(content), *Markdown(context, content).blocks()]
+            )
         write_atomically(file, text.encode())
     except OSError as error:
         raise VaultError(f"{file} cannot be written: {error.strerror}", "Check the `outbox` folder.") from error
@@ -78,7 +80,7 @@ def _title(content: Content) -> Block:
 
 def _deck(context: PageContext, managed: ManagedNote, page_id: str, content: Content) -> str:
     blocks = [_title(content), *Slides(context, content).blocks()]
-    return ("" if managed.text else _MARP_HEADER) + managed.rewrite(NoteLedger(id=page_id), blocks)
+    return ("" if managed.text else _MARP_HEADER) + managed.rewrite(Ledger(kind="note", id=page_id), blocks)
 
 
 def _deck_path(context: PageContext, op: Operation, page_id: str, content: Content) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -12,9 +12,10 @@ from wikid.claims import Document, Origin, Quote
 from wikid.knowledge import credit
 from wikid.knowledge.store import StoredClaim
 from wikid.pages.answer_content import Evidence
+from wikid.pages.claim_facts import fingerprint
+from wikid.pages.compiled import struck_quotes
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import answer
-from wikid.pages.ledger import SourceLedger
 from wikid.search import Index, Match, Passage, Query
 from wikid.sources.cache import SourceCache
 from wikid.text.sentences import sentences
@@ -101,6 +102,7 @@ class _Finder:
         self._is_home = is_home
         self._document = cache(source_cache.document)
         self._digest = cache(lambda path: document.digest if (document := self._document(path)) else "")
+        self._struck_quotes = cache(partial(struck_quotes, editor))
         self._standing = answer.Standing(editor)
         self._sources = [each for each in self._store.sources() if each.origin.digest]
         self.notes: dict[str, None] = {}
@@ -149,15 +151,17 @@ class _Finder:
         if document is None or passage.kind == "figure":
             return
         compiled: list[str] = []
+        struck: set[str] = set()
         for source in self._sources:
             if source.origin.path == path or source.origin.digest == self._digest(path):
                 for cited in self._store.claims_from(source.id):
                     if any(_overlaps(quote.text, passage.text) for quote in cited.claim.quotes):
                         yield self._of_claim(cited)
-                if isinstance(ledger := self._context.ledger(source.page), SourceLedger):
-                    compiled += (quote.text for claim in ledger.claims for quote in claim.quotes)
+                    compiled += (quote.text for quote in cited.claim.quotes if quote.text)
+                struck |= self._struck_quotes(source.page)
         pieces = sentences(passage.text) if passage.kind == "sentence" else [passage.text]
         origin = Origin(path, self._digest(path), document.title, document.url, document.author, document.published)
+        compiled += (unit.text for unit in document.units if struck and fingerprint(unit.text) in struck)
         for is_compiled, run in groupby(pieces, lambda piece: any(_overlaps(quote, piece) for quote in compiled)):
             if not is_compiled:
                 quotes = tuple(Quote(piece, passage.kind, passage.info) for piece in run)
@@ -195,7 +199,7 @@ class _Finder:
             claim.quotes,
             claim.text,
             cited.versioned_ref,
-            cited.source.page,
+            cited.page,
             claim.locator,
             claim.speaker,
         )
@@ -232,4 +236,4 @@ def _introduced(document: Document, quote: Quote) -> Iterator[Quote]:
 
 
 def _overlaps(quote: str, text: str) -> bool:
-    return quote in text or text in quote
+    return bool(quote) and (quote in text or text in quote)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wikid.digests import digest
 from wikid.pages.pieces import Shape
 from wikid.text import header
-from wikid.text.words import tokens
+from wikid.text.words import frozen_tokens, tokens
 from wikid.vault import links, markup
 from wikid.vault.catalog import legible
 
@@ -44,7 +44,7 @@ def open_turn(text: str, name: str) -> Turn | None:
         typed = _COMMENT.sub("", links.labels_only(legible(text[position:end])))
         ticks = {box[1] != " " for box in _BOX.finditer(typed)}
         paragraphs = list(_paragraphs(typed)) or ([] if earlier else [name])
-        asked = digest(*tokens(" ".join(paragraphs)), length=8)
+        asked = digest(*frozen_tokens(" ".join(paragraphs)), length=8)
         is_complete = True in ticks or (not ticks and bool(paragraphs) and _ASKS.search(paragraphs[-1]))
         if paragraphs and is_complete and not (answer and answer["asked"] == asked):
             is_untouched = answer is not None and answer["written"] == _fingerprint(answer["text"])

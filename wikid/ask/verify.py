@@ -1,7 +1,7 @@
 """What a model wrote becomes part of an answer only as far as its evidence bears it out."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -11,6 +11,10 @@ from wikid.pages.answer_content import Evidence, Statement
 from wikid.text import grounding
 from wikid.text.sentences import sentences
 from wikid.text.words import overlap, shorten, terms
+from wikid.writing import marks
+from wikid.writing.check import Case, Checker
+from wikid.writing.evidence import Evidence as Numbered
+from wikid.writing.evidence import Item
 
 _CITATION_MARKS = re.compile(r"\s*(?<![\w\]])\[\^?\d+(?:\s*[,;–-]\s*\d+)*\](?:\[\d+\])*")
 _TAGS = re.compile(r"</?(?:a|b|br|div|details|em|i|img|li|ol|p|script|span|strong|summary|sup|ul)\b[^<>]*>|\*\*")
@@ -27,31 +31,61 @@ def tidy(text: str) -> str:
 
 
 class Verifier:
-    def __init__(self, question: str, findings: Sequence[Finding]) -> None:
+    def __init__(self, question: str, findings: Sequence[Finding], checker_for: Callable[[Numbered], Checker]) -> None:
         self._question = question
         self._findings = findings
+        self._checker = checker_for(Numbered(list(map(_item, findings))))
+        self._cases: dict[tuple[marks.Statement, str], Case] = {}
         self.refused = 0
+
+    def check(self, written: Iterable[tuple[prompts.ReplyStatement, str]]) -> None:
+        """All of an answer's statements at once, each with what it is about, if it is a table's cell."""
+        for each, about in written:
+            for single in [each] if about else _singles([each]):
+                statement = _marked(single)
+                if terms(statement.text) and not self._copied(single):
+                    self._cases.setdefault((statement, about), Case(statement, about or self._question))
+        if self._cases and self._checker.is_able:
+            self._checker.check(list(self._cases.values()))
+        else:
+            self._cases.clear()
+
+    def _copied(self, written: prompts.ReplyStatement) -> list[Evidence]:
+        text = tidy(written.text)
+        return [each.evidence for each in self.numbered(written.evidence) if text in _sentences_of(each.evidence)]
 
     def numbered(self, numbers: Iterable[int]) -> list[Finding]:
         return [self._findings[n - 1] for n in dict.fromkeys(numbers) if 1 <= n <= len(self._findings)]
 
     def statements(self, written: Iterable[prompts.ReplyStatement]) -> list[Statement]:
-        single = (replace(each, text=sentence) for each in written for sentence in sentences(tidy(each.text)))
-        checked = list(dict.fromkeys(filter(None, map(self.statement, single))))
+        checked = list(dict.fromkeys(filter(None, map(self.statement, _singles(written)))))
         stated = (each for each in checked if each.text and not each.inferred)
         retold = {quote for each in stated for evidence in each.evidence for quote in evidence.quotes}
         return [each for each in checked if each.text or not retold.issuperset(each.evidence[0].quotes)]
 
     def statement(self, written: prompts.ReplyStatement, about: str = "") -> Statement | None:
-        """A sentence that its evidence does not bear out falls back to that evidence's own words."""
         text = tidy(written.text)
         if not terms(text):
             return None
         cited = self.numbered(written.evidence)[:_MAX_EVIDENCE]
         # A sentence that was copied is no inference, and rests only on where it was copied from.
-        if copied := [each.evidence for each in cited if text in _sentences_of(each.evidence)]:
+        if copied := self._copied(written):
             return Statement(tuple(_narrowed(each, text) for each in copied), text)
-        if written.inference and cited and not self._invents(text, cited):
+        if case := self._cases.get((_marked(written), about)):
+            return self._as_judged(case)
+        return self._strictly(text, cited, about, is_inference=written.inference)
+
+    def _as_judged(self, case: Case) -> Statement | None:
+        said = marks.joined(case.verdict or [], " ")
+        if not said.evidence:
+            self.refused += 1
+            return None
+        cited = (finding.evidence for finding in self.numbered(said.evidence))
+        return Statement(tuple(cited), said.text, inferred=said.voice != "sourced")
+
+    def _strictly(self, text: str, cited: list[Finding], about: str, *, is_inference: bool) -> Statement | None:
+        """With a model that cannot check, a sentence that strays from its evidence falls back to that evidence."""
+        if is_inference and cited and not self._invents(text, cited):
             return Statement(tuple(finding.evidence for finding in cited), text, inferred=True)
         # Small models often write a true sentence and misnumber it.
         nearest = max(self._findings, key=lambda finding: _likeness(text, finding.evidence.wording))
@@ -83,6 +117,24 @@ class Verifier:
     def _invents(self, text: str, findings: Sequence[Finding]) -> bool:
         known = [self._question, *(finding.evidence.wording for finding in findings)]
         return grounding.objection(text, known, " ".join([_OPENERS, *map(_context, findings)])) in _INVENTIONS
+
+
+def _item(finding: Finding) -> Item:
+    evidence = finding.evidence
+    notes = (finding.date, evidence.speaker and f"said by {evidence.speaker}", "since superseded" * evidence.superseded)
+    text = shorten(evidence.wording.replace("\t", " | "), 1500)
+    quotes = tuple(quote.text for quote in evidence.quotes)
+    return Item(f"Source: {shorten(finding.context, 120)}", text, "; ".join(filter(None, notes)), quotes)
+
+
+def _singles(written: Iterable[prompts.ReplyStatement]) -> list[prompts.ReplyStatement]:
+    return [replace(each, text=sentence) for each in written for sentence in sentences(tidy(each.text))]
+
+
+def _marked(written: prompts.ReplyStatement) -> marks.Statement:
+    return marks.Statement(
+        tidy(written.text), "assessment" if written.inference else "sourced", tuple(written.evidence)
+    )
 
 
 def _context(finding: Finding) -> str:

@@ -1,30 +1,32 @@
 """One source, from its text to one committed operation."""
 
+import logging
+from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from wikid.claims import Document
-from wikid.errors import EditConflictError
-from wikid.ingest import earn, relate
+from wikid.claims import EXTRACTIVE, CompiledSource, Document, Relation, ref
+from wikid.errors import EditConflictError, ReplyError
+from wikid.ingest import compare, earn, relate
+from wikid.ingest.compare import Comparison
 from wikid.ingest.extract import Extraction
 from wikid.ingest.job import Job
 from wikid.knowledge import credit
+from wikid.knowledge.store import ClaimRelation, Source
 from wikid.llm.client import Model
-from wikid.llm.prompts import compose as compose_prompts
-from wikid.pages import housekeeping
+from wikid.pages import compiled, housekeeping
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source
-from wikid.pages.ledger import SourceLedger
 from wikid.sources.cache import SourceCache
 from wikid.text.words import shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
-from wikid.writing import compose
 from wikid.writing.schema import Schema
 
-_PENDING_AT_ONCE = 30
+_log = logging.getLogger(__name__)
 
 
 class Outcome(Struct, frozen=True):
@@ -49,68 +51,95 @@ class Compiler:
         document = self._source_cache.document(job.entry.path) or Document(job.entry.title, ())
         return Extraction(self._editor, self._model, schema, job, document)
 
-    def draft(self, job: Job, ahead: Sequence[Job] = ()) -> SourceLedger:
+    def draft(self, job: Job, ahead: Sequence[Job] = ()) -> CompiledSource:
         schema = Schema.read(self._editor.config)
         others = [self._extraction(schema, other) for other in ahead] if self._model else []
-        return self._extraction(schema, job).ledger(others)
+        return self._extraction(schema, job).compiled(others)
 
-    def preview(self, job: Job, ledger: SourceLedger) -> Outcome:
-        """What `commit` would do."""
-        ledger, _ = relate.relate(self._editor.store, self._model, ledger)
-        with self._editor.change("ingest", rehearse=True) as op:
-            return _outcome(self._editor, op, ledger, _stage(self._editor, op, job, ledger))
+    def preview(self, job: Job, draft: CompiledSource) -> Outcome:
+        """What `commit` would do, and what comparing the source would then find."""
+        editor, model = self._editor, self._model
+        draft = relate.relate(editor.store, draft)
+        with editor.change("ingest", rehearse=True) as op:
+            outcome = _outcome(editor, op, draft, _stage(editor, op, job, draft))
+            staged = list(filter(None, [editor.store.source(draft.id)]))
+            comparisons = list(compare.comparisons(editor.store, staged, model.context_tokens)) if model else []
+        disputes = _disputes(self._disagreements(comparisons)[0])
+        return replace(outcome, disputes=list(dict.fromkeys([*outcome.disputes, *disputes])))
 
-    def commit(self, job: Job, ledger: SourceLedger) -> Outcome:
-        """The model is called between transactions, and pages are read again after it, so edits made meanwhile stay."""
-        schema = Schema.read(self._editor.config)
-        ledger, unrelated = relate.relate(self._editor.store, self._model, ledger)
-        briefs = []
-        if self._model:
-            self._editor.refresh()
-            with self._editor.writer.operation("ingest", rehearse=True) as op:
-                _stage(self._editor, op, job, ledger)
-                pages = [page for _, page in self._editor.store.subjects(ledger.id) if page]
-                briefs = compose.plan(self._editor, schema, pages, afresh=job.afresh)
-            self._write(schema, briefs)
-        title = shorten(credit.short_title(ledger.origin), 120)
-        with self._editor.change("ingest", title, fresh=self._model is None) as op:
+    def commit(self, job: Job, draft: CompiledSource) -> Outcome:
+        """The source lands with its claims. Comparing it and writing its pages wait for the rest of its batch."""
+        editor = self._editor
+        title = shorten(credit.short_title(draft.origin), 120)
+        with editor.change("ingest", title, fresh=self._model is None) as op:
             if not self._source_cache.is_current(job.entry):
                 raise EditConflictError(f"{job.entry.path} changed while it was compiled", "It is read again.")
-            if job.source and job.source.page not in self._editor.catalog:
-                raise EditConflictError(
-                    f"{job.source.page} went while its source was compiled", "It is looked for again."
-                )
-            page = _stage(self._editor, op, job, ledger)
-            compose.apply(self._editor, op, schema, briefs)
+            if job.source and job.source.page not in editor.catalog:
+                raise EditConflictError(f"{job.source.page} went while it was compiled", "It is looked for again.")
+            page = _stage(editor, op, job, relate.relate(editor.store, draft))
             if job.proposal:
-                housekeeping.withdraw(self._editor, op, job.proposal)
-            outcome = _outcome(self._editor, op, ledger, page)
-            labels = self._editor.labels
-            op.remarks.append(f"{labels('log_source')} {markup.code_span(job.entry.path)}")
-            problems = [("log_unrelated", unrelated), *(("log_uncomposed", brief.problem) for brief in briefs)]
-            op.remarks += [f"{labels(label)} {markup.text(cause)}" for label, cause in problems if cause]
-            for new, old in outcome.disputes:
-                op.remarks.append(f"{labels('page_disagree')}: “{markup.text(new)}” ↔ “{markup.text(old)}”")
+                housekeeping.withdraw(editor, op, job.proposal)
+            outcome = _outcome(editor, op, draft, page)
+            op.remarks.append(f"{editor.labels('log_source')} {markup.code_span(job.entry.path)}")
+            op.remarks += _remarks(editor, outcome.disputes)
         return outcome
 
-    def compose_pending(self) -> None:
-        """Write the pages that missed the budget of their source."""
-        schema = Schema.read(self._editor.config)
-        briefs = compose.plan(self._editor, schema, self._editor.store.pending()[:_PENDING_AT_ONCE])
-        self._write(schema, briefs)
-        with self._editor.change("compose") as op:
-            compose.apply(self._editor, op, schema, [brief for brief in briefs if brief.written is not None])
+    def compare(self, waiting: Sequence[Source]) -> dict[str, list[tuple[str, str]]]:
+        """Compare the next few sources with each other and the wiki. Returns their new disputes, by their paths."""
+        assert self._model is not None
+        editor, store, context_tokens = self._editor, self._editor.store, self._model.context_tokens
+        sources = compare.next_sources(store, waiting, context_tokens)
+        found, problem = self._disagreements(list(compare.comparisons(store, sources, context_tokens)))
+        known = {(each.one.ref, each.other.ref) for each in store.relations(each.one for each in found)}
+        found = [each for each in found if (each.one.ref, each.other.ref) not in known]
+        title = shorten("; ".join(credit.short_title(each.origin) for each in sources), 120)
+        with editor.change("compare", title if problem or _disputes(found) else "") as op:
+            op.undoable = False
+            for each in sources:
+                _keep_relations(editor, op, each.id, found)
+            op.remarks += _remarks(editor, _disputes(found))
+            if problem:
+                op.remarks.append(f"{editor.labels('log_unrelated')} {markup.text(problem)}")
+        return {each.origin.path: _disputes([one for one in found if one.one.source == each]) for each in sources}
 
-    def _write(self, schema: Schema, briefs: Sequence[compose.Brief]) -> None:
-        if self._model:
-            compose.write(self._model, compose_prompts.system(self._editor.labels.language, schema.guidance), briefs)
+    def _disagreements(self, comparisons: Sequence[Comparison]) -> tuple[list[ClaimRelation], str]:
+        """With what kept the model from judging, if anything did."""
+        found: list[ClaimRelation] = []
+        try:
+            for comparison in comparisons:
+                assert self._model is not None
+                _log.info("Comparing %d new claims with %d earlier ones", *map(len, comparison))
+                found += compare.disagreements(self._model, comparison)
+        except ReplyError as error:
+            _log.warning("Claims were compared with earlier ones by rule only: %s", error)
+            return found, error.cause
+        return found, ""
 
 
-def _stage(editor: Editor, op: Operation, job: Job, ledger: SourceLedger) -> str:
-    title = layout.file_stem(shorten(credit.short_title(ledger.origin), 80).rstrip("…"))
+def _keep_relations(context: PageContext, op: Operation, source_id: str, found: Sequence[ClaimRelation]) -> None:
+    page = context.store.page_with_id(source_id)
+    if page and (whole := compiled.load(context, page)):
+        added = defaultdict(list)
+        for one, kind, other in found:
+            added[one.ref].append(Relation(kind, other.ref, one.claim.pin + other.claim.pin))
+        claims = (replace(c, relations=(*c.relations, *added[ref(source_id, c.id)])) for c in whole.claims)
+        origin = replace(whole.origin, uncompared=False)
+        source.render(context, op, page, replace(whole, origin=origin, claims=tuple(claims)))
+
+
+def _disputes(relations: Sequence[ClaimRelation]) -> list[tuple[str, str]]:
+    return [(each.one.claim.text, each.other.claim.text) for each in relations if each.kind == "contradicts"]
+
+
+def _remarks(context: PageContext, disputes: Sequence[tuple[str, str]]) -> list[str]:
+    return [f"{context.labels('page_disagree')}: “{markup.text(new)}” ↔ “{markup.text(old)}”" for new, old in disputes]
+
+
+def _stage(editor: Editor, op: Operation, job: Job, draft: CompiledSource) -> str:
+    title = layout.file_stem(shorten(credit.short_title(draft.origin), 80).rstrip("…"))
     page = job.source.page if job.source else _free_page(editor, title)
-    earn.create_pages(editor, op, ledger)
-    source.render(editor, op, page, ledger, job.asked_focus)
+    earn.create_pages(editor, op, draft)
+    source.render(editor, op, page, draft, job.asked_focus, due=draft.origin.compiler != EXTRACTIVE)
     editor.sync()
     return page
 
@@ -122,22 +151,18 @@ def _free_page(context: PageContext, title: str) -> str:
     return f"{layout.SOURCES}/{name}.md"
 
 
-def _outcome(editor: Editor, op: Operation, ledger: SourceLedger, page: str) -> Outcome:
+def _outcome(editor: Editor, op: Operation, draft: CompiledSource, page: str) -> Outcome:
     editor.settle(op)
     store = editor.store
     changes = [change for change in op.changes() if change.after and not change.path.startswith(layout.SOURCES)]
     pages = [change for change in changes if layout.is_page(change.path)]
-    relations = store.relations(store.claims_from(ledger.id))
+    relations = store.relations(store.claims_from(draft.id))
     return Outcome(
-        path=ledger.origin.path,
-        title=credit.short_title(ledger.origin),
+        path=draft.origin.path,
+        title=credit.short_title(draft.origin),
         page=page,
-        takeaways=source.takeaways(ledger),
+        takeaways=[claim.text for claim in draft.takeaways],
         created=[change.path for change in pages if change.before is None],
         updated=[change.path for change in pages if change.before is not None],
-        disputes=[
-            (relation.one.claim.text, relation.other.claim.text)
-            for relation in relations
-            if relation.kind == "contradicts"
-        ],
+        disputes=_disputes(relations),
     )

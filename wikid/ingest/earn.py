@@ -2,15 +2,16 @@
 
 from msgspec.structs import replace
 
-from wikid.claims import Claim, Subject, split_qualifier
+from wikid.claims import Claim, CompiledSource, Subject, split_qualifier
 from wikid.ingest.mentions import Mentions
 from wikid.ingest.standing import Account, Standing, claims_naming, deserves_a_page, earlier_accounts
 from wikid.knowledge import identity
+from wikid.pages import compiled
+from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source
 from wikid.pages.kinds import subject as subject_page
-from wikid.pages.ledger import SourceLedger, SubjectLedger
 from wikid.text.words import name_key, terms
 from wikid.vault.writer import Operation
 
@@ -18,20 +19,20 @@ MAX_NEW_PAGES = 15
 _MAX_EARLIER_SOURCES = 20
 
 
-def create_pages(editor: Editor, op: Operation, ledger: SourceLedger) -> list[str]:
+def create_pages(editor: Editor, op: Operation, whole: CompiledSource) -> list[str]:
     """For the subjects that have earned one now that this source is known, best first."""
-    accounts = [Account(each, [c for c in ledger.claims if each.name in c.subjects]) for each in ledger.subjects]
+    accounts = [Account(each, [c for c in whole.claims if each.name in c.subjects]) for each in whole.subjects]
     standings = [
-        Standing(own, earlier_accounts(editor.store, own.subject, ledger.id))
+        Standing(own, earlier_accounts(editor.store, own.subject, whole.id))
         for own in accounts
         if _is_homeless(editor, own.subject, own.claims)
     ]
-    earned = [each for each in standings if deserves_a_page(editor.store, each, ledger.origin, ledger.subjects)]
+    earned = [each for each in standings if deserves_a_page(editor.store, each, whole.origin, whole.subjects)]
     created: list[str] = []
     for standing in sorted(earned, key=lambda each: each.rank, reverse=True):
         # A page that was made a moment ago may be this subject's too.
         if len(created) < MAX_NEW_PAGES and _is_homeless(editor, *standing.own):
-            created.append(create_page(editor, op, standing.own.subject, ledger.id))
+            created.append(create_page(editor, op, standing.own.subject, whole.id))
     return created
 
 
@@ -56,10 +57,10 @@ def _is_homeless(context: PageContext, subject: Subject, own: list[Claim]) -> bo
 
 def _is_a_namesake(context: PageContext, subject: Subject, own: list[Claim], page: str) -> bool:
     """`Mercury` is `Mercury (element)` only if what is said of it speaks of an element."""
-    ledger = context.ledger(page)
-    if not isinstance(ledger, SubjectLedger) or name_key(ledger.name) != name_key(subject.name):
+    record = record_of(context.ledger(page))
+    if record is None or name_key(record.name) != name_key(subject.name):
         return False
-    ours, theirs = split_qualifier(subject.name)[1], split_qualifier(ledger.name)[1]
+    ours, theirs = split_qualifier(subject.name)[1], split_qualifier(record.name)[1]
     if bool(ours) == bool(theirs):
         return False
     unqualified = [cited.claim for cited in context.store.claims_about(page)] if ours else own
@@ -71,16 +72,14 @@ def _gain_earlier_claims(editor: Editor, op: Operation, subject: Subject, own_id
     subject = Subject(subject.name, subject.type, subject.category, subject.aliases)
     for found in list(claims_naming(editor.store, subject, own_id).values())[:_MAX_EARLIER_SOURCES]:
         page = found[0].source.page
-        ledger = editor.ledger(page)
-        if not isinstance(ledger, SourceLedger):
+        whole = compiled.load(editor, page)
+        if whole is None:
             continue
-        if any(name_key(name) in identity.keys_of(subject) for each in ledger.subjects for name in each.spellings):
+        if any(name_key(name) in identity.keys_of(subject) for each in whole.subjects for name in each.spellings):
             continue  # it has its own idea of what that name means
-        mentions = Mentions([*ledger.subjects, subject])
+        mentions = Mentions([*whole.subjects, subject])
         ids = {c.claim.id for c in found if subject.name in mentions.unmistakable_in(c.claim.text)}
         if ids:
-            claims = tuple(
-                replace(c, subjects=(*c.subjects, subject.name)) if c.id in ids else c for c in ledger.claims
-            )
-            source.render(editor, op, page, replace(ledger, claims=claims, subjects=(*ledger.subjects, subject)))
+            claims = tuple(replace(c, subjects=(*c.subjects, subject.name)) if c.id in ids else c for c in whole.claims)
+            source.render(editor, op, page, replace(whole, claims=claims, subjects=(*whole.subjects, subject)))
     editor.sync()

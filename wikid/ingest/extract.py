@@ -1,12 +1,13 @@
-"""A document to a ledger of verified claims. Only chunks that changed are compiled again."""
+"""A document to verified claims. Only chunks that changed are compiled again."""
 
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from wikid.claims import EXTRACTIVE, Claim, Document, Origin, Subject
+from wikid.claims import EXTRACTIVE, Chunk, Claim, CompiledSource, Document, Origin, naming_digest
 from wikid.digests import digest
 from wikid.errors import ReplyError, TooLongError
 from wikid.ingest import extractive, names, verify
@@ -18,13 +19,13 @@ from wikid.ingest.verify import ChunkClaims
 from wikid.knowledge import credit
 from wikid.llm.client import Model
 from wikid.llm.prompts import extract as prompts
-from wikid.pages import corrections
+from wikid.pages import compiled, corrections
 from wikid.pages.context import PageContext
-from wikid.pages.ledger import Chunk, SourceLedger
-from wikid.pages.managed_note import ManagedNote
+from wikid.writing.check import Checker
 from wikid.writing.schema import Schema
 
 _SKETCH_SIZE = 12
+_TAKEAWAYS = 3  # of a chunk
 _log = logging.getLogger(__name__)
 
 
@@ -36,39 +37,33 @@ class Extraction:
         self._document = document
         self._model = model
         self._units = content_of(document)
-        old = context.ledger(job.source.page) if job.source else None
-        self._old = old if isinstance(old, SourceLedger) else None
+        self._old = compiled.load(context, job.source.page) if job.source else None
         self._chunks = chunks(self._units, size_for(model.context_tokens) if model else MAX_TOKENS)
         is_reusable = self._old and not job.afresh and self._old.origin.compiler != EXTRACTIVE
         self._kept = {chunk.digest: chunk for chunk in self._old.chunks} if self._old and is_reusable else {}
         types = {name: kind.description for name, kind in context.config.settings.page_types.items()}
-        self._system = prompts.system(context.labels.language, types, schema.guidance, job.focus)
+        guidance = schema.guidance_within(model.context_tokens) if model else ""
+        self._system = prompts.system(context.labels.language, types, guidance, job.focus)
 
     @property
     def due(self) -> list[Units]:
         return [units for units in self._chunks if chunk_digest(units) not in self._kept]
 
-    def ledger(self, ahead: Sequence["Extraction"] = ()) -> SourceLedger:
+    def compiled(self, ahead: Sequence["Extraction"] = ()) -> CompiledSource:
         """Spare capacity goes to the sources `ahead`, whose replies then wait in the cache."""
         fresh = self._extract_due(ahead)
-        claims: list[Claim] = []
-        subjects: list[Subject] = []
-        done = []
-        for units in self._chunks:
-            name = chunk_digest(units)
-            found = fresh.get(name) or self._reuse(name, units)
-            claims += [replace(claim, chunk=name) for claim in found.claims]
-            subjects += found.subjects
-            done.append(Chunk(name, tuple(found.takeaways or [c.text for c in found.claims[:3] if c.text])))
-        origin = self._origin()
+        found = {(name := chunk_digest(units)): fresh.get(name) or self._reuse(name, units) for units in self._chunks}
+        claims = [replace(claim, chunk=name) for name, each in found.items() for claim in each.claims]
+        subjects = [subject for each in found.values() for subject in each.subjects]
+        origin = self._origin(_first_said([each.about for each in found.values()]))
         if self._model is None:
             subjects += names.find_subjects(credit.short_title(origin), self._units, origin.language)
         elif self._units and not claims:
             raise ReplyError("The model found no claim in it", "Try a stronger model, or `wikid forget` it.")
         claims, subjects = tag(self._context.store, self._with_ids(claims), subjects, origin, self._model)
-        source_id = self._old.id if self._old else self._new_id()
-        return SourceLedger(
-            id=source_id, origin=origin, chunks=tuple(done), claims=tuple(claims), subjects=tuple(subjects)
+        chunks = tuple(Chunk(name, _takeaways(name, each, claims)) for name, each in found.items())
+        return CompiledSource(
+            self._old.id if self._old else self._new_id(), origin, chunks, tuple(claims), tuple(subjects)
         )
 
     def _extract_due(self, ahead: Sequence["Extraction"]) -> dict[str, ChunkClaims]:
@@ -94,18 +89,20 @@ class Extraction:
             pool.shutdown(cancel_futures=True)
 
     def _ask(self, model: Model, units: Units) -> ChunkClaims:
-        title = self._document.title
+        opening = () if units[0] is self._units[0] else self._units[:3]
+        prompt = prompts.prompt(self._document, units, opening, is_whole=len(units) == len(self._units))
+        checker_for = partial(Checker, model, "extract", self._context.labels.code, show_all=True)
         for reuse in (True, False):
             try:
-                reply = model.ask("extract", self._system, prompts.prompt(title, units), prompts.Reply, reuse=reuse)
+                reply = model.ask("extract", self._system, prompt, prompts.Reply, reuse=reuse)
             except TooLongError:
                 if len(units) <= 2:
                     raise
                 one, other = (self._ask(model, half) for half in (units[: len(units) // 2], units[len(units) // 2 :]))
                 return ChunkClaims(
-                    one.claims + other.claims, one.subjects + other.subjects, one.takeaways + other.takeaways
+                    one.claims + other.claims, one.subjects + other.subjects, one.takeaways + other.takeaways, one.about
                 )
-            found = verify.claims_of(reply, units, title)
+            found = verify.Verification(self._document, units, checker_for).claims_of(reply)
             if found.claims or not reply.claims:
                 return found
         raise ReplyError("The model cited only lines that are not in the source", "Try a stronger model.")
@@ -119,8 +116,11 @@ class Extraction:
                 unit = places.get(claim.quotes[0].text)
                 claims.append(replace(claim, locator=unit.locator, paragraph=unit.paragraph) if unit else claim)
         named = {subject for claim in claims for subject in claim.subjects}
-        takeaways = list(self._kept[name].takeaways) if name in self._kept else []
-        return ChunkClaims(claims, [subject for subject in self._old.subjects if subject.name in named], takeaways)
+        key = self._kept[name].takeaways if name in self._kept else ()
+        takeaways = [claim.text for claim_id in key for claim in claims if claim.id == claim_id]
+        old = self._old.origin
+        about = prompts.About(old.description, old.author, old.publisher, old.published)
+        return ChunkClaims(claims, [each for each in self._old.subjects if each.name in named], takeaways, about)
 
     def _with_ids(self, claims: list[Claim]) -> list[Claim]:
         """An id comes from the quote, so a claim keeps it, and its corrections and relations, through a recompile."""
@@ -141,13 +141,14 @@ class Extraction:
         """A claim that a person corrected or cited outlives a recompile for as long as its quote is in the source."""
         if not lost or not self._job.source:
             return claims
-        catalog, page = self._context.catalog, self._job.source.page
-        precious = set(corrections.taken_over(ManagedNote(catalog.read(page), self._old)))
-        for path in catalog.may_link_to(page):
-            managed = ManagedNote(catalog.read(path))
-            is_answer = managed.ledger is not None and managed.ledger.__struct_config__.tag == "answer"
-            text = managed.text if is_answer else "\n".join(managed.written)
-            precious |= {claim.id for claim in lost if f"^{claim.id}" in text}
+        context, page = self._context, self._job.source.page
+        precious: set[str] = set()
+        for note in {claim.page or page for claim in lost}:
+            precious |= set(corrections.taken_over(context.managed(note)))
+            for path in context.catalog.may_link_to(note):
+                managed = context.managed(path)
+                text = managed.text if context.store.kind_of(path) == "answer" else "\n".join(managed.written)
+                precious |= {claim.id for claim in lost if f"^{claim.id}" in text}
         place = {unit.text: at for at, unit in enumerate(self._units)}
         chunk_of = {unit.text: chunk_digest(units) for units in self._chunks for unit in units} if precious else {}
         for claim in lost:
@@ -157,7 +158,7 @@ class Extraction:
                 claims.insert(before, replace(claim, chunk=chunk_of[first]))
         return claims
 
-    def _origin(self) -> Origin:
+    def _origin(self, about: prompts.About) -> Origin:
         document, settings = self._document, self._context.config.settings.model
         compiler = settings.name_for("extract") if settings else EXTRACTIVE
         is_partial = self._old is not None and len(self.due) < len(self._chunks)
@@ -166,8 +167,13 @@ class Extraction:
             digest=document.digest,
             title=document.title,
             url=document.url,
-            author=document.author,
-            published=document.published,
+            author=about.author or document.author,
+            publisher=about.publisher,
+            description=about.description,
+            naming=naming_digest(document.title, document.url),
+            language=document.language,
+            uncompared=settings is not None,
+            published=document.published or about.published,
             created=document.created,
             tags=document.tags,
             compiler=compiler,
@@ -175,7 +181,6 @@ class Extraction:
             focus=self._job.focus,
             sketch=tuple(sorted({digest(unit.text, length=5) for unit in self._units})[:_SKETCH_SIZE]),
             earlier=self._job.earlier,
-            language=document.language,
         )
 
     def _new_id(self) -> str:
@@ -183,3 +188,15 @@ class Extraction:
         while self._context.store.page_with_id(name):
             name = digest(name, length=8)
         return name
+
+
+def _takeaways(chunk: str, found: ChunkClaims, claims: Sequence[Claim]) -> tuple[str, ...]:
+    """As ids. If the compiler chose none, the chunk's first claims serve."""
+    ids = {claim.text: claim.id for claim in claims if claim.chunk == chunk and claim.text}
+    return tuple(dict.fromkeys(filter(None, map(ids.get, found.takeaways or ids))))[:_TAKEAWAYS]
+
+
+def _first_said(abouts: Sequence[prompts.About]) -> prompts.About:
+    """An author or a date may stand only at the end of a long source."""
+    fields = zip(*map(astuple, abouts), strict=True)
+    return prompts.About(*(next(filter(None, values), "") for values in fields))

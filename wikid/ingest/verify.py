@@ -1,24 +1,31 @@
 """From what the model said of a chunk, keep what the chunk bears out. Quotes are cut here, never taken from it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from wikid.claims import Claim, ClaimKind, Quote, Subject, Unit
+from wikid.claims import Claim, ClaimKind, Document, Quote, Subject, Unit
 from wikid.ingest.chunk import Units
 from wikid.ingest.subjects import vetted_subject
 from wikid.llm.prompts import extract
 from wikid.text import grounding
 from wikid.text.tidy import tidy
-from wikid.text.words import overlap, terms
+from wikid.text.words import has_cjk, overlap, shorten, terms
+from wikid.vault import markup
+from wikid.writing import marks
+from wikid.writing.check import Case, Checker
+from wikid.writing.evidence import Evidence, Item
+from wikid.writing.marks import Statement
 
-_MAX_EVIDENCE = 6
-_MAX_CLAIM_CHARACTERS = 700
+_MAX_EVIDENCE = 10
+_MAX_CLAIM_CHARACTERS = 900
 _MAX_NAME_CHARACTERS = 80
 _SAME_SENTENCE = 0.8
 # An exhibit copied out as the prompt showed it. Code copies it instead, without the slips.
 _RETYPED = re.compile(r"^(\[\d+\] )?\((code|math|table|list|figure)\) |⏎")
+_SAID_BY = re.compile(r"\(said by (.*?)\) (.*)")
 
 
 @dataclass
@@ -27,7 +34,8 @@ class ChunkClaims:
 
     claims: list[Claim] = field(default_factory=list)
     subjects: list[Subject] = field(default_factory=list)
-    takeaways: list[str] = field(default_factory=list)
+    takeaways: list[str] = field(default_factory=list)  # the texts of its most important claims
+    about: extract.About = field(default_factory=extract.About)
 
 
 def quote_of(unit: Unit) -> Quote:
@@ -65,80 +73,132 @@ def with_every_exhibit(units: Units, placed: list[tuple[list[int], Claim]]) -> l
     return [claim for _, claim in sorted(placed, key=lambda entry: entry[0][-1])]
 
 
-def claims_of(reply: extract.Reply, units: Units, title: str) -> ChunkClaims:
-    """Empty if no claim of the reply points at a real line."""
-    whole = "\n".join([title, *dict.fromkeys(unit.heading for unit in units), *(unit.text for unit in units)])
-    placed: list[tuple[list[int], Claim]] = []
-    for said in reply.claims:
-        evidence = _evidence(said, units)
-        if not evidence or _RETYPED.search(said.text):
-            continue
-        if said.text.count(" | ") > 1 and any(units[at].kind == "table" for at in evidence):
-            if placed and placed[-1][0][-1] == evidence[0] - 1 and units[evidence[0]].kind == "table":
-                continue  # it joins the claim that introduces it
-            said = replace(said, text="")
-        shown = {at for earlier, _ in placed for at in earlier}
-        cited = [_row_of(units[at], said.text) if at in shown else units[at] for at in evidence]
-        claim = _checked(said, cited, _context(units, evidence[0], title), whole)
-        # A demoted claim repeats its quote, which is worth saying only once.
-        if not any(claim.text == other.text and evidence == where for where, other in placed):
-            placed.append((evidence, claim))
-    if not placed and not all(_RETYPED.search(said.text) for said in reply.claims):
-        return ChunkClaims()
-    named = [extract.Subject(name) for _, claim in placed for name in claim.subjects]
-    subjects = [subject for said in (*reply.subjects, *named) if (subject := vetted_subject(said, whole))]
-    takeaways = [text for text in map(tidy, reply.takeaways) if _is_borne_out(text, units, whole)]
-    return ChunkClaims(with_every_exhibit(units, placed), subjects, list(dict.fromkeys(takeaways))[:3])
+@dataclass
+class _Candidate:
+    """A claim in the source's own words, and the wording and speaker that the model would give it."""
+
+    lines: list[int]
+    claim: Claim
+    case: Case | None
+
+    @property
+    def checked(self) -> Claim:
+        """A claim whose wording does not hold falls back to its quote."""
+        said = marks.joined((self.case and self.case.verdict) or [], " ")
+        if said.voice != "sourced":
+            return self.claim
+        attributed = _SAID_BY.fullmatch(said.text)
+        if attributed is None:
+            return replace(self.claim, text=said.text)
+        return replace(self.claim, text=attributed[2], speaker=self.claim.speaker or attributed[1])
 
 
-def _evidence(said: extract.Claim, units: Units) -> list[int]:
-    cited = sorted({number - 1 for number in said.evidence if 0 < number <= len(units)})[:_MAX_EVIDENCE]
-    if not cited:
-        return []
-    # A small model copies a sentence and gives its neighbour's number, or every number.
-    words = terms(said.text)
-    best = max(range(len(units)), key=lambda at: (overlap(words, terms(units[at].text)), at in cited))
-    if overlap(words, terms(units[best].text)) >= _SAME_SENTENCE and not grounding.objection(
-        said.text, [units[best].text]
-    ):
-        return sorted({best, *(at for at in cited if at == best + 1 and units[at].kind != "sentence")})
-    return cited
+class Verification:
+    def __init__(self, document: Document, units: Units, checker_for: Callable[[Evidence], Checker]) -> None:
+        self._document = document
+        self._units = units
+        head = extract.head(document)
+        headings = dict.fromkeys(unit.heading for unit in units)
+        self._whole = "\n".join([head, *headings, *(f"{unit.speaker} {unit.text}" for unit in units)])
+        items = [
+            Item(head, extract.shown(unit), quotes=(unit.text,), language=document.language, heading=unit.heading)
+            for unit in units
+        ]
+        self._checker = checker_for(Evidence(items))
+
+    def claims_of(self, reply: extract.Reply) -> ChunkClaims:
+        """Empty if no claim of the reply points at a real line."""
+        candidates: list[_Candidate] = []
+        for said in reply.claims:
+            if candidate := self._candidate(said, {at for each in candidates for at in each.lines}):
+                candidates.append(candidate)
+        if not candidates and not all(_RETYPED.search(said.text) for said in reply.claims):
+            return ChunkClaims()
+        description = Case(Statement(shorten(tidy(reply.source.description), 240), "assessment", (1,)))
+        cases = [each.case for each in candidates if each.case]
+        self._checker.check([*cases, description] if description.statement.text else cases)
+        # A claim that fell back repeats its quote, which is worth saying only once.
+        distinct = {(claim.text, *each.lines): (each.lines, claim) for each in candidates if (claim := each.checked)}
+        placed = list(distinct.values())
+        named = [extract.Subject(name) for _, claim in placed for name in claim.subjects]
+        subjects = [subject for said in (*reply.subjects, *named) if (subject := vetted_subject(said, self._whole))]
+        key = (next((claim.text for lines, claim in placed if n - 1 in lines), "") for n in reply.takeaways)
+        about = self._about(reply.source, marks.joined(description.verdict or [], " ").text)
+        return ChunkClaims(with_every_exhibit(self._units, placed), subjects, list(filter(None, key)), about)
+
+    def _candidate(self, said: extract.Claim, shown: set[int]) -> _Candidate | None:
+        units, lines = self._units, self._lines(said)
+        if not lines or _RETYPED.search(said.text):
+            return None
+        is_retyped_table = said.text.count(" | ") > 1 and any(units[at].kind == "table" for at in lines)
+        if is_retyped_table and units[lines[0]].kind == "table" and lines[0] - 1 in shown:
+            return None  # the table joins the claim that introduces it
+        text = "" if is_retyped_table else tidy(re.sub(r"^\[\d+\] ", "", said.text))
+        cited = [_row_of(units[at], text) if at in shown else units[at] for at in lines]
+        claim = replace(verbatim(cited, said.kind), subjects=tuple(map(tidy, said.subjects[:4])))
+        numbers, context = tuple(at + 1 for at in lines), self._context(lines[0])
+        claim = replace(claim, as_of=self._as_of(said.as_of, claim, context))
+        wording = text if text and len(text) <= _MAX_CLAIM_CHARACTERS else claim.text
+        speaker = "" if claim.speaker else self._speaker(said)
+        is_the_author = bool(speaker) and terms(speaker) <= terms(self._document.author)
+        if speaker and wording and (wording != claim.text or not is_the_author) and self._checker.is_able:
+            wording = f"(said by {speaker}) {wording}"
+        elif is_the_author or (said.kind != "fact" and terms(speaker) <= terms(self._whole)):
+            claim = replace(claim, speaker=claim.speaker or speaker)
+        case = Case(Statement(wording, "sourced", numbers), context=context) if wording != claim.text else None
+        return _Candidate(lines, claim, case)
+
+    def _lines(self, said: extract.Claim) -> list[int]:
+        units = self._units
+        cited = sorted({number - 1 for number in said.evidence if 0 < number <= len(units)})[:_MAX_EVIDENCE]
+        if not cited or not said.text:
+            return cited
+        # A small model copies a sentence and gives its neighbour's number, or every number.
+        words = terms(said.text)
+        best = max(range(len(units)), key=lambda at: (overlap(words, terms(units[at].text)), at in cited))
+        is_copy = overlap(words, terms(units[best].text)) >= _SAME_SENTENCE and words <= terms(units[best].text)
+        if is_copy and not grounding.objection(said.text, [units[best].text]):
+            return sorted({best, *(at for at in cited if at == best + 1 and units[at].kind != "sentence")})
+        return cited
+
+    def _context(self, at: int) -> str:
+        units = self._units
+        before = (unit.text for unit in units[max(0, at - 8) : at])
+        return " ".join([self._document.title, units[at].heading, *before, units[0].text])
+
+    def _as_of(self, said: str, claim: Claim, context: str) -> str:
+        """A date from the text around can only date a figure. Small models give one for everything."""
+        around = [context, self._document.published] if grounding.figures(claim.text) else []
+        date = re.match(r"\d{4}(-\d\d){0,2}", said) or re.search(r"\b\d{4}\b", said)
+        return date[0] if date and date[0][:4] in " ".join([*around, *(q.text for q in claim.quotes)]) else ""
+
+    def _speaker(self, said: extract.Claim) -> str:
+        name = re.sub(r" ?[(（].*", "", tidy(said.speaker))[:_MAX_NAME_CHARACTERS]
+        is_an_address = markup.addresses(name) or re.fullmatch(r"[\w.-]+\.[a-z]{2,}", name)
+        return name if terms(name) and not is_an_address else ""
+
+    def _may_name(self, name: str) -> bool:
+        """It is in the source, or may be a transcription from another script."""
+        return bool(terms(name) & terms(self._whole)) or has_cjk(name) != has_cjk(self._whole)
+
+    def _about(self, said: extract.About, description: str) -> extract.About:
+        """A model that could not check its own description is not believed about the rest either."""
+        if said == extract.About() or not self._checker.is_able:
+            return extract.About()
+        people = [name for name in map(tidy, said.author.split(";")) if self._may_name(name)]
+        published = re.match(r"\d{4}(-\d\d){0,2}", said.published)
+        publisher = shorten(tidy(said.publisher), _MAX_NAME_CHARACTERS)
+        return extract.About(
+            description,
+            shorten("; ".join(people), 200),
+            "" if markup.addresses(publisher) else publisher,
+            published[0] if published and published[0][:4] in self._whole else "",
+        )
 
 
 def _row_of(unit: Unit, statement: str) -> Unit:
     """An exhibit is shown once. A further claim about it quotes the line that it draws on."""
     if unit.kind == "sentence":
         return unit
-    line = max(unit.text.split("\n"), key=lambda line: overlap(terms(statement), terms(line)))
-    return replace(unit, text=re.sub(r"^\s*(\d+\.|-) ", "", line).strip(), kind="sentence", info="")
-
-
-def _context(units: Units, at: int, title: str) -> str:
-    return " ".join([title, units[at].heading, *(unit.text for unit in units[max(0, at - 8) : at]), units[0].text])
-
-
-def _checked(said: extract.Claim, cited: Units, context: str, whole: str) -> Claim:
-    claim = verbatim(cited, said.kind)
-    text = tidy(re.sub(r"^\[\d+\] ", "", said.text))
-    if text and len(text) <= _MAX_CLAIM_CHARACTERS and not grounding.objection(text, [u.text for u in cited], context):
-        claim = replace(claim, text=text)
-    speaker = tidy(said.speaker)[:_MAX_NAME_CHARACTERS]
-    is_view = said.kind in ("opinion", "prediction")
-    # A date from the text around can only date a figure. Small models give one for everything.
-    dated_by = " ".join([context if grounding.figures(claim.text) else "", *(unit.text for unit in cited)])
-    as_of = re.match(r"\d{4}(-\d\d){0,2}", said.as_of) or re.search(r"\b\d{4}\b", said.as_of)
-    return replace(
-        claim,
-        subjects=tuple(map(tidy, said.subjects[:4])),
-        speaker=claim.speaker or (speaker if is_view and terms(speaker) <= terms(whole) else ""),
-        as_of=as_of[0] if as_of and as_of[0][:4] in dated_by else "",
-    )
-
-
-def _is_borne_out(takeaway: str, units: Units, whole: str) -> bool:
-    if not 15 <= len(takeaway) <= _MAX_CLAIM_CHARACTERS or _RETYPED.search(takeaway):
-        return False
-    nearest = sorted(units, key=lambda unit: -overlap(terms(takeaway), terms(unit.text)))
-    return any(
-        not grounding.objection(takeaway, [unit.text for unit in nearest[:n]], whole) for n in (1, 5, len(units))
-    )
+    line = max(quote_of(unit).rows, key=lambda line: overlap(terms(statement), terms(line)))
+    return replace(unit, text=line, kind="sentence", info="")

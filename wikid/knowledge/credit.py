@@ -6,9 +6,14 @@ from urllib.parse import urlsplit
 
 from wikid.claims import ASSISTANT, Origin, year_of
 from wikid.knowledge.store import StoredClaim
-from wikid.text.words import shorten
+from wikid.text.words import has_cjk, shorten
 
-_NOT_A_PERSON = re.compile(r"wiki|contributor|staff|team|editor|admin|貢献者|贡献者|\d|@", re.IGNORECASE)
+_NOT_A_PERSON = re.compile(
+    r"wiki|contributor|staff|team|editor|admin|貢献者|贡献者|\d|@|://|^[\w.-]+\.[a-z]{2,}$", re.IGNORECASE
+)
+_GIVEN_NAMES = re.compile(r"[^\W\d]+\.?( ?[A-Z]\.?)*")
+_LONGEST_NAME = 4  # words
+_NAMED_AUTHORS = 3
 
 
 def site_of(url: str) -> str:
@@ -29,23 +34,37 @@ def short_title(origin: Origin) -> str:
     return origin.title
 
 
-def _author_or_site(origin: Origin) -> str:
-    authors = origin.author.split(", ")
-    who = site_of(origin.url)
-    if origin.author and len(authors[0].split()) <= 3 and not _NOT_A_PERSON.search(origin.author):
-        who = authors[0] + (" et al." if len(authors) > 1 else "")
-    return who
+def authors(origin: Origin) -> list[str]:
+    """People as they are usually named. Clippers also give `Surname; Given`, or a site's staff."""
+    parts = [part.strip() for part in re.split(r"[;,；、]", origin.author) if part.strip()]
+    if len(parts) == 2 and " " not in parts[0] and not has_cjk(parts[0]) and _GIVEN_NAMES.fullmatch(parts[1]):
+        parts = [re.sub(r"\b([A-Z])\b(?!\.)", r"\1.", parts[1]) + f" {parts[0]}"]
+    return [part for part in parts if not _NOT_A_PERSON.search(part)]
+
+
+def _who(origin: Origin) -> str:
+    people = authors(origin)
+    if not people or len(people[0].split()) > _LONGEST_NAME:
+        return ""
+    return people[0] + (" et al." if people[1:] else "")
 
 
 def voice(origin: Origin) -> str:
-    """To whom a source's own opinions are attributed."""
-    return _author_or_site(origin) or shorten(short_title(origin), 40)
+    """To whom a source's own opinions are attributed: never a web address."""
+    return _who(origin) or origin.publisher or shorten(short_title(origin), 40)
 
 
 def label(origin: Origin) -> str:
     """Author or site and year, else a short title."""
-    who, year = _author_or_site(origin), year_of(origin.published)
+    who, year = _who(origin) or origin.publisher or site_of(origin.url), year_of(origin.published)
     return f"{shorten(who, 30)} {year}" if who and year else shorten(short_title(origin), 28)
+
+
+def byline(origin: Origin) -> str:
+    people = authors(origin)
+    named = ", ".join(people[:_NAMED_AUTHORS]) + (" et al." if people[_NAMED_AUTHORS:] else "")
+    parts = dict.fromkeys((named, origin.publisher or site_of(origin.url), origin.published[:10]))
+    return ", ".join(filter(None, parts))
 
 
 def date_of(cited: StoredClaim) -> str:

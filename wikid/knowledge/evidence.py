@@ -2,48 +2,41 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from functools import cached_property
 
 from wikid.claims import Subject
 from wikid.knowledge import credit
-from wikid.knowledge.store import ClaimRelation, Store, StoredClaim
+from wikid.knowledge.store import ClaimRelation, Source, Store, StoredClaim
 from wikid.text.grammar import defines_anything, is_defined_at, is_grammatical_subject, is_only_names, leans_on_context
 from wikid.text.words import find_name
 
+_ASIDE = re.compile(r" ?[(（][^()（）]*[)）]")
 
-@dataclass
+
 class SubjectEvidence:
-    path: str
-    claims: list[StoredClaim]
-    relations: list[ClaimRelation]
-    subjects: dict[str, list[tuple[Subject, str]]]  # for each source, its subjects that have a note, with the note
-    facts: list[StoredClaim] = field(default_factory=list)  # one for each group of claims that agree
-    views: list[StoredClaim] = field(default_factory=list)
-    disputes: list[list[StoredClaim]] = field(default_factory=list)
-    outdated: list[StoredClaim] = field(default_factory=list)
-    agreeing: dict[str, list[StoredClaim]] = field(default_factory=dict)  # by ref: the claim, then those that agree
-
-    @classmethod
-    def gather(cls, store: Store, path: str, hidden: set[str]) -> "SubjectEvidence":
-        claims = store.claims_about(path)
-        subjects = {
-            source_id: [(subject, page) for subject, page in store.subjects(source_id) if page]
-            for source_id in dict.fromkeys(cited.source.id for cited in claims)
-        }
-        evidence = cls(path, claims, store.relations(claims), subjects)
-        evidence._sort(hidden)
-        return evidence
-
-    def _sort(self, hidden: set[str]) -> None:
-        same = _groups([relation for relation in self.relations if relation.kind == "same"])
-        disputed = _groups([relation for relation in self.relations if relation.kind == "contradicts"])
-        superseded = {relation.one.ref for relation in self.relations if relation.kind == "superseded"}
+    def __init__(self, store: Store, path: str, hidden: set[str]) -> None:
+        """`hidden` are the refs of claims that are not wikid's to show on this page."""
+        self.path = path
+        self.hidden = hidden
+        self.claims = store.claims_about(path)
+        self.relations = store.relations(self.claims)
+        self.by_source: dict[Source, list[StoredClaim]] = defaultdict(list)
         for cited in self.claims:
-            self.agreeing[cited.ref] = [cited, *(other for other in same.get(cited.ref, ()) if other.ref != cited.ref)]
-        placed = set(hidden)
+            self.by_source[cited.source].append(cited)
+        self.current: list[StoredClaim] = []  # one for each group of claims that agree
+        self.disputes: list[list[StoredClaim]] = []
+        self.outdated: list[StoredClaim] = []
+        self._store = store
+        self._subjects: dict[str, list[tuple[Subject, str]]] = {}
+        self._agreeing = _groups([each for each in self.relations if each.kind == "same"])
+        self._sort()
+
+    def _sort(self) -> None:
+        disputed = _groups([each for each in self.relations if each.kind == "contradicts"])
+        superseded = {each.one.ref for each in self.relations if each.kind == "superseded"}
+        placed = set(self.hidden)
         for cited in sorted(self.claims, key=lambda cited: cited.ref not in disputed):
-            group = self.agreeing[cited.ref]
-            refs = {each.ref for each in group}
+            refs = {each.ref for each in self.support(cited)}
             if refs & placed:
                 continue
             if refs & superseded:
@@ -56,57 +49,86 @@ class SubjectEvidence:
                         placed |= {each.ref for each in self.support(side)}
                 self.disputes.append(sides)
             else:
-                (self.views if cited.claim.kind in ("opinion", "prediction") else self.facts).append(cited)
+                self.current.append(cited)
             placed |= refs
 
     def support(self, cited: StoredClaim) -> list[StoredClaim]:
-        return self.agreeing.get(cited.ref, [cited])
+        """The claim, then those that say the same."""
+        return [cited, *(other for other in self._agreeing.get(cited.ref, ()) if other.ref != cited.ref)]
 
-    @property
+    def subjects_of(self, source_id: str) -> list[tuple[Subject, str]]:
+        """The source's subjects that have a note, with the note."""
+        if source_id not in self._subjects:
+            self._subjects[source_id] = [(each, page) for each, page in self._store.subjects(source_id) if page]
+        return self._subjects[source_id]
+
+    @cached_property
     def own_subjects(self) -> list[Subject]:
-        return [subject for found in self.subjects.values() for subject, page in found if page == self.path]
+        return [each for source in self.by_source for each, page in self.subjects_of(source.id) if page == self.path]
 
-    def names_in(self, cited: StoredClaim) -> list[tuple[str, str]]:
+    @cached_property
+    def main_sources(self) -> set[str]:
+        """The ids of the sources that are much about this subject."""
+        return {
+            source.id
+            for source in self.by_source
+            if any(each.central and page == self.path for each, page in self.subjects_of(source.id))
+        }
+
+    def names_in(self, source_id: str) -> list[tuple[str, str]]:
         """(name, note) for linking. The page's own names have no note, so that they shield their words."""
         return [
             (name, "" if page == self.path else page)
-            for subject, page in self.subjects.get(cited.source.id, ())
-            for name in subject.spellings
+            for subject, page in self.subjects_of(source_id)
+            for name in subject.link_names
         ]
 
     def pages_in(self, cited: StoredClaim) -> set[str]:
-        found = self.subjects.get(cited.source.id, ())
+        found = self.subjects_of(cited.source.id)
         return {page for subject, page in found if subject.name in cited.claim.subjects} - {self.path}
 
+    @cached_property
+    def _names(self) -> set[str]:
+        return {name for each in self.own_subjects for name in each.spellings}
+
+    def _lead_in(self, text: str) -> re.Match[str] | None:
+        """Where the text names the subject, if that is what the sentence is about."""
+        mentions = filter(None, (find_name(name, text) for name in self._names))
+        first = min(mentions, key=lambda found: (found.start(), -found.end()), default=None)
+        return first if first and is_grammatical_subject(text, *first.span()) else None
+
+    def defines(self, cited: StoredClaim) -> bool:
+        text = _ASIDE.sub("", cited.claim.text)
+        lead = self._lead_in(text)
+        return cited.claim.kind == "fact" and lead is not None and is_defined_at(text, lead.end())
+
+    def weight(self, cited: StoredClaim) -> float:
+        """High for a claim that says what the subject is, or comes early in a source about it."""
+        text = _ASIDE.sub("", cited.claim.text)
+        leads = self._lead_in(text) is not None
+        is_main = cited.source.id in self.main_sources
+        defines_another = not leads and cited.claim.subjects[0] not in self._names and defines_anything(text)
+        return (
+            4 * (leads and self.defines(cited))
+            + 2 * leads
+            + any(find_name(name, text) for name in self._names)
+            + is_main
+            + min(len(self.support(cited)), 3) / 2
+            + (4 if is_main else 2) / (1 + cited.position / 2)
+            - 4 * (cited.claim.kind == "instruction" or bool(cited.claim.exhibits))
+            - 2 * leans_on_context(text)
+            - 4 * defines_another
+            - 8 * is_only_names(text)
+        )
+
+    @cached_property
     def by_importance(self) -> list[StoredClaim]:
-        """The facts, those that say what the subject is first."""
-        names = {name for each in self.own_subjects for name in each.spellings}
-        central = {key for key, found in self.subjects.items() if any(s.central and p == self.path for s, p in found)}
-
-        def weight(cited: StoredClaim) -> float:
-            text = re.sub(r" ?[(（][^()（）]*[)）]", "", cited.claim.text)
-            mention = min(filter(None, (find_name(name, text) for name in names)), key=re.Match.start, default=None)
-            leads = mention is not None and is_grammatical_subject(text, *mention.span())
-            defines_another = not leads and cited.claim.subjects[0] not in names and defines_anything(text)
-            return (
-                4 * (leads and mention is not None and is_defined_at(text, mention.end()))
-                + 2 * leads
-                + (mention is not None)
-                + (cited.source.id in central)
-                + min(len(self.support(cited)), 3) / 2
-                + (4 if cited.source.id in central else 2) / (1 + cited.position / 2)
-                - 4 * (cited.claim.kind == "instruction" or bool(cited.claim.exhibits))
-                - 2 * leans_on_context(text)
-                - 4 * bool(defines_another)
-                - 8 * is_only_names(text)
-            )
-
-        return sorted(self.facts, key=weight, reverse=True)
+        return sorted(self.current, key=self.weight, reverse=True)
 
     @property
     def confidence(self) -> str:
         count = credit.witnesses(self.claims)
-        confirmed = any(credit.witnesses(group) > 1 for group in self.agreeing.values() if len(group) > 1)
+        confirmed = any(credit.witnesses(group) > 1 for group in self._agreeing.values())
         if count < 2:
             return "low"
         return "high" if (count > 2 or confirmed) and not self.is_disputed else "medium"
@@ -117,7 +139,7 @@ class SubjectEvidence:
 
 
 def _groups(relations: list[ClaimRelation]) -> dict[str, list[StoredClaim]]:
-    """For each claim, all that it is tied to, directly or not."""
+    """For each claim, all that it is related to, directly or not."""
     groups: dict[str, dict[str, StoredClaim]] = defaultdict(dict)
     for one, _, other in relations:
         joined = groups[one.ref] | groups[other.ref] | {one.ref: one, other.ref: other}

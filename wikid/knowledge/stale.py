@@ -18,7 +18,7 @@ class StalePages:
         return any(self._db.value(f"SELECT 1 FROM {table}") for table in ("vanished", "dirty"))
 
     def dependents(self, need: str) -> list[str]:
-        """The pages that declare this claim or page."""
+        """The pages that declare this claim, source or page."""
         return self._db.column("SELECT page FROM dependencies WHERE needs = ? ORDER BY page", need)
 
     def declare(self, page: str, needs: Collection[str]) -> None:
@@ -39,6 +39,7 @@ class StalePages:
         pages = {page for ref in shown for page in (*self._db.column(_PAGES_OF_CLAIM, ref), *self.dependents(ref))}
         for source_id in {ref.split("/")[0] for ref in shown}:
             pages.update(self._db.column("SELECT page FROM sources WHERE id = ?", source_id))
+            pages.update(self.dependents(source_id))
         self.mark(*pages)
 
     def _add(self, paths: Iterable[str]) -> None:

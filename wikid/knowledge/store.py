@@ -15,7 +15,12 @@ from wikid.text.words import name_key, tokens
 _decode_claim = msgspec.json.Decoder(Claim).decode
 _decode_origin = msgspec.json.Decoder(Origin).decode
 _decode_subject = msgspec.json.Decoder(Subject).decode
-_REVERSE: dict[RelationKind, RelationKind] = {"supersedes": "superseded", "superseded": "supersedes"}
+_REVERSE: dict[RelationKind, RelationKind] = {
+    "supersedes": "superseded",
+    "superseded": "supersedes",
+    "corrects": "corrected",
+    "corrected": "corrects",
+}
 
 
 @dataclass(frozen=True)
@@ -38,12 +43,16 @@ class StoredClaim:
         return ref(self.source.id, self.claim.id)
 
     @property
+    def page(self) -> str:
+        return self.claim.page or self.source.page
+
+    @property
     def versioned_ref(self) -> str:
         return f"{self.ref}@{self.claim.pin}"
 
 
 class ClaimRelation(NamedTuple):
-    """`one` is the same as, contradicts, supersedes or is superseded by `other`."""
+    """How `one` stands to `other`."""
 
     one: StoredClaim
     kind: RelationKind
@@ -91,8 +100,22 @@ class Store:
         found: str | None = self.db.value(query, page_id)
         return found
 
-    def pending(self) -> list[str]:
-        return self.db.column("SELECT path FROM ledgers WHERE pending ORDER BY path")
+    def due(self) -> list[str]:
+        """The pages that wait for the writer, those with most claims first."""
+        query = """SELECT path FROM ledgers WHERE pending ORDER BY
+            (SELECT COUNT(*) FROM subjects JOIN mentions USING (source, name) WHERE page = path)
+            + (SELECT COUNT(*) FROM claims WHERE source = ledgers.id) / 3 DESC, path"""
+        return [path for path in self.db.column(query) if not self._is_copy(path)]
+
+    def _is_copy(self, path: str) -> bool:
+        return self.page_with_id(self.db.value("SELECT id FROM ledgers WHERE path = ?", path)) != path
+
+    def written_pages(self) -> list[str]:
+        """The subject pages that have prose."""
+        query = (
+            "SELECT path FROM ledgers WHERE kind = 'subject' AND path IN (SELECT page FROM dependencies) ORDER BY path"
+        )
+        return self.db.column(query)
 
     def listed(self) -> list[Listed]:
         """Every page in wiki/, whoever wrote it."""
@@ -109,6 +132,10 @@ class Store:
         ) ON page = path ORDER BY sources * claims DESC, path LIMIT ?"""
         return list(map(Listed._make, self.db.run(query, limit)))
 
+    def count_claims_about(self, pages: Iterable[str]) -> list[int]:
+        query = "SELECT COUNT(*) FROM subjects JOIN mentions USING (source, name) WHERE page = ?"
+        return [self.db.value(query, page) for page in pages]
+
     def count_foreign_pages(self) -> int:
         """The pages in wiki/ that claims are about, and that wikid did not make."""
         query = "SELECT COUNT(*) FROM listed WHERE path IN (SELECT page FROM subjects EXCEPT SELECT path FROM ledgers)"
@@ -124,7 +151,14 @@ class Store:
         return Source(source_id, rows[0][0], _decode_origin(rows[0][1])) if rows else None
 
     def source_on(self, page: str) -> Source | None:
-        return self.source(self.db.value("SELECT id FROM ledgers WHERE path = ? AND kind = 'source'", page))
+        """The source of a source page, or of a page for one of its parts."""
+        page_id = self.db.value("SELECT id FROM ledgers WHERE path = ? AND kind IN ('source', 'part')", page)
+        return self.source(page_id.partition("-")[0]) if page_id else None
+
+    def parts_of(self, source_id: str) -> dict[int, str]:
+        """The pages for the parts of a long source, by number."""
+        ids = self.db.column("SELECT DISTINCT id FROM ledgers WHERE id > ?1 || '-' AND id < ?1 || '.'", source_id)
+        return dict(sorted((int(each.partition("-")[2]), self.page_with_id(each) or "") for each in ids))
 
     def _claims(self, condition: str, *values: object) -> list[StoredClaim]:
         query = f"SELECT source, position, claim FROM claims WHERE {condition} ORDER BY source, position"

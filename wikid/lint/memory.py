@@ -10,7 +10,7 @@ from msgspec import field
 from wikid.claims import Record
 from wikid.lint.findings import Finding
 from wikid.pages.context import PageContext
-from wikid.pages.ledger import Ledger, NoteLedger
+from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import ManagedNote
 from wikid.vault import layout
 from wikid.vault.catalog import to_text
@@ -85,10 +85,7 @@ class Memory(Record, frozen=True):
 
 def content_of(ledger: Ledger | None, kind: type[_T]) -> _T | None:
     """None if the note holds no such thing, or it is damaged."""
-    if isinstance(ledger, NoteLedger):
-        with suppress(msgspec.DecodeError):
-            return msgspec.json.decode(ledger.content, type=kind)
-    return None
+    return from_json(ledger.content, kind) if ledger else None
 
 
 def recall(context: PageContext) -> Memory | None:

@@ -13,7 +13,7 @@ from wikid.lint.memory import NAME, REPORT, Memory
 from wikid.lint.report import Report
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import publish, withdraw
-from wikid.pages.ledger import NoteLedger
+from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import ManagedNote
 from wikid.state.files import write_atomically
 from wikid.vault import layout
@@ -52,7 +52,7 @@ def _renewed(managed: ManagedNote, report: Report, memory: Memory) -> str | None
     """None if only the date would change. Unlike other notes about the wiki, what it remembers counts too."""
     blocks, content = list(report.blocks()), msgspec.json.encode(memory)
     input_digest = digest(content, *(block.text for block in blocks))
-    if managed.ledger and managed.is_intact and managed.ledger.input_digest == input_digest:
+    if managed.is_current(input_digest):
         return None
-    ledger = NoteLedger(input_digest=input_digest, content=msgspec.Raw(content))
+    ledger = Ledger(kind="note", input_digest=input_digest, content=msgspec.Raw(content))
     return managed.rewrite(ledger, blocks, {"type": "report", "updated": ""}, respect_removals=False)

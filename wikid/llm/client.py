@@ -1,8 +1,9 @@
-"""Ask the configured model for a typed reply."""
+"""Ask the configured model for a typed reply, or for text."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar, get_args
 from weakref import WeakValueDictionary
 
@@ -18,14 +19,16 @@ from wikid.llm.completion import Completion
 from wikid.llm.dialect import Dialect
 from wikid.llm.meter import Meter
 from wikid.llm.refusals import OverflowedError, RejectedError
-from wikid.llm.replies import parse, without_reasoning
+from wikid.llm.replies import answer_in, parse, without_reasoning
 from wikid.llm.server import Server
 from wikid.llm.shapes import outline, strict_schema
 from wikid.llm.window import Window
 from wikid.text.words import count_tokens
 
 _Reply = TypeVar("_Reply", bound=Struct)
-_MAX_REPLY_TOKENS = 8192
+_T = TypeVar("_T")
+MAX_REPLY_TOKENS = 8192
+_CUT_OFF = "cut off at "
 # A shorter prompt's cut-off is not remembered: it cannot be split further, so its source could never be retried.
 _SPLITTABLE_TOKENS = 400
 
@@ -35,7 +38,7 @@ class _Question(Struct, frozen=True):
     task: str
     system: str
     prompt: str
-    schema: dict[str, Any]
+    schema: dict[str, Any] | None  # None: the reply is free text
 
     @property
     def text(self) -> str:
@@ -84,24 +87,38 @@ class Model:
         schema = strict_schema(msgspec.inspect.type_info(reply_type))
         system = f"{system}\n\nReply with one JSON object of this shape, and nothing else:\n{outline(schema)}"
         question = _Question(self._settings.name_for(task), purpose or task, system, prompt, schema)
+        return self._answer(question, partial(parse, reply_type=reply_type), reuse)
+
+    def write(self, task: Task, system: str, prompt: str, read: Callable[[str], _T]) -> _T:
+        """For a reply in free text. `read` raises ReplyError for one that is of no use, which is then not kept."""
+        question = _Question(self._settings.name_for(task), task, system, prompt, None)
+        return self._answer(question, lambda reply: read(answer_in(reply)), True)
+
+    def proven(self, task: Task, test: str, run: Callable[[], bool]) -> bool:
+        """Whether the task's model passes a test. It is run once for each model, and the result is remembered."""
+        key = f"passed {test} {self._settings.base_url} {self._settings.name_for(task)}"
+        with self._alone(key):
+            if not (result := self._calls.recall(key, "")):
+                self._calls.remember(key, result := "yes" if run() else "no")
+        return result == "yes"
+
+    def _answer(self, question: _Question, read: Callable[[str], _T], reuse: bool) -> _T:
         key = digest(self._settings.base_url, question, length=32)
         with self._alone(key):
             known = self._calls.reply(key) if reuse else None
             if known == self._cut_off_mark(question):
                 raise _CutOffError
-            if known and known.startswith("{"):
-                try:
-                    return msgspec.json.decode(known, type=reply_type)
-                except msgspec.DecodeError:
-                    pass  # a damaged row: ask again
+            if known and not known.startswith(_CUT_OFF):
+                with suppress(ReplyError):  # a damaged row: ask again
+                    return read(known)
             with self._slots:
                 try:
-                    reply = self._negotiate(question, reply_type)
+                    text, reply = self._negotiate(question, read)
                 except _CutOffError:
-                    if count_tokens(prompt) >= _SPLITTABLE_TOKENS:
+                    if count_tokens(question.prompt) >= _SPLITTABLE_TOKENS:
                         self._calls.keep_reply(key, self._cut_off_mark(question))
                     raise
-                self._calls.keep_reply(key, msgspec.json.encode(reply).decode())
+                self._calls.keep_reply(key, text.encode(errors="ignore").decode())
             return reply
 
     def close(self) -> None:
@@ -117,21 +134,23 @@ class Model:
             yield
 
     def _cut_off_mark(self, question: _Question) -> str:
-        return f"cut off at {self._windows[question.model].tokens}"
+        return f"{_CUT_OFF}{self._windows[question.model].tokens}"
 
     def _dialect_key(self, model: str) -> str:
         return f"dialect {self._settings.base_url} {model}"
 
-    def _negotiate(self, question: _Question, reply_type: type[_Reply]) -> _Reply:
+    def _negotiate(self, question: _Question, read: Callable[[str], _T]) -> tuple[str, _T]:
         """Try ways of asking until one gives a good reply, and remember that one."""
         key = self._dialect_key(question.model)
         dialect = known = self._calls.recall(key, Dialect())
         junk: ReplyError | None = None
+        is_json = question.schema is not None
         while True:
             try:
                 completion = self._call(question, dialect)
             except RejectedError as rejection:
-                if (another := dialect.after_rejection(rejection.complaint)) is None:
+                another = dialect.after_rejection(rejection.complaint)
+                if another is None or (not is_json and another.mode != dialect.mode):
                     raise (junk or rejection) from None
                 dialect = another
                 continue
@@ -142,8 +161,10 @@ class Model:
             try:
                 # LM Studio puts the JSON of some models in the reasoning field.
                 misplaced = not completion.content.strip() and completion.reasoning.lstrip().startswith("{")
-                reply = parse(completion.reasoning if misplaced else completion.content, reply_type)
+                reply = read(text := completion.reasoning if misplaced else completion.content)
             except ReplyError as error:
+                if not is_json:
+                    raise
                 junk = junk or error
                 if (another := dialect.after_junk()) is None:
                     if known.guessed:
@@ -151,9 +172,9 @@ class Model:
                     raise junk from None
                 dialect = another
                 continue
-            if (dialect := replace(dialect, proven=True)) != known:
+            if (dialect := replace(dialect, proven=dialect.proven or is_json)) != known:
                 self._calls.remember(key, dialect)
-            return reply
+            return text, reply
 
     def _call(self, question: _Question, dialect: Dialect) -> Completion:
         self._meter.check_budget()
@@ -175,7 +196,7 @@ class Model:
         return completion
 
     def _send(self, question: _Question, dialect: Dialect, room: int) -> Completion:
-        limit = min(room, _MAX_REPLY_TOKENS)
+        limit = min(room, MAX_REPLY_TOKENS)
         request = dialect.request(question.task, question.system, question.prompt, question.schema, limit)
         completion = Completion()
         try:

@@ -28,7 +28,7 @@ class Dialect(Struct, frozen=True):
     proven: bool = False  # it has given a good reply
     guessed: bool = False  # a stricter mode was left for its bad reply, which may have been chance
 
-    def request(self, task: str, system: str, prompt: str, schema: dict[str, Any], limit: int) -> dict[str, Any]:
+    def request(self, task: str, system: str, prompt: str, schema: dict[str, Any] | None, limit: int) -> dict[str, Any]:
         messages = [{"role": "system", "content": system}, {"role": "user", "content": prompt}]
         if "system" in self.refused:
             messages = [{"role": "user", "content": f"{system}\n\n{prompt}"}]
@@ -37,12 +37,12 @@ class Dialect(Struct, frozen=True):
         request["temperature"] = 0.2
         if "stream" not in self.refused:
             request |= {"stream": True, "stream_options": {"include_usage": True}}
-        if self.mode == "json_schema":
+        if schema and self.mode == "json_schema":
             request["response_format"] = {
                 "type": self.mode,
                 self.mode: {"name": task, "strict": True, "schema": schema},
             }
-        elif self.mode == "json_object":
+        elif schema and self.mode == "json_object":
             request["response_format"] = {"type": self.mode}
         if self.reasoning_off:
             request["reasoning_effort"] = "none"

@@ -39,12 +39,17 @@ def without_reasoning(text: str) -> str | None:
     return None if _OPENS_REASONING.match(text) else text
 
 
-def parse(text: str, reply_type: type[_Reply]) -> _Reply:
+def answer_in(text: str) -> str:
     answer = without_reasoning(text)
     if answer is None:
         raise ReplyError("The model's reasoning never ended, so it gave no answer", _REMEDY)
     if not answer.strip():
         raise ReplyError("The model's reply was empty", _REMEDY)
+    return answer.encode(errors="ignore").decode()
+
+
+def parse(text: str, reply_type: type[_Reply]) -> _Reply:
+    answer = answer_in(text)
     start = _OBJECT.search(answer)
     if start is None:
         raise ReplyError("The model's reply was not JSON", _REMEDY)

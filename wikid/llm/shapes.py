@@ -46,10 +46,16 @@ def conform(value: object, kind: inspect.Type) -> object:
         return kept
     if isinstance(kind, _LISTS) and value is not None:
         items = value if isinstance(value, list) else [value]
-        return [conform(item, kind.item_type) for item in items if item is not None]
+        conformed = (conform(item, kind.item_type) for item in items)
+        is_numbers = isinstance(kind.item_type, inspect.IntType)
+        return [item for item in conformed if item is not None and not (is_numbers and _is_words(item))]
     if isinstance(kind, inspect.LiteralType) and isinstance(value, str):
         return next((choice for choice in kind.values if str(choice).casefold() == value.strip().casefold()), value)
     if isinstance(kind, inspect.StrType) and type(value) in (str, int, float):
         # JSON can spell half a surrogate pair, which no file can hold.
         return str(value).encode(errors="ignore").decode()
     return value
+
+
+def _is_words(value: object) -> bool:
+    return isinstance(value, str) and not value.strip().isdigit()

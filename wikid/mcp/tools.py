@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _PAGE = 20_000  # characters of one read
 _MAX_ITEMS = 200
-_OWN_COMMENT = re.compile(r"^<!-- wikid:.*-->\r?\n*", re.MULTILINE)
+_OWN_COMMENT = re.compile(r"^<!-- wikid:.*?-->\r?\n*", re.MULTILINE | re.DOTALL)
 
 
 class Message(TypedDict):

@@ -1,265 +1,156 @@
-"""The body of an entity or concept page: composed prose where there is some, arranged claims where there is not."""
+"""A subject's page as it stands: its prose, and what its writer has yet to see."""
 
-import re
-import textwrap
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
 
-from wikid.knowledge import credit
+from msgspec.structs import replace
+
+from wikid.claims import EXTRACTIVE, Category, Record
+from wikid.digests import digest
 from wikid.knowledge.evidence import SubjectEvidence
-from wikid.knowledge.store import StoredClaim
-from wikid.pages import citations, exhibits
+from wikid.knowledge.store import Source, StoredClaim
+from wikid.pages import citations, format1, prose, prose_text
 from wikid.pages.context import PageContext
-from wikid.pages.ledger import Section
-from wikid.pages.managed_note import Block, heading
-from wikid.text.grammar import leans_on_context
-from wikid.text.words import find_name, has_cjk, name_key, shorten
-from wikid.vault import markup
+from wikid.pages.ledger import Ledger, from_json
+from wikid.pages.managed_note import ManagedNote
+from wikid.pages.prose import Pins, Prose, ProseBlock, Sentence
 
-SHORT_PAGE = 12  # claims; up to here a page needs no sections
-_MAX_ARRANGED = 60
-_MAX_UNFOLDED = 8
-_MAX_EXHIBIT_LINES = 40
+_WORTH_A_REWRITE = 3  # claims from sources that only mention the subject
 _MAX_RELATED = 10
-_PARAGRAPH_CHARACTERS = 520
-_FULL_STOP = re.compile(r"[.!?。！？]\W{0,2}$")
 
 
-class CitedSentence(NamedTuple):
-    text: str
-    claims: list[StoredClaim]
-    inferred: bool = False
+class SubjectRecord(Record, frozen=True):
+    """The `subject` row of the ledger."""
+
+    name: str
+    type: str = "entity"
+    category: Category = "other"
+    guest: bool = False  # a region in somebody else's page
+    recipe: str = ""  # of the model, schema and language that wrote the prose
+    partial: bool = False  # its writer could not select, so the claims that the prose leaves out are listed
+    damaged: bool = False  # some of the prose went with a claim
+    relations: str = ""  # a digest of the disagreements that the writer has seen
 
 
-Paragraph = list[CitedSentence]
-Part = tuple[str, list[Paragraph]]
-
-
-def standing(sections: Sequence[Section], evidence: SubjectEvidence) -> list[Part]:
-    """The stored prose, less every sentence that cites a claim since withdrawn, corrected, disputed or taken over."""
-    live = {each.versioned_ref: each for cited in evidence.facts for each in evidence.support(cited)}
-    parts = []
-    for section in sections:
-        paragraphs = [
-            [
-                CitedSentence(
-                    sentence.text, [live[versioned_ref] for versioned_ref in sentence.claims], sentence.inferred
-                )
-                for sentence in paragraph
-                if all(versioned_ref in live for versioned_ref in sentence.claims)
-            ]
-            for paragraph in section.paragraphs
-        ]
-        if any(paragraphs):
-            parts.append((section.heading, [part for paragraph in paragraphs for part in _cut_at_exhibits(paragraph)]))
-    return parts
-
-
-def _cut_at_exhibits(paragraph: Paragraph) -> list[Paragraph]:
-    """A formula or table follows the sentence that introduces it, even if the model wrote on."""
-    parts: list[Paragraph] = [[]]
-    for statement in paragraph:
-        parts[-1].append(statement)
-        if not statement.inferred and any(cited.claim.exhibits for cited in statement.claims):
-            parts.append([])
-    return list(filter(None, parts))
-
-
-def related(evidence: SubjectEvidence) -> dict[str, list[StoredClaim]]:
-    """The pages that share the most claims with this one."""
-    shared = defaultdict(list)
-    for cited in evidence.claims:
-        for page in evidence.pages_in(cited):
-            shared[page].append(cited)
-    return dict(sorted(shared.items(), key=lambda item: (-len(item[1]), item[0]))[:_MAX_RELATED])
-
-
-def _can_be_continued(cited: StoredClaim) -> bool:
-    return not cited.claim.exhibits and _FULL_STOP.search(cited.claim.text) is not None
+def record_of(ledger: Ledger | None) -> SubjectRecord | None:
+    """None unless this is a subject page's ledger."""
+    if ledger is None or ledger.kind != "subject":
+        return None
+    if ledger.format == 1 and (old := from_json(ledger.content, SubjectRecord)):
+        return replace(old, recipe="", partial=True)
+    return ledger.record("subject", SubjectRecord)
 
 
 class Article:
-    def __init__(self, context: PageContext, evidence: SubjectEvidence, sections: Sequence[Section]) -> None:
-        self._context = context
-        self._labels = context.labels
-        self._evidence = evidence
-        self._linked: set[str] = set()
-        self._exhibited: set[str] = set()
-        parts = standing(sections, evidence)
-        if not parts:
-            parts = self._arrange()
-        elif parts[0][0] and (unused := self._unused(parts, evidence.by_importance())):
-            parts.insert(0, ("", [[CitedSentence(unused[0].claim.text, [unused[0]])]]))
-        if len(parts) == 1 and not parts[0][0] and len(evidence.facts) <= SHORT_PAGE:
-            # What the model left out of a short page reads better as its continuation than as a list.
-            parts[0][1].extend(self._paragraphs(self._unused(parts, evidence.facts)))
-        self._parts = parts
-        self._rest = self._unused(parts, evidence.facts)
+    def __init__(self, context: PageContext, path: str, managed: ManagedNote, record: SubjectRecord) -> None:
+        self.managed = managed
+        self.record = record
+        self.pins = Pins(context.store)
+        # What a person removed, or cites in their own words, is not wikid's to show.
+        theirs = citations.refs_in("\n\n".join(managed.written), path, context.catalog, context.store)
+        self.evidence = SubjectEvidence(context.store, path, managed.hidden | theirs)
+        ledger = managed.ledger or Ledger(kind="subject")
+        self.seen = {source_id: seen for source_id, _, seen in (each.partition(" ") for each in ledger.tagged("seen"))}
+        self.prose = self._from_format1(ledger) if ledger.format == 1 else prose_text.read(managed)
+        self.has_changed = False
+        self._drop_fallen()
+
+    def _from_format1(self, ledger: Ledger) -> list[ProseBlock]:
+        """Its writer counts as having seen everything, so that an upgrade calls for no rewriting."""
+        old = from_json(ledger.content, format1.Prose) or format1.Prose()
+        if not old.pending:
+            self._see_all()
+        return prose.without_empty_sections(map(self.pins.pinned, self._format1_blocks(old)))
+
+    def _format1_blocks(self, old: format1.Prose) -> Iterator[ProseBlock]:
+        evidence = self.evidence
+        live = {each.versioned_ref: each for cited in evidence.current for each in evidence.support(cited)}
+        for section in old.sections:
+            if section.heading:
+                yield ProseBlock.of("heading", Sentence(section.heading))
+            for paragraph in section.paragraphs:
+                told: list[Sentence] = []
+                for each in (each for each in paragraph if all(name in live for name in each.claims)):
+                    claims = [same for name in each.claims for same in evidence.support(live[name])]
+                    refs = tuple(dict.fromkeys(cited.ref for cited in claims))
+                    told.append(Sentence(each.text, "assessment" if each.inferred else "sourced", refs))
+                    if not each.inferred and (shown := [cited for cited in claims if cited.claim.exhibits]):
+                        yield ProseBlock.of("paragraph", *told)
+                        yield ProseBlock.of("exhibit", Sentence("", "sourced", (shown[0].ref,)))
+                        told = []
+                if told:
+                    is_judgement = all(each.voice == "assessment" for each in told)
+                    yield ProseBlock.of("callout" if is_judgement else "paragraph", *told)
+
+    def _drop_fallen(self) -> None:
+        departed = self.seen.keys() - {source.id for source in self.evidence.by_source}
+        self.prose, fallen = prose.standing(self.prose, self.pins, departed)
+        for ref in prose.cited(fallen):
+            self.seen.pop(ref.partition("/")[0], None)  # so that what else those blocks told is listed meanwhile
+        if fallen:
+            self.record, self.has_changed = replace(self.record, damaged=True), True
+
+    def _see_all(self) -> None:
+        self.seen = dict(self._sightings)
+        self.record = replace(self.record, relations=self._relations, damaged=False)
+
+    def put(self, blocks: Prose) -> None:
+        """Other prose in place of this. A block that would repeat what a person removed or rewrote is left out."""
+        hidden = self.evidence.hidden
+        kept = (block for block in blocks if block in self.prose or hidden.isdisjoint(block.claims))
+        self.prose, self.has_changed = prose.without_empty_sections(kept), True
+        self._drop_fallen()
+
+    def written(self, blocks: Prose, recipe: str, *, partial: bool) -> None:
+        self._see_all()
+        self.record = replace(self.record, recipe=recipe, partial=partial)
+        self.put(blocks)
+
+    @cached_property
+    def _sightings(self) -> dict[str, str]:
+        return {
+            source.id: digest(
+                *(cited.versioned_ref for cited in claims), source.origin.compiler == EXTRACTIVE, length=6
+            )
+            for source, claims in self.evidence.by_source.items()
+        }
+
+    @cached_property
+    def _relations(self) -> str:
+        found = sorted(
+            (each.one.ref, each.kind, each.other.ref) for each in self.evidence.relations if each.kind != "same"
+        )
+        return digest(found, length=6) if found else ""
 
     @property
-    def summary(self) -> str:
-        told = (each.text for _, paragraphs in self._parts for paragraph in paragraphs for each in paragraph)
-        return shorten(next(told, "") or next((cited.claim.text for cited in self._evidence.claims), ""), 140)
+    def unseen_sources(self) -> list[Source]:
+        return [each for each in self.evidence.by_source if self.seen.get(each.id) != self._sightings[each.id]]
 
-    def _unused(self, parts: list[Part], claims: list[StoredClaim]) -> list[StoredClaim]:
-        told = (each for _, paragraphs in parts for paragraph in paragraphs for each in paragraph if not each.inferred)
-        used = {cited.ref for statement in told for cited in statement.claims}
-        return [cited for cited in claims if not any(each.ref in used for each in self._evidence.support(cited))]
+    def untold(self, claims: list[StoredClaim]) -> list[StoredClaim]:
+        told = prose.cited(self.prose)
+        return [cited for cited in claims if not any(each.ref in told for each in self.evidence.support(cited))]
 
-    def _arrange(self) -> list[Part]:
-        """With no model: the claims in their own words, under their sources' headings."""
-        ranked = self._evidence.by_importance()
-        if not ranked:
-            return []
-        first = ranked[0]
-        share = Counter(cited.source.id for cited in ranked)
-        chosen = sorted(ranked[1:_MAX_ARRANGED], key=lambda c: (-share[c.source.id], c.source.id, c.position))
-        near = (first.source.id, first.claim.paragraph)
-        lead = [first, *(c for c in chosen if (c.source.id, c.claim.paragraph) == near and c.position > first.position)]
-        topics: dict[str, list[StoredClaim]] = defaultdict(list)
-        for cited in chosen:
-            if cited not in lead:
-                topics[self._topic(cited, len(share) > 1) if len(ranked) > SHORT_PAGE else ""].append(cited)
-        opening = topics.pop("", [])
-        for topic in [topic for topic, claims in topics.items() if len(claims) < 2]:
-            topics.setdefault(self._labels("page_other"), []).extend(topics.pop(topic))
-        parts = [("", self._paragraphs(lead) + self._paragraphs(opening))]
-        return parts + [(topic, self._paragraphs(claims)) for topic, claims in topics.items()]
+    @property
+    def new_claims(self) -> list[StoredClaim]:
+        unseen = {source.id for source in self.unseen_sources}
+        return self.untold([cited for cited in self.evidence.current if cited.source.id in unseen])
 
-    def _topic(self, cited: StoredClaim, several_sources: bool) -> str:
-        topic = re.sub(r"^(\d+(\.\d+)*[.)]?|[IVX]+\.) ", "", cited.claim.heading).rstrip(":")
-        if any(name_key(topic) == name_key(own.name) for own in self._evidence.own_subjects) and topic:
-            return ""
-        # A tutorial's "Prerequisites" means nothing away from the tutorial.
-        if several_sources and (cited.claim.kind == "instruction" or not topic):
-            return credit.short_title(cited.source.origin)
-        return topic
+    @property
+    def has_new_disagreement(self) -> bool:
+        return self.record.relations != self._relations
 
-    def _paragraphs(self, claims: list[StoredClaim]) -> list[Paragraph]:
-        paragraphs: list[Paragraph] = []
-        for previous, cited in zip([None, *claims], claims, strict=False):
-            follows = previous is not None and previous.source == cited.source and _can_be_continued(previous)
-            length = sum(len(each.text) * (1 + has_cjk(each.text)) for each in paragraphs[-1]) if paragraphs else 0
-            if not follows or (length > _PARAGRAPH_CHARACTERS and not leans_on_context(cited.claim.text)):
-                paragraphs.append([])
-            paragraphs[-1].append(CitedSentence(cited.claim.text, [cited]))
-        return paragraphs
+    @property
+    def is_due(self) -> bool:
+        """A passing mention does not by itself buy a rewrite, and neither does a source that no model has read."""
+        if all(source.origin.compiler == EXTRACTIVE for source in self.evidence.by_source):
+            return False
+        new = [cited for cited in self.new_claims if cited.source.origin.compiler != EXTRACTIVE]
+        is_much = len(new) >= _WORTH_A_REWRITE or any(cited.source.id in self.evidence.main_sources for cited in new)
+        return self.record.damaged or self.has_new_disagreement or is_much or (bool(new) and not self.prose)
 
-    def blocks(self) -> Iterator[Block]:
-        has_lead = bool(self._parts) and not self._parts[0][0]
-        if has_lead:
-            yield from self._part(*self._parts[0])
-        for sides in self._evidence.disputes:
-            yield from self._callout("warning", "page_disagree", sides, f"dispute:{sides[0].ref}")
-        for title, paragraphs in self._parts[has_lead:]:
-            yield from self._part(title, paragraphs)
-        if self._evidence.outdated:
-            yield from self._callout("note", "page_superseded", self._evidence.outdated, "history")
-        if self._evidence.views:
-            yield heading(self._labels("page_perspectives"))
-            for cited in self._evidence.views:
-                speaker = cited.claim.speaker or credit.voice(cited.source.origin)
-                is_attributed = cited.claim.text.startswith(speaker)
-                yield self._item(cited, "- " if is_attributed else f"- **{markup.text(speaker)}:** ")
-        yield from self._more()
-        yield from self._related()
-
-    def _part(self, title: str, paragraphs: list[Paragraph]) -> Iterator[Block]:
-        if title:
-            self._linked.clear()
-            yield heading(markup.text(title))
-        for number, paragraph in enumerate(paragraphs):
-            for inferred, run in groupby(paragraph, key=lambda statement: statement.inferred):
-                statements = list(run)
-                claims = [cited for statement in statements for cited in statement.claims]
-                if inferred:
-                    words = " ".join(self._words(statement) for statement in statements)
-                    text = markup.callout("tip", self._labels("page_interpretation"), [words])
-                    yield Block(f"inferred:{title}:{number}", text)
-                    continue
-                yield Block(f"{title}:{number}", self._prose(statements), self._refs(claims))
-                for cited in claims:
-                    yield from self._exhibits(cited)
-
-    def _refs(self, claims: list[StoredClaim]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(cited.ref for cited in claims))
-
-    def _words(self, statement: CitedSentence) -> str:
-        names = [name for cited in statement.claims for name in self._evidence.names_in(cited)]
-        fallback = f"*{self._labels(f'exhibit_{statement.claims[0].claim.quotes[0].kind}')}*"
-        return markup.text(statement.text, dict.fromkeys(names), self._linked) or fallback
-
-    def _prose(self, statements: list[CitedSentence]) -> str:
-        """A run of sentences from the same claims cites them once."""
-        sentences = []
-        for _, run in groupby(statements, key=lambda statement: statement.claims):
-            *before, last = run
-            support = [each for cited in last.claims for each in self._evidence.support(cited)]
-            sentences += [*map(self._words, before), citations.cited_sentence(self._words(last), support)]
-        return " ".join(sentences)
-
-    def _exhibits(self, cited: StoredClaim) -> Iterator[Block]:
-        for quote in cited.claim.exhibits:
-            shown = exhibits.render(quote, self._context.catalog, cited.source.origin.path)
-            if not shown or shown in self._exhibited:
-                continue
-            self._exhibited.add(shown)
-            if shown.count("\n") > _MAX_EXHIBIT_LINES:
-                shown = f"*{markup.link(cited.source.page, self._labels('page_in_full'), f'^{cited.claim.id}')}*"
-            elif quote.kind == "list":
-                # An indent of one space keeps the list one piece, and renders the same.
-                shown = textwrap.indent(shown, " ")
-            yield Block(f"exhibit:{cited.ref}:{quote.text}", shown)
-
-    def _item(self, cited: StoredClaim, prefix: str, date: str = "") -> Block:
-        words = self._words(CitedSentence(cited.claim.text, [cited]))
-        line = citations.cited_sentence(words, self._evidence.support(cited))
-        return Block(
-            cited.ref,
-            prefix + (f"**{markup.text(date)}:** " if date not in cited.claim.text else "") + line,
-            (cited.ref,),
-        )
-
-    def _callout(self, kind: str, label: str, claims: list[StoredClaim], key: str) -> Iterator[Block]:
-        yield Block(key, markup.callout(kind, self._labels(label), []))
-        yield from (self._item(cited, "> - ", credit.date_of(cited)) for cited in claims)
-
-    def _more(self) -> Iterator[Block]:
-        if not self._rest:
-            return
-        yield heading(self._labels("page_more"))
-        if len(self._rest) <= _MAX_UNFOLDED:
-            for cited in sorted(self._rest, key=lambda cited: bool(cited.claim.exhibits)):
-                yield self._item(cited, "" if cited.claim.exhibits else "- ")
-                yield from self._exhibits(cited)
-            return
-        for source, run in groupby(self._rest, key=lambda cited: cited.source):
-            claims = list(run)
-            title = f"{markup.text(shorten(credit.short_title(source.origin), 70))} ({len(claims)})"
-            yield Block(f"more:{source.id}", markup.callout("quote", title, [], folded=True))
-            yield from (self._item(cited, "> - ") for cited in claims)
-
-    def _related(self) -> Iterator[Block]:
-        neighbours = related(self._evidence)
-        if neighbours:
-            yield heading(self._labels("page_related"))
-        shown = {cited.ref for cited in self._evidence.facts}
-        for page, shared in neighbours.items():
-            # The reason is the briefest whole statement that names both, or else where they meet.
-            usable = [c for c in shared if c.ref in shown and self._explains(c, page)]
-            best = min(usable, key=lambda cited: len(cited.claim.text), default=None)
-            if best and len(best.claim.text) * (1 + has_cjk(best.claim.text)) <= 150:
-                shown.remove(best.ref)
-                reason = citations.cited_sentence(markup.text(best.claim.text), [best])
-            else:
-                source = Counter(cited.source for cited in shared).most_common(1)[0][0]
-                title = markup.link(source.page, shorten(credit.short_title(source.origin), 50))
-                reason = self._labels("page_shared", n=len(shared), source=title)
-            yield Block(f"related:{page}", f"- {self._context.page_link(page)} — {reason}")
-
-    def _explains(self, cited: StoredClaim, page: str) -> bool:
-        text = cited.claim.text
-        names = (name for name, note in self._evidence.names_in(cited) if note == page)
-        return not cited.claim.exhibits and not leans_on_context(text) and any(find_name(name, text) for name in names)
+    @cached_property
+    def related(self) -> list[str]:
+        """The pages that share the most claims with this one."""
+        shared = Counter(page for cited in self.evidence.claims for page in self.evidence.pages_in(cited))
+        return sorted(shared, key=lambda page: (-shared[page], page))[:_MAX_RELATED]

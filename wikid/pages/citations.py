@@ -1,4 +1,4 @@
-"""Links to claims."""
+"""Marks that open a claim, numbered by source within a page."""
 
 import re
 from collections.abc import Iterable
@@ -8,19 +8,49 @@ from wikid.knowledge.store import Store, StoredClaim
 from wikid.vault import links, markup
 from wikid.vault.catalog import Catalog
 
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+GAP = "\u202f"  # narrow and unbreakable: it keeps ¹ ² from reading as ¹², and 3 ¹ from reading as a power
+# The word joiner tells these from a degree sign or a dagger in the text.
+BACKGROUND, ASSESSMENT = "\u2060°", "\u2060†"
+_LINK = r"\[\[[^\[\]]*#\^c-[0-9a-f]{6}\\?\|[⁰¹²³⁴-⁹]+\]\]"
+MARKS = re.compile(rf"{GAP}?(?:(?:{BACKGROUND}|{ASSESSMENT})(?:{GAP}{_LINK})*|{_LINK}(?:{GAP}{_LINK})*)")
+
+
+class Numbering:
+    """A source keeps its number for good, even after it has left the page."""
+
+    def __init__(self, source_ids: Iterable[str] = ()) -> None:
+        self._numbers = {source_id: number for number, source_id in enumerate(source_ids, 1)}
+
+    @property
+    def source_ids(self) -> tuple[str, ...]:
+        return tuple(self._numbers)
+
+    def number(self, source_id: str) -> int:
+        return self._numbers.setdefault(source_id, len(self._numbers) + 1)
+
+    def marks(self, claims: Iterable[StoredClaim]) -> str:
+        """One for each source, which opens the first of its claims."""
+        firsts: dict[int, StoredClaim] = {}
+        for cited in claims:
+            firsts.setdefault(self.number(cited.source.id), cited)
+        return GAP.join(
+            markup.link(cited.page, str(number).translate(_RAISED), f"^{cited.claim.id}")
+            for number, cited in sorted(firsts.items())
+        )
+
+    def cite(self, markdown: str, claims: Iterable[StoredClaim]) -> str:
+        return attach(markdown, self.marks(claims))
+
+
+def attach(markdown: str, marks: str) -> str:
+    """After `!`, a link would be an embed."""
+    return markdown + (GAP if marks and re.search(r"[\d$!`]\**$", markdown) else "") + marks
+
 
 def link(cited: StoredClaim) -> str:
-    return markup.link(cited.source.page, credit.label(cited.source.origin), f"^{cited.claim.id}")
-
-
-def cite(claims: Iterable[StoredClaim]) -> str:
-    return "(" + "; ".join(dict.fromkeys(map(link, claims))) + ")"
-
-
-def cited_sentence(markdown: str, claims: Iterable[StoredClaim]) -> str:
-    """The citation goes before a closing full stop or colon."""
-    ending = re.search(r"(?<![.\\])[.:。：]$", markdown)
-    return f"{markdown[: ending.start()]} {cite(claims)}{ending[0]}" if ending else f"{markdown} {cite(claims)}"
+    """Named after its source, for a note with no list of sources."""
+    return markup.link(cited.page, credit.label(cited.source.origin), f"^{cited.claim.id}")
 
 
 def refs_in(markdown: str, path: str, catalog: Catalog, store: Store) -> set[str]:

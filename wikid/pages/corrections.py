@@ -5,10 +5,8 @@ import re
 from msgspec.structs import replace
 
 from wikid.claims import Claim, Quote
-from wikid.pages import exhibits, pieces
-from wikid.pages.ledger import SourceLedger
+from wikid.pages import claim_items, pieces
 from wikid.pages.managed_note import ManagedNote
-from wikid.vault import links, markup
 
 _ITEM_START = re.compile(r"[ \t>]*([-*+]|\d+[.)]) +(\[.\] )?")
 _ANNOTATION = re.compile(
@@ -26,28 +24,19 @@ def visible_ids(managed: ManagedNote) -> set[str]:
     return {found[-1] for line in firsts if (found := pieces.CLAIM_ANCHOR.findall(line))} | set(taken_over(managed))
 
 
-def standing_claims(ledger: SourceLedger, managed: ManagedNote) -> list[Claim]:
-    """Without those that a person deleted, and with their corrections."""
-    visible, theirs = visible_ids(managed), taken_over(managed)
-    return [_corrected(claim, theirs.get(claim.id)) for claim in ledger.claims if claim.id in visible]
-
-
-def _corrected(claim: Claim, piece: str | None) -> Claim:
-    if piece is None:
-        return claim
-    item, *after = pieces.split(piece, group_claims=False)
+def corrected(claim: Claim, piece: str) -> Claim:
+    """The claim, with its first quotes, as a person's piece now has it."""
     lines = piece.split("\n")
     last = next(at for at, line in enumerate(lines) if f"^{claim.id}" in line)
     first = next((at for at in range(last, -1, -1) if _ITEM_START.match(lines[at])), last)
     text = _words(" ".join(lines[first : last + 1])) or claim.text
     # The place in the source and an exhibit's label are wikid's words, set in italics.
     text = text.rsplit(" *(", 1)[0] if claim.locator else text
-    if not claim.text and text.startswith("*") and text.endswith("*"):
+    if claim.exhibits and re.fullmatch(r"\*[^*]+\*", text):
         text = ""
     if first or len(pieces.CLAIM_ANCHOR.findall(piece)) > 1:  # it was moved in among other items
         return replace(claim, text=text)
-    listed = [line for line in item.split("\n")[last + 1 :] if line.strip() and not line.strip().startswith("- “")]
-    shown = [quote for markdown in ("\n".join(listed), *after) if markdown and (quote := exhibits.read_back(markdown))]
+    shown = claim_items.shown_quotes("\n".join([lines[0], *lines[last + 1 :]]))
     quotes = tuple(quote for original in claim.quotes if (quote := _as_shown(original, shown)))
     return replace(claim, text=text, quotes=quotes or claim.quotes)
 
@@ -56,7 +45,7 @@ def _words(markdown: str) -> str:
     """What the item says, without the marks that a reader makes in it."""
     bare = pieces.CLAIM_ANCHOR.sub("", _ITEM_START.sub("", markdown, count=1))
     bare = _ANNOTATION.sub(lambda found: found["code"] or "", bare)
-    return " ".join(markup.plain(links.labels_only(bare)).split())
+    return " ".join(claim_items.words(bare).split())
 
 
 def _as_shown(original: Quote, shown: list[Quote]) -> Quote | None:

@@ -5,13 +5,11 @@ from contextlib import contextmanager
 
 from wikid.claims import Decision
 from wikid.config import VaultConfig
-from wikid.digests import digest
 from wikid.knowledge.store import Store
 from wikid.pages import decisions, index, log, overview
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path
 from wikid.pages.kinds import subject
-from wikid.pages.ledger import SubjectLedger
 from wikid.pages.registry import KINDS
 from wikid.pages.sync import sync
 from wikid.state.database import Database
@@ -56,7 +54,7 @@ class Editor(PageContext):
                     self._keep_house(op)
 
     def _keep_house(self, op: Operation) -> None:
-        if op.title and op.changes():
+        if op.title and (op.changes() or op.remarks):
             log.append(self, op)
         # The index links to the status note, so that note's first writing counts too.
         is_news = op.kind != "status" or any(change.before is None for change in op.changes())
@@ -84,15 +82,13 @@ class Editor(PageContext):
             self._adopt(op, path)
         elif ledger.id and self.store.page_with_id(ledger.id) != path:
             return  # a copy that a person made
-        elif kind := KINDS.get(self.store.kind_of(path)):
+        elif kind := KINDS.get(ledger.kind):
             kind.refresh(self, op, path)
 
     def _adopt(self, op: Operation, path: str) -> None:
         note = self.catalog.note(path)
         if note and self.store.decided("adopt") and self.store.claims_about(path):
-            subject.render(
-                self, op, path, SubjectLedger(id=digest("guest", path, length=8), name=note.title, guest=True)
-            )
+            subject.adopt(self, op, path, note.title)
 
     def decide(self, op: Operation, decision: Decision, remark: str = "") -> None:
         path = own_path(self.catalog, "decisions")

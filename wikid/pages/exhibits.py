@@ -31,7 +31,7 @@ def figure_file(quote: Quote, catalog: Catalog, source_path: str) -> str | None:
     return file if file and markup.can_link(file) and not file.endswith(".md") else None
 
 
-def read_back(markdown: str) -> Quote | None:
+def read_back(markdown: str) -> Quote:
     lines = textwrap.dedent(markdown).split("\n")
     if lines[0].startswith("```"):
         return Quote("\n".join(lines[1:-1]).replace("\u2060", ""), "code", lines[0].strip("` "))
@@ -41,4 +41,7 @@ def read_back(markdown: str) -> Quote | None:
     if lines[0].startswith("|"):
         rows = (re.split(r"(?<!\\)\|", row.strip())[1:-1] for row in words[:1] + words[2:])
         return Quote("\n".join("\t".join(markup.plain(cell.strip()) for cell in row) for row in rows), "table")
-    return None if lines[0].startswith("!") else Quote("\n".join(map(markup.plain, words)), "list")
+    if lines[0].startswith("!"):
+        file = "".join(link.target for link in links.scan(lines[0])[:1])
+        return Quote(file.rsplit("/", 1)[-1], "figure", file)
+    return Quote("\n".join(map(markup.plain, words)), "list")

@@ -6,7 +6,7 @@ import msgspec
 
 from wikid.digests import digest
 from wikid.pages.context import PageContext
-from wikid.pages.ledger import NoteLedger
+from wikid.pages.ledger import FORMAT, Ledger
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.properties import Value
 from wikid.text.words import fold
@@ -41,9 +41,9 @@ def publish(
     """
     input_digest = digest(*(block.text for block in blocks))
     known = context.ledger(path)
-    if known and known.input_digest == input_digest:
+    if known and (known.format, known.input_digest) == (FORMAT, input_digest):
         return False
-    ledger = NoteLedger(input_digest=input_digest, content=msgspec.Raw(msgspec.json.encode(content)))
+    ledger = Ledger(kind="note", input_digest=input_digest, content=msgspec.Raw(msgspec.json.encode(content)))
     op.write(
         path, ManagedNote(op.read(path), known).rewrite(ledger, blocks, properties, respect_removals=respect_removals)
     )

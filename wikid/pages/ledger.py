@@ -1,20 +1,33 @@
-"""The comment at the foot of each of wikid's notes, from which all state can be rebuilt.
+"""The comments at the foot of each of wikid's notes. With the note's own text, all state can be rebuilt from them.
 
-This is a stored format. A new field needs a default; any other change needs a new `FORMAT` and a migration.
+This is a stored format, described in docs/format.md. New rows and fields may be added, with defaults. Any other change
+needs a new `FORMAT` and a migration.
 """
 
 import re
+from collections.abc import Iterator
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
-from wikid.claims import Category, Claim, Origin, Record, Subject
+from wikid.digests import digest
 from wikid.errors import VaultError
 
-FORMAT = 1
-COMMENT = re.compile(r"^<!-- wikid:ledger (.*) -->[ \t]*$\n?", re.MULTILINE)
+FORMAT = 2
+_T = TypeVar("_T")
+_HEAD = re.compile(r"^<!-- wikid:ledger (.*) -->[ \t]*$\n?", re.MULTILINE)
+_ROW = r"(?:[0-9a-f]{8,} \S*@|(?:source|given|dropped|hidden|action|data) |\+[a-z]+ ).*"
+# Without its end, the comment reaches only as far as its rows do, so that nothing a person typed below is taken.
+_ROWS = re.compile(
+    rf"^<!-- wikid:rows[ \t]*\n(?:(?P<rows>(?:(?!<!--).*\n)*?)-->[ \t]*\n?|(?:{_ROW}\n?)*)", re.MULTILINE
+)
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+_JSON_PIECE = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^",])+,?|,')
 _ACTIVE = re.compile(r"[<>\[\]`$%#\u0085\u2028\u2029]|-(?=-)|:(?=:)")
+_LINE_LENGTH = 110
+_A_LINE = 10  # keys or claims
 
 
 class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -22,70 +35,51 @@ class Mark(Struct, frozen=True, array_like=True, omit_defaults=True):
 
     fingerprint: str
     key: str
-    claims: tuple[str, ...] = ()
+    claims: tuple[str, ...] = ()  # refs, or the id of a source page's own claim
+    facts: str = ""  # what the page's kind needs, beside the text, to read the piece back
 
 
-class _Ledger(Struct, frozen=True, omit_defaults=True, kw_only=True, tag_field="kind"):
-    format: int = 0
+class Ledger(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    kind: str
+    format: int = 0  # of the note that it was read from
     id: str = ""
     input_digest: str = field(default="", name="basis")  # while this is the same, the page is left alone
-    summary: str = ""  # its line in the index
+    due: bool = False  # the page waits for the writer
     marks: tuple[Mark, ...] = ()
+    sources: tuple[str, ...] = ()  # ids, in the order of their citation numbers
     dropped: tuple[str, ...] = ()  # keys of blocks that a person removed or took over
-    hidden: tuple[str, ...] = ()  # likewise, refs of claims
+    hidden: tuple[str, ...] = ()  # likewise, their claims
     properties: dict[str, tuple[str, ...]] = field(default_factory=dict)  # as wikid last gave them
     actions: dict[str, tuple[str, ...]] = field(default_factory=dict)  # what each tick box asks for
+    rows: tuple[str, ...] = ()  # the kind's own, each made by `row`
+    content: msgspec.Raw = msgspec.Raw(b"null")  # the kind's own, as one JSON value
+    strays: tuple[str, ...] = ()  # lines that are no rows. They are kept
+
+    def tagged(self, tag: str) -> list[str]:
+        return [row.removeprefix(f"+{tag} ") for row in self.rows if row.startswith(f"+{tag} ")]
+
+    def record(self, tag: str, kind: type[_T]) -> _T | None:
+        """The JSON row with this tag. None if it is missing or damaged."""
+        return next(iter(self.records(tag, kind)), None)
+
+    def records(self, tag: str, kind: type[_T]) -> list[_T | None]:
+        return [from_json(text, kind) for text in self.tagged(tag)]
 
 
-class Chunk(Record, frozen=True):
-    digest: str
-    takeaways: tuple[str, ...] = ()
+def row(tag: str, value: object) -> str:
+    """A string is taken as it is, and must be ids only. Anything else becomes JSON."""
+    return f"+{tag} {value if isinstance(value, str) else as_comment_text(value)}"
 
 
-class SourceLedger(_Ledger, frozen=True, kw_only=True, tag="source"):
-    origin: Origin
-    chunks: tuple[Chunk, ...] = ()
-    claims: tuple[Claim, ...] = ()
-    subjects: tuple[Subject, ...] = ()
-    struck: tuple[str, ...] = ()  # ids of claims that a person deleted
+def from_json(text: str | bytes | msgspec.Raw, kind: type[_T]) -> _T | None:
+    try:
+        return msgspec.json.decode(text.encode(errors="replace") if isinstance(text, str) else text, type=kind)
+    except msgspec.DecodeError:
+        return None
 
 
-class Sentence(Record, frozen=True):
-    text: str
-    claims: tuple[str, ...]  # each `ref@pin`: the sentence stands only while those claims read as they did
-    inferred: bool = False
-
-
-class Section(Record, frozen=True):
-    heading: str  # empty for the lead
-    paragraphs: tuple[tuple[Sentence, ...], ...]
-
-
-class SubjectLedger(_Ledger, frozen=True, kw_only=True, tag="subject"):
-    name: str
-    type: str = "entity"
-    category: Category = "other"
-    sections: tuple[Section, ...] = ()
-    offered: tuple[str, ...] = ()  # `ref@pin` of each claim that compose has seen
-    recipe: str = ""  # of the model, schema and language that wrote the prose
-    pending: bool = False  # it missed the compose budget
-    guest: bool = False  # a region in somebody else's page
-
-
-class AnswerLedger(_Ledger, frozen=True, kw_only=True, tag="answer"):
-    subjects: tuple[str, ...] = ()
-    withdrawn: int = 0
-    content: msgspec.Raw = msgspec.Raw(b"null")
-
-
-class NoteLedger(_Ledger, frozen=True, kw_only=True, tag="note"):
-    """Of the index, status, a report or a map."""
-
-    content: msgspec.Raw = msgspec.Raw(b"null")
-
-
-Ledger = SourceLedger | SubjectLedger | AnswerLedger | NoteLedger
-decode = msgspec.json.Decoder(Ledger).decode
+def key_of(name: str) -> str:
+    return digest(name, length=6)
 
 
 def as_comment_text(value: object) -> str:
@@ -98,17 +92,104 @@ def as_comment_text(value: object) -> str:
     return re.sub(r"\[(?=\[)|\](?=\])", r"\g<0> ", escaped)
 
 
-def to_comment(ledger: Ledger) -> str:
-    return f"<!-- wikid:ledger {as_comment_text(msgspec.structs.replace(ledger, format=FORMAT))} -->"
+def to_comments(ledger: Ledger) -> str:
+    # The first line is as in format 1, so that an older wikid sees the number and stops.
+    head = Ledger(kind=ledger.kind, format=FORMAT, id=ledger.id, input_digest=ledger.input_digest, due=ledger.due)
+    return "\n".join([f"<!-- wikid:ledger {as_comment_text(head)} -->", "<!-- wikid:rows", *_lines(ledger), "-->"])
 
 
-def from_comment(json: str) -> Ledger | None:
-    """None if it is damaged."""
-    version = re.match(r'\{"kind":"\w+","format":(\d+)', json)
-    if version and int(version[1]) > FORMAT:
+def _lines(ledger: Ledger) -> Iterator[str]:
+    numbers = {source_id: number for number, source_id in enumerate(ledger.sources, 1)}
+
+    def short(claim: str) -> str:
+        source_id, _, claim_id = claim.rpartition("/")
+        return (f"{numbers.get(source_id, source_id)}." if source_id else "") + claim_id.removeprefix("c-")
+
+    yield from (f"source {number} {source_id}" for source_id, number in numbers.items())
+    yield from _wrapped("given", [f"{key}={','.join(items)}" for key, items in ledger.properties.items()], 5)
+    yield from _wrapped("dropped", list(ledger.dropped), _A_LINE)
+    yield from _wrapped("hidden", list(map(short, ledger.hidden)), _A_LINE)
+    yield from (f"action {name} {as_comment_text(action)}" for name, action in ledger.actions.items())
+    yield from ledger.rows
+    for mark in ledger.marks:
+        key = "" if mark.claims and mark.key == key_of(mark.claims[0]) else mark.key
+        yield f"{mark.fingerprint} {key}@{','.join(map(short, mark.claims))} {mark.facts}".rstrip()
+    if bytes(ledger.content) != b"null":
+        line = ""
+        for piece in _JSON_PIECE.findall(as_comment_text(ledger.content)):
+            if line and len(line + piece) > _LINE_LENGTH:
+                yield f"data {line}"
+                line = ""
+            line += piece
+        yield f"data {line}"
+    yield from ledger.strays
+
+
+def _wrapped(tag: str, words: list[str], a_line: int) -> Iterator[str]:
+    for start in range(0, len(words), a_line):
+        yield " ".join([tag, *words[start : start + a_line]])
+
+
+def find_head(body: str) -> re.Match[str] | None:
+    """The ledger's first line. Its group 1 is JSON, which in format 1 is the whole ledger."""
+    head = next(reversed(list(_HEAD.finditer(body))), None)
+    if head and format_of(head[1]) > FORMAT:
         raise VaultError("This vault has pages that a newer wikid wrote", "Upgrade wikid on this machine.")
-    try:
-        ledger: Ledger = decode(json.encode(errors="replace"))
-    except msgspec.DecodeError:
+    return head
+
+
+def format_of(json: str) -> int:
+    version = re.match(r'\{"kind":"\w+","format":(\d+)', json)
+    return int(version[1]) if version else 1
+
+
+def find_rows(body: str) -> re.Match[str] | None:
+    return next(reversed(list(_ROWS.finditer(body))), None)
+
+
+def from_comments(head_json: str, rows: str | None) -> Ledger | None:
+    """None if it is damaged."""
+    head = from_json(head_json, Ledger)
+    if head is None or rows is None:
         return None
-    return ledger
+    found: dict[str, list[str]] = {tag: [] for tag in ("source", "given", "dropped", "hidden", "action", "data")}
+    own: list[str] = []
+    marks: list[str] = []
+    strays = []
+    for line in filter(None, map(str.rstrip, rows.split("\n"))):
+        tag, _, rest = line.partition(" ")
+        if not re.fullmatch(_ROW, line):
+            strays.append(line)
+        elif tag in found:
+            found[tag].append(rest)
+        else:
+            (own if tag.startswith("+") else marks).append(line)
+    sources = {number: source_id for number, _, source_id in (each.partition(" ") for each in found["source"])}
+
+    def whole(short: str) -> str:
+        number, _, claim_id = short.rpartition(".")
+        return (f"{sources.get(number, number)}/" if number else "") + f"c-{claim_id}"
+
+    def mark(line: str) -> Mark:
+        fingerprint, place, *facts = line.split(" ", 2)
+        key, _, shorts = place.partition("@")
+        claims = tuple(map(whole, filter(None, shorts.split(","))))
+        return Mark(fingerprint, key or key_of("".join(claims[:1])), claims, "".join(facts))
+
+    content = from_json("".join(found["data"]) or "null", msgspec.Raw)
+    if content is None:
+        return None
+    given = (word.partition("=") for word in " ".join(found["given"]).split())
+    actions = (each.partition(" ") for each in found["action"])
+    return replace(
+        head,
+        marks=tuple(map(mark, marks)),
+        sources=tuple(sources.values()),
+        dropped=tuple(" ".join(found["dropped"]).split()),
+        hidden=tuple(map(whole, " ".join(found["hidden"]).split())),
+        properties={key: tuple(items.split(",")) for key, _, items in given},
+        actions={name: action for name, _, json in actions if (action := from_json(json, tuple[str, ...]))},
+        rows=tuple(own),
+        content=content,
+        strays=tuple(strays),
+    )

@@ -10,10 +10,11 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from wikid.digests import digest
+from wikid.pages import format1, pieces, pointers, properties
 from wikid.pages import ledger as ledgers
-from wikid.pages import pieces, properties
 from wikid.pages.ledger import Ledger, Mark
 from wikid.pages.placement import Piece, Placement
+from wikid.pages.properties import Value
 from wikid.text import header
 
 BEGIN, END = "<!-- wikid:begin -->", "<!-- wikid:end -->"
@@ -32,6 +33,7 @@ class Block:
     text: str
     claims: tuple[str, ...] = ()  # refs; if a person takes the block over, these are not shown again
     action: Action = ()
+    facts: str = ""  # kept in its mark
 
 
 def heading(title: str, level: int = 2) -> Block:
@@ -53,6 +55,12 @@ def untick(text: str, actions: Sequence[Action]) -> str:
     return _TICKED.sub(lambda line: f"{line[1]} {line[2]}" if line[3] in names else line[0], text)
 
 
+def _own_ledger(head: str, rows: str | None) -> Ledger | None:
+    if ledgers.format_of(head) == 1:
+        return format1.upgraded(head.encode(errors="replace"))
+    return ledgers.from_comments(head, rows)
+
+
 class ManagedNote:
     def __init__(self, text: str | None, known: Ledger | None = None) -> None:
         """`known` stands in for a ledger that was removed or damaged."""
@@ -60,12 +68,17 @@ class ManagedNote:
         self._crlf = "\r\n" in text and "\n" not in text.replace("\r\n", "")
         self._parts = header.split(text.replace("\r\n", "\n") if self._crlf else text)
         body = self._parts.body
-        comment = next(reversed(list(ledgers.COMMENT.finditer(body))), None)
-        own = ledgers.from_comment(comment[1]) if comment else None
+        head, rows = ledgers.find_head(body), ledgers.find_rows(body)
+        own = _own_ledger(head[1], rows["rows"] if rows else None) if head else None
         self.is_intact = own is not None
         self.ledger = own or known
-        if comment and self.ledger:
+        for comment in sorted(filter(None, (head, rows)), key=re.Match.start, reverse=True) if self.ledger else ():
             body = body[: comment.start()] + body[comment.end() :]
+        self._cut(body)
+        if own and own.format > 1:
+            self.ledger = replace(own, content=pointers.from_pointers(own.content, lambda: self.pieces))
+
+    def _cut(self, body: str) -> None:
         begin = _BEGIN.search(body)
         end = _END.search(body, begin.end() if begin else 0)
         if not (self.ledger or (begin and end)):
@@ -77,7 +90,7 @@ class ManagedNote:
         self._after = body[end.end() :] if end else ""
 
     @cached_property
-    def _pieces(self) -> list[Piece]:
+    def pieces(self) -> list[Piece]:
         """The region's pieces, each with its mark, or None if it is a person's."""
         unmatched = defaultdict(list)
         for mark in self.ledger.marks if self.ledger else ():
@@ -92,23 +105,32 @@ class ManagedNote:
             found.append((piece, match))
         return found
 
+    def is_current(self, input_digest: str) -> bool:
+        """Whether it was rendered from these inputs, and has a sound ledger of today's format."""
+        ledger = self.ledger if self.is_intact else None
+        return ledger is not None and (ledger.format, ledger.input_digest) == (ledgers.FORMAT, input_digest)
+
+    @cached_property
+    def properties(self) -> header.Properties:
+        return header.parse(self._parts.header)[0]
+
     @cached_property
     def _missing(self) -> set[Mark]:
-        return set(self.ledger.marks if self.ledger else ()) - {mark for _, mark in self._pieces}
+        return set(self.ledger.marks if self.ledger else ()) - {mark for _, mark in self.pieces}
 
     @property
     def _apart(self) -> set[str]:
-        return {piece for piece, mark in self._pieces if mark is None and f"\n\n{piece}" in self._region}
+        return {piece for piece, mark in self.pieces if mark is None and f"\n\n{piece}" in self._region}
 
     @property
     def generated(self) -> list[str]:
         """The pieces that still read as wikid wrote them."""
-        return [piece for piece, mark in self._pieces if mark]
+        return [piece for piece, mark in self.pieces if mark]
 
     @property
     def written(self) -> list[str]:
         """The pieces that a person wrote or changed, inside the region or around it."""
-        inside = [piece for piece, mark in self._pieces if mark is None]
+        inside = [piece for piece, mark in self.pieces if mark is None]
         return [*pieces.split(self._before), *inside, *pieces.split(self._after)]
 
     @property
@@ -126,15 +148,9 @@ class ManagedNote:
         actions = self.ledger.actions if self.ledger else {}
         return [actions[line[3]] for line in _TICKED.finditer(self.text) if line[3] in actions]
 
-    def with_ledger(self, ledger: Ledger) -> str:
-        """The note with other content in its ledger, to be rendered afresh."""
-        old = self.ledger or ledger
-        kept = {name: getattr(old, name) for name in ("marks", "dropped", "hidden", "properties", "actions")}
-        return self._assemble(self._parts.header, self._region.strip("\n"), replace(ledger, input_digest="", **kept))
-
     def without_region(self) -> str:
         """Only what people wrote."""
-        inside = pieces.join([piece for piece, mark in self._pieces if mark is None], self._apart)
+        inside = pieces.join([piece for piece, mark in self.pieces if mark is None], self._apart)
         before = self._before + inside + "\n" if inside else self._before.removesuffix("\n\n")
         return self._line_ends("".join(self._parts[:3]) + before + self._after)
 
@@ -142,13 +158,15 @@ class ManagedNote:
         self,
         ledger: Ledger,
         blocks: Sequence[Block],
-        wanted: Mapping[str, properties.Value] | None = None,
+        wanted: Mapping[str, Value] | None = None,
         *,
         respect_removals: bool = True,
+        point_at_text: bool = True,
     ) -> str:
         """The note with these blocks and properties, and all that people wrote.
 
         The properties `created` and `updated`, if wanted, are filled in here: `updated` moves only with the text.
+        Without `point_at_text`, the ledger's content stays whole whatever a person does to the note.
         """
         old = self.ledger or ledger
         dropped = {*old.dropped, *(mark.key for mark in self._missing if not mark.claims)} if respect_removals else ()
@@ -168,6 +186,8 @@ class ManagedNote:
             hidden=tuple(sorted(self.hidden)) if respect_removals else (),
             properties=given,
             actions={_action_name(block.action): block.action for block in blocks if block.action},
+            content=pointers.to_pointers(ledger.content, merged) if point_at_text else ledger.content,
+            strays=old.strays,
         )
         return self._assemble(new_header, region, ledger)
 
@@ -178,15 +198,15 @@ class ManagedNote:
         if closing and not closing.endswith("\n"):
             closing += "\n"
         # The blank lines keep the markers out of the first and last paragraph.
-        middle = f"{BEGIN}\n\n{region}\n\n{END}\n{ledgers.to_comment(ledger)}\n"
+        middle = f"{BEGIN}\n\n{region}\n\n{END}\n{ledgers.to_comments(ledger)}\n"
         return self._line_ends(opening + new_header + closing + self._before + middle + self._after)
 
     def _line_ends(self, text: str) -> str:
         return text.replace("\n", "\r\n") if self._crlf else text
 
     def _merge(self, blocks: Sequence[Block], dropped: set[str]) -> list[Piece]:
-        keyed = [(digest(block.key, length=6), block) for block in blocks]
-        theirs = Placement(self._pieces, [(key, block.claims) for key, block in keyed])
+        keyed = [(ledgers.key_of(block.key), block) for block in blocks]
+        theirs = Placement(self.pieces, [(key, block.claims) for key, block in keyed])
         ticked = set(self.ticked)
         merged = theirs.after.pop("", [])
         waiting = theirs.closing.pop("", [])
@@ -197,7 +217,8 @@ class ManagedNote:
             if key not in dropped:
                 text = block.text.replace("[ ]", "[x]", 1) if block.action in ticked else block.text
                 merged += [
-                    (piece, Mark(pieces.shape_of(piece).fingerprint, key, block.claims)) for piece in pieces.split(text)
+                    (piece, Mark(pieces.shape_of(piece).fingerprint, key, block.claims, block.facts))
+                    for piece in pieces.split(text)
                 ]
             merged += theirs.after.pop(key, [])
             waiting += theirs.closing.pop(key, [])

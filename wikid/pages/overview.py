@@ -31,7 +31,7 @@ def _blocks(context: PageContext) -> Iterator[Block]:
     if disputes := context.store.disputes():
         yield heading(labels("overview_disputes") + f" ({len(disputes)})")
     for one, _, other in disputes[:_OTHERS]:
-        sides = (citations.cited_sentence(markup.text(shorten(c.claim.text, 140)), [c]) for c in (one, other))
+        sides = (f"{markup.text(shorten(c.claim.text, 140))} ({citations.link(c)})" for c in (one, other))
         yield Block(one.ref + other.ref, "- " + " ↔ ".join(sides))
     if entries := log.latest(context, _OTHERS):
         yield heading(labels("overview_latest"))

@@ -1,7 +1,7 @@
 """Markdown cut into the paragraphs and items that a person can take over one by one."""
 
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container
 from functools import cached_property, lru_cache
 
 from wikid.digests import digest
@@ -116,3 +116,15 @@ shape_of = lru_cache(maxsize=8192)(Shape)
 
 def text_part(fingerprint: str) -> str:
     return fingerprint[:_TEXT_DIGITS]
+
+
+def with_first_labels(piece: str, fingerprint: str, names: Collection[str]) -> str:
+    """The piece with its links' labels as wikid wrote them, where a rename has changed one of these names."""
+    found = links.scan(piece) if "[" in piece else []
+    written = [fingerprint[at : at + _LABEL_DIGITS] for at in range(_TEXT_DIGITS, len(fingerprint), _LABEL_DIGITS)]
+    for link, wanted in reversed(list(zip(found, written, strict=False))):
+        if digest(link.label, length=_LABEL_DIGITS) != wanted:
+            label = next((name for name in names if digest(name, length=_LABEL_DIGITS) == wanted), None)
+            if label:
+                piece = f"{piece[: link.start]}[[{link.target}|{label}]]{piece[link.end :]}"
+    return piece

@@ -10,7 +10,7 @@ Piece = tuple[str, Mark | None]  # a person's has no mark
 
 
 class Placement:
-    """Each run of theirs stays with the claims that it followed, or else with the nearest block that is still there.
+    """Each run of theirs stays with the block that it followed, or with its claims, or with the nearest block left.
 
     The three maps are by the key of a new block. The empty key is the top of the region.
     """
@@ -36,9 +36,9 @@ class Placement:
         self._place(run, anchor, None)
 
     def _successor(self, mark: Mark) -> str | None:
-        if mark.claims:
-            return next((self._homes[claim] for claim in reversed(mark.claims) if claim in self._homes), None)
-        return mark.key if mark.key in self._keys else None
+        if mark.key in self._keys:
+            return mark.key
+        return next((self._homes[claim] for claim in reversed(mark.claims) if claim in self._homes), None)
 
     def _place(self, run: list[Piece], anchor: str, following: str | None) -> None:
         cut = next((at for at, (piece, _) in enumerate(run) if is_heading(piece)), len(run))

@@ -1,4 +1,5 @@
-"""The kinds of page. Each is a module of `kinds/`, named as in its ledger, with `refresh` and `depends_on`."""
+"""The kinds of page. Each is a module of `kinds/`, named as in its ledger,
+with the functions of `PageKind`."""
 
 import importlib
 import pkgutil
@@ -8,6 +9,7 @@ from typing import Protocol, cast
 from wikid.pages import kinds
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger
+from wikid.pages.managed_note import ManagedNote
 from wikid.vault.writer import Operation
 
 
@@ -15,8 +17,11 @@ class PageKind(Protocol):
     def refresh(self, context: PageContext, op: Operation, path: str) -> None:
         """Bring the page into line with the claims as they stand. It writes nothing if the page is already."""
 
+    def restore(self, context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
+        """For undo: give the page what it had `before`, around whatever a person has written in it since."""
+
     def depends_on(self, ledger: Ledger) -> Collection[str]:
-        """The claims, by ref, and the pages, by path, whose change calls for a refresh."""
+        """The claims (by ref), sources (by id) and pages (by path) whose change calls for a refresh."""
 
 
 KINDS = {

@@ -9,10 +9,11 @@ from wikid.claims import split_qualifier
 from wikid.knowledge.identity import Name
 from wikid.knowledge.store import Listed
 from wikid.knowledge.update import Update
-from wikid.pages import corrections, decisions
+from wikid.pages import compiled, decisions, prose_text
+from wikid.pages.article import SubjectRecord, record_of
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path
-from wikid.pages.ledger import AnswerLedger, Ledger, SourceLedger, SubjectLedger
+from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import ManagedNote
 from wikid.pages.registry import KINDS
 from wikid.text import header
@@ -70,37 +71,36 @@ class _Sync:
     def _absorb(self, path: str) -> None:
         note = self._catalog.note(path)
         old = self._context.ledger(path)
-        ledger = None
+        managed, ledger = None, None
         if note and (note.generated or old) and within(path, layout.WIKI) and not is_sync_conflict(path):
-            managed = ManagedNote(self._read(path), old)
+            managed = self._managed[path] = self._context.managed(path)
             # A person who removes every marker has taken the page over, but a source's claims must live somewhere.
-            if note.generated or (isinstance(old, SourceLedger) and path not in self._catalog.overlay):
+            if note.generated or (_source_id(old) and path not in self._catalog.overlay):
                 ledger = managed.ledger
-            if isinstance(ledger, SourceLedger):
-                self._managed[path] = managed
-            if ledger and not managed.is_intact:
-                ledger = msgspec.structs.replace(ledger, input_digest="")
+            if not _source_id(ledger):
+                del self._managed[path]
         if old or ledger:
             self._keep_ledger(path, old, ledger)
-        can_be_named = ledger is None or isinstance(ledger, SubjectLedger)
-        is_subject = note and can_be_named and self._can_be_a_subject(note)
-        self._update.names(path, _names_of(note, ledger) if note and is_subject else set())
+        record = record_of(ledger)
+        is_subject = note and (ledger is None or record) and self._can_be_a_subject(note)
+        self._update.names(path, _names_of(note, record) if note and is_subject else set())
         if layout.is_page(path):
-            self._update.listing(path, _listed(note, ledger) if note and not is_sync_conflict(path) else None)
+            own = managed if ledger and ledger.kind != "answer" else None
+            self._update.listing(path, _listed(note, own) if note and not is_sync_conflict(path) else None)
         if path not in self._catalog:
             self._store.stale.mark(*self._catalog.may_link_to(path))
             if old and old.id and path not in self._catalog.overlay:
                 self._store.stale.note_vanished(old.id, path, msgspec.json.encode(old))
 
     def _keep_ledger(self, path: str, old: Ledger | None, ledger: Ledger | None) -> None:
-        self._source_ids |= {each.id for each in (old, ledger) if isinstance(each, SourceLedger)}
-        name = str(ledger.__struct_config__.tag) if ledger else ""
+        self._source_ids.update(filter(None, map(_source_id, (old, ledger))))
         if ledger:
-            due = isinstance(ledger, SubjectLedger) and ledger.pending
-            self._update.ledger(path, ledger.id, name, msgspec.json.encode(ledger), due=due)
+            self._update.ledger(path, ledger.id, ledger.kind, msgspec.json.encode(ledger), due=ledger.due)
         else:
             self._update.no_ledger(path)
-        self._store.stale.declare(path, KINDS[name].depends_on(ledger) if ledger and name in KINDS else ())
+        self._store.stale.declare(
+            path, KINDS[ledger.kind].depends_on(ledger) if ledger and ledger.kind in KINDS else ()
+        )
 
     def _can_be_a_subject(self, note: Note) -> bool:
         path = note.path
@@ -115,30 +115,32 @@ class _Sync:
 
     def _unfold(self, source_id: str) -> None:
         page = self._store.page_with_id(source_id)
-        ledger = self._context.ledger(page) if page else None
-        if page and isinstance(ledger, SourceLedger):
-            managed = self._managed.pop(page, None) or ManagedNote(self._read(page), ledger)
-            claims = corrections.standing_claims(ledger, managed)
-            self._update.source(source_id, page, ledger.origin, claims, ledger.subjects)
+        if page and (source := compiled.load(self._context, page, self._managed.pop(page, None))):
+            self._update.source(source_id, page, source.origin, list(source.claims), source.subjects)
         else:
             self._update.no_source(source_id)
 
 
-def _listed(note: Note, ledger: Ledger | None) -> Listed:
+def _source_id(ledger: Ledger | None) -> str:
+    """Of the source whose claims the note lists, if any."""
+    return ledger.id.partition("-")[0] if ledger and ledger.kind in ("source", "part") else ""
+
+
+def _listed(note: Note, managed: ManagedNote | None) -> Listed:
     kind = header.string(note.properties.get("type")).casefold()
-    summary = note.summary if ledger is None or isinstance(ledger, AnswerLedger) else ledger.summary
-    return Listed(note.path, kind, shorten(note.title, 120), markup.plain(summary))
+    if managed is None or "description" in note.properties:
+        return Listed(note.path, kind, shorten(note.title, 120), markup.plain(note.summary))
+    return Listed(note.path, kind, shorten(note.title, 120), shorten(prose_text.first_words(managed), 140))
 
 
-def _names_of(note: Note, own: Ledger | None) -> set[Name]:
-    ledger = own if isinstance(own, SubjectLedger) else None
+def _names_of(note: Note, record: SubjectRecord | None) -> set[Name]:
     titles = {note.stem, note.title}
-    if ledger:
+    if record:
         # A renamed page is still the page of its subject.
-        titles.add(ledger.name)
+        titles.add(record.name)
     elif note.path.startswith("wiki/") and note.headings and "title" not in note.properties and "-" in note.stem:
         titles.add(note.headings[0])  # agents name files by slug
-    qualifier = split_qualifier(ledger.name if ledger else note.stem)[1]
-    category = ledger.category if ledger else ""
+    qualifier = split_qualifier(record.name if record else note.stem)[1]
+    category = record.category if record else ""
     aliases = set(note.aliases + header.strings(note.properties.get("alias"))) - titles
     return {Name(name_key(name), note.path, name, name in titles, qualifier, category) for name in titles | aliases}

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from wikid.config import Settings
+from wikid.config import ModelSettings, Settings
 from wikid.ingest.chunk import size_for
 from wikid.sources.cache import Entry
 
-# For each token of a source: it is read once, and its claims are sent again to relate and to compose.
-_PROMPT_RATIO, _REPLY_RATIO, _INSTRUCTIONS = 3.0, 2.5, 600
+# For each token of a source: it is read, and its claims are checked, compared, written from and checked again.
+_PROMPT_RATIO, _REPLY_RATIO, _INSTRUCTIONS = 7.5, 3.5, 700
+# For writing a page afresh. A hub's evidence is bounded.
+_PAGE_PROMPT, _PAGE_REPLY, _CLAIM_PROMPT, _CLAIM_REPLY, _MAX_CLAIMS = 1200, 250, 130, 15, 300
+_PAGES_A_CALL = 3
 
 
 class Estimate(Struct, frozen=True):
@@ -25,7 +28,13 @@ def estimate(settings: Settings, entries: Sequence[Entry]) -> Estimate:
     if settings.model is None:
         return Estimate(paths)
     chunk = size_for(settings.model.context_tokens)
-    calls = sum(2 + math.ceil(entry.tokens / chunk * (1.5 if entry.tokens > chunk else 1)) for entry in entries)
+    calls = sum(2 + 2 * math.ceil(entry.tokens / chunk * (1.5 if entry.tokens > chunk else 1)) for entry in entries)
     size = sum(entry.tokens for entry in entries)
     prompt, reply = int(size * _PROMPT_RATIO) + calls * _INSTRUCTIONS, int(size * _REPLY_RATIO)
     return Estimate(paths, calls, prompt + reply, settings.model.cost(prompt, reply))
+
+
+def estimate_rewriting(model: ModelSettings, claims_by_page: Sequence[int]) -> Estimate:
+    pages, claims = len(claims_by_page), sum(min(count, _MAX_CLAIMS) for count in claims_by_page)
+    prompt, reply = pages * _PAGE_PROMPT + claims * _CLAIM_PROMPT, pages * _PAGE_REPLY + claims * _CLAIM_REPLY
+    return Estimate([], 2 * math.ceil(pages / _PAGES_A_CALL), prompt + reply, model.cost(prompt, reply))

@@ -15,6 +15,12 @@ class PassNotices:
     compiled: list[Outcome] = field(default_factory=list)
     proposed: list[Outcome] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
+    earlier_disputes: list[tuple[str, str]] = field(default_factory=list)  # of sources from before this pass
+
+    def add_disputes(self, by_source: dict[str, list[tuple[str, str]]]) -> None:
+        outcomes = {outcome.path: outcome for outcome in self.compiled}
+        for path, disputes in by_source.items():
+            (outcomes[path].disputes if path in outcomes else self.earlier_disputes).extend(disputes)
 
     def notices(self, context: PageContext, plan: Plan, *, quiet_about_trouble: bool) -> list[Notice]:
         labels = context.labels
@@ -25,7 +31,7 @@ class PassNotices:
             titles = _titles([outcome.title for outcome in self.compiled])
             body = labels("notice_pages", titles=titles, created=len(created), updated=len(updated))
             found.append(Notice(labels("notice_compiled", n=len(self.compiled)), body))
-        if disputes := [pair for outcome in self.compiled for pair in outcome.disputes]:
+        if disputes := [pair for outcome in self.compiled for pair in outcome.disputes] + self.earlier_disputes:
             more = f" (+{len(disputes) - 1})" if disputes[1:] else ""
             body = " ↔ ".join(f"“{shorten(side, 100)}”" for side in disputes[0]) + more
             found.append(Notice(labels("page_disagree"), body, problem=True))

@@ -3,14 +3,12 @@
 import time
 from dataclasses import dataclass, field
 
-import msgspec
-
 from wikid.actions.review import Proposal
-from wikid.claims import EXTRACTIVE, Decision, SourceState, SourceStatus
+from wikid.claims import EXTRACTIVE, Decision, SourceState, SourceStatus, naming_digest
 from wikid.ingest.job import Job
 from wikid.knowledge.store import Source
 from wikid.pages.context import PageContext
-from wikid.pages.ledger import NoteLedger
+from wikid.pages.ledger import from_json
 from wikid.passes import ownership
 from wikid.passes.attempts import Attempt, SourceAttempts
 from wikid.sources.cache import Entry, SourceCache
@@ -95,8 +93,7 @@ class _Planner:
     def _proposals(self) -> dict[str, tuple[str, Proposal]]:
         found = {}
         for path in self._context.catalog.paths(layout.REVIEW):
-            if isinstance(ledger := self._context.ledger(path), NoteLedger):
-                proposal = msgspec.json.decode(ledger.content, type=Proposal)
+            if (ledger := self._context.ledger(path)) and (proposal := from_json(ledger.content, Proposal)):
                 found[proposal.draft.origin.path] = (path, proposal)
         return found
 
@@ -152,7 +149,7 @@ class _Planner:
         afresh = bool(attempt.afresh or is_refocused or is_upgraded or (proposal and proposal.afresh))
         if source and origin and origin.digest == entry.digest:
             self.plan.compiled[entry.path] = source
-            if (origin.path, origin.title, origin.url) != (entry.path, entry.title, entry.url):
+            if (origin.path, origin.naming) != (entry.path, naming_digest(entry.title, entry.url)):
                 self.plan.moved.append((source, entry))
             if not afresh:
                 self._set(entry.path, "compiled", "" if entry.problem else entry.detail)

@@ -13,6 +13,8 @@ from wikid.passes import backlog
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.queue import Plan, covers
 from wikid.sources.cache import Entry, SourceCache
+from wikid.writing.backlog import DuePages
+from wikid.writing.schema import Schema
 
 
 def compile_(store: Store, plan: Plan, entries: Iterable[Entry]) -> None:
@@ -46,6 +48,11 @@ def act(editor: Editor, source_cache: SourceCache, plan: Plan, action: Action) -
             compile_(editor.store, plan, backlog.outdated(editor, plan))
         case ("retry",):
             retry(editor, source_cache, plan.in_state("failed"))
+        case ("retry pages",):
+            DuePages(editor).retry()
+        case ("rewrite",):
+            due = DuePages(editor)
+            due.rewrite(due.outdated(Schema.read(editor.config).recipe))
         case ("adopt",):
             with editor.change("adopt", "wiki/") as op:
                 editor.decide(op, Decision("adopt"))

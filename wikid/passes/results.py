@@ -6,13 +6,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from wikid.actions import lookup
-from wikid.claims import SourceState, SourceStatus
+from wikid.claims import CompiledSource, SourceState, SourceStatus
 from wikid.ingest.compiler import Outcome
 from wikid.llm.meter import Meter
+from wikid.pages import compiled
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
-from wikid.pages.kinds.source import takeaways
-from wikid.pages.ledger import SourceLedger
 from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan
 
@@ -59,6 +58,10 @@ def status_of(context: PageContext, plan: Plan) -> Status:
     return Status(list(plan.statuses.values()), usage, PauseState(context.store.db, context.config.settings).reason)
 
 
+def _takeaways(source: CompiledSource) -> list[str]:
+    return [claim.text for claim in source.takeaways]
+
+
 def describe(context: PageContext, plan: Plan, path: str, outcome: Outcome | None) -> Added:
     """With no outcome, the source was compiled before, or by the daemon, or not at all."""
     skipped = SourceStatus(path, "held", "It is not a source: it is hidden, temporary, excluded or an attachment.")
@@ -70,13 +73,12 @@ def describe(context: PageContext, plan: Plan, path: str, outcome: Outcome | Non
         pages = [outcome.page, *outcome.created, *outcome.updated]
         return Added(path, status.state, detail, outcome.takeaways, pages, outcome.created, outcome.disputes)
     source = plan.compiled.get(path)
-    ledger = context.ledger(source.page) if source else None
-    if source and isinstance(ledger, SourceLedger):
+    if source and (whole := compiled.load(context, source.page)):
         fed = sorted({page for _, page in context.store.subjects(source.id) if page})
-        return Added(path, status.state, detail, takeaways(ledger), [source.page, *fed], [], [])
+        return Added(path, status.state, detail, _takeaways(whole), [source.page, *fed], [], [])
     if path in plan.proposals:
         _, proposal = plan.proposals[path]
-        return Added(path, status.state, detail, takeaways(proposal.draft), [], [], proposal.disputes)
+        return Added(path, status.state, detail, _takeaways(proposal.draft), [], [], proposal.disputes)
     return Added(path, status.state, detail, [], [], [], [])
 
 
@@ -93,10 +95,10 @@ def list_claims(editor: Editor, page: str | Path | None) -> list[ClaimEntry]:
         ClaimEntry(
             id=cited.claim.id,
             text=cited.claim.statement,
-            quotes=[quote.text for quote in cited.claim.quotes],
+            quotes=[quote.text for quote in cited.claim.quotes if quote.text],
             source=cited.source.origin.path,
             pages=store.pages_of(cited.ref),
-            source_page=cited.source.page,
+            source_page=cited.page,
             kind=cited.claim.kind,
         )
         for cited in claims

@@ -25,6 +25,8 @@ from wikid.passes.notices import PassNotices
 from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan, make_plan
 from wikid.vault import layout
+from wikid.writing.backlog import DuePages
+from wikid.writing.writer import PageWriter
 
 _MAX_CONFLICTS = 5
 _CONFLICT_PAUSE_SECONDS = 0.5
@@ -32,6 +34,7 @@ _TYPING_SECONDS = 10
 _BURST_SECONDS = 3  # a file that settles this soon joins the pass, and its notification
 _STATUS_EVERY_SECONDS = 15
 _MAX_SETTLE_WAIT_SECONDS = 120
+_BATCH, _BATCH_SOURCES, _BATCH_SECONDS = "batch", 30, 3600
 _log = logging.getLogger(__name__)
 
 
@@ -193,11 +196,13 @@ class Pass:
         try:
             if tick := review.ticked(editor, plan.in_review):
                 self._notices_due.compiled += filter(None, [requests.rule_on(editor, self._compiler, plan, *tick)])
-            elif jobs:
+            elif jobs and not self._has_waited_long():
                 self._keep_status_fresh(plan)
                 self._compile(jobs)
-            elif self._model and self._only is None and editor.store.pending():
-                self._compiler.compose_pending()
+            elif (not plan.settles_at or self._has_waited_long()) and self._finish_batch(plan):
+                pass
+            elif jobs:
+                self._end_batch()
             else:
                 self._pause.end_outage()
                 return False
@@ -205,6 +210,34 @@ class Pass:
             self._begin_outage(error)
         else:
             self._pause.end_outage()
+        return True
+
+    def _has_waited_long(self) -> bool:
+        """Pages are written once a batch, but a queue that never empties must not keep them waiting for ever."""
+        began, count = self._editor.store.db.get(_BATCH, tuple[float, int], (0.0, 0))
+        return count >= _BATCH_SOURCES or (count > 0 and time.time() - began > _BATCH_SECONDS)
+
+    def _count_in_batch(self) -> None:
+        began, count = self._editor.store.db.get(_BATCH, tuple[float, int], (0.0, 0))
+        if self._model:
+            self._editor.store.db.put(_BATCH, (began or time.time(), count + 1))
+
+    def _end_batch(self) -> None:
+        if self._editor.store.db.get(_BATCH, tuple[float, int], (0.0, 0))[1]:
+            self._editor.store.db.put(_BATCH, (0.0, 0))
+
+    def _finish_batch(self, plan: Plan) -> bool:
+        """Compare some of its sources, or write some of its pages. Says whether there were any."""
+        if self._model is None or (self._only is not None and not self._only):
+            return False
+        if uncompared := [source for source in self._editor.store.sources() if source.origin.uncompared]:
+            self._notices_due.add_disputes(self._compiler.compare(uncompared))
+        elif DuePages(self._editor).waiting:
+            self._keep_status_fresh(plan)
+            PageWriter(self._editor, self._model).write_some()
+        else:
+            self._end_batch()
+            return False
         return True
 
     def _compile(self, jobs: list[Job]) -> None:
@@ -217,6 +250,7 @@ class Pass:
                 self._notices_due.proposed.append(review.propose(editor, self._compiler, job, draft))
             else:
                 self._notices_due.compiled.append(self._compiler.commit(job, draft))
+                self._count_in_batch()
         except ReplyError as error:
             self._fail(job, str(error))
         except (WikidError, sqlite3.Error):

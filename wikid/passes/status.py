@@ -4,21 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-import msgspec
-
 from wikid.claims import Notice
 from wikid.digests import digest
 from wikid.llm.meter import Usage
 from wikid.pages import housekeeping
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
-from wikid.pages.ledger import NoteLedger
+from wikid.pages.ledger import from_json
 from wikid.pages.managed_note import Action, Block, ManagedNote, box, heading, untick
 from wikid.passes import backlog
-from wikid.passes.estimate import estimate
+from wikid.passes.estimate import Estimate, estimate, estimate_rewriting
 from wikid.passes.queue import Plan
-from wikid.sources.cache import Entry
 from wikid.vault import markup
+from wikid.writing.backlog import DuePages
+from wikid.writing.schema import Schema
 
 _MAX_LISTED = 30
 _MAX_NOTICES = 8
@@ -41,13 +40,14 @@ def publish(editor: Editor, plan: Plan, pause_reason: str, spent: Usage, notices
     """`pause_reason` says why the queue stands still, if it does."""
     path = note_path(editor)
     known = editor.ledger(path)
-    told = msgspec.json.decode(known.content, type=list[str] | None) if isinstance(known, NoteLedger) else None
+    told = from_json(known.content, list[str]) if known else None
     now = datetime.now().strftime("%Y-%m-%d %H:%M")
     lines = [f"{now} · {notice.title}: {notice.body}" for notice in reversed(notices)]
-    lines = [*lines, *(line for line in told or () if not _is_closed_dispute(editor, line))][:_MAX_NOTICES]
+    lines = [*lines, *(line for line in told or () if line and not _is_closed_dispute(editor, line))][:_MAX_NOTICES]
     blocks = [
         *_summary(editor, plan, pause_reason),
         *_problems(editor, plan),
+        *_pages(editor),
         *_offers(editor, plan),
         *_spend(editor, spent),
     ]
@@ -101,13 +101,33 @@ def _problems(context: PageContext, plan: Plan) -> Iterator[Block]:
         yield box(labels("status_retry"), "retry")
 
 
+def _pages(context: PageContext) -> Iterator[Block]:
+    due, labels = DuePages(context), context.labels
+    if context.config.settings.model and (waiting := due.waiting):
+        yield Block("due", labels("status_due", n=len(waiting)))
+    if failed := due.failed:
+        yield heading(labels("status_unwritten"))
+        for path, cause in list(failed.items())[:_MAX_LISTED]:
+            yield Block(f"unwritten {path}", f"- {context.page_link(path)} — {markup.text(cause)}")
+        yield box(labels("status_retry_pages"), "retry pages")
+
+
 def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:
     labels = context.labels
     offers = [
-        box(labels(f"status_{action}", n=len(entries)) + " " + _price(context, entries), action)
+        box(
+            labels(f"status_{action}", n=len(entries))
+            + " "
+            + _price(context, estimate(context.config.settings, entries)),
+            action,
+        )
         for action, entries in (("compile", plan.in_state("indexed")), ("recompile", backlog.outdated(context, plan)))
         if entries
     ]
+    settings = context.config.settings
+    if settings.model and (old := DuePages(context).outdated(Schema.read(context.config).recipe)):
+        guess = estimate_rewriting(settings.model, context.store.count_claims_about(old))
+        offers.append(box(f"{labels('status_rewrite', n=len(old))} {_price(context, guess)}", "rewrite"))
     if not context.store.decided("adopt") and (count := context.store.count_foreign_pages()):
         offers.append(box(labels("status_adopt", n=count), "adopt"))
     if offers:
@@ -115,8 +135,7 @@ def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:
         yield from offers
 
 
-def _price(context: PageContext, entries: Sequence[Entry]) -> str:
-    guess = estimate(context.config.settings, entries)
+def _price(context: PageContext, guess: Estimate) -> str:
     if not guess.calls:
         return context.labels("status_free")
     return context.labels("status_estimate", calls=guess.calls, tokens=f"{guess.tokens:,}", money=_money(guess.cost))

@@ -45,8 +45,8 @@ STATE = [
     CREATE TABLE dependencies (page TEXT, needs TEXT, PRIMARY KEY (page, needs)) WITHOUT ROWID;
     CREATE INDEX dependencies_by_need ON dependencies (needs);
     DELETE FROM kv WHERE key LIKE 'links of %';
-    -- Words are cut differently, so every note and source is unfolded again.
-    DELETE FROM names; DELETE FROM sources;
+    -- Words are cut differently, so every note and source is read again.
+    DELETE FROM names; DELETE FROM sources; DELETE FROM shelf; DELETE FROM documents;
     INSERT OR IGNORE INTO changed_notes SELECT path FROM notes WHERE note IS NOT NULL;
     DELETE FROM kv WHERE key = 'read before';
     """,

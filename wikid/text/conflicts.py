@@ -39,9 +39,6 @@ class Side(NamedTuple):
     def pattern(self, key: str, template: str = "<words>") -> re.Pattern[str]:
         return languages.for_text(self.text, self.language).pattern(key, template)
 
-    def follows_from(self, other: "Side") -> bool:
-        return not grounding.objection(self.text, [other.text], language=self.language, quoted_language=other.language)
-
 
 def certain(new: Side, old: Side) -> RelationKind | None:
     """What code can be sure of: the same words, but for one figure or a negation."""
@@ -74,12 +71,6 @@ def _skeleton(side: Side) -> tuple[list[str], list[set[str]]]:
 
 def _years(side: Side) -> set[str]:
     return set(_YEAR.findall(side.undated))
-
-
-def _differ_only_in_year(new: Side, old: Side) -> bool:
-    """Then no figure has changed, so neither is an update. One may spell out a name that the other leaves to `he`."""
-    one, other = (terms(_YEAR.sub("", side.text), new.language) for side in (new, old))
-    return _years(new) != _years(old) and (one <= other or other <= one)
 
 
 def _labels(side: Side) -> set[str]:
@@ -119,31 +110,3 @@ def _newer(new: Side, old: Side) -> RelationKind:
     if dates[0][:length] == dates[1][:length]:
         return "contradicts"
     return "supersedes" if dates[0] > dates[1] else "superseded"
-
-
-def differ_in_one_point(new: Side, old: Side) -> bool:
-    """They say the same of their subject, but for figures, a negation or one word."""
-    shorter, longer = sorted((terms(re.sub(r"\d+", " ", side.text), new.language) for side in (new, old)), key=len)
-    common_words = terms(" ".join(word for word in new.text.split() if not word[0].isupper()), new.language)
-    if len(shorter & longer) < 3 or not shorter & longer & common_words:
-        return False
-    one, other = (grounding.figures(side.text, side.language) for side in (new, old))
-    has_sign = bool(one - other and other - one) or new.is_negated != old.is_negated
-    return len(shorter - longer) <= 1 and (has_sign or len(longer - shorter) <= 1)
-
-
-def vetted(verdict: str, new: Side, old: Side) -> RelationKind | None:
-    if verdict == "unrelated" or _are_about_different_things(new, old):
-        return None
-    covers = new.follows_from(old), old.follows_from(new)
-    if verdict == "same":
-        # Merged claims are shown as one, so neither may hold a figure or name that the other lacks.
-        return "same" if all(covers) else None
-    one, other = (terms(side.text, new.language) for side in (new, old))
-    if any(covers) and (one <= other or other <= one):
-        return None
-    if _differ_only_in_year(new, old) and not (new.single_event and old.single_event):
-        return "contradicts" if verdict == "contradicts" else None
-    if verdict == "updates" or (new.as_of and old.as_of):
-        return "contradicts" if new.single_event and old.single_event else _newer(new, old)
-    return "contradicts"

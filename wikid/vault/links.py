@@ -177,3 +177,7 @@ def labels_only(text: str) -> str:
             parts += [text[position : link.start], labels_only(shown) if link.markdown else shown]
             position = link.end
     return "".join(parts) + text[position:]
+
+
+def without_comments(text: str) -> str:
+    return re.sub(r"(?s)<!--.*?(?:-->|\Z)|%%.*?(?:%%|\Z)", "", text)

@@ -6,12 +6,16 @@ from collections.abc import Iterable, Sequence
 from wikid.text.words import find_name
 
 _JOINER = "\u2060"  # invisible; it breaks a sequence that would be run, where a backslash cannot be used
+SLOT = "\ue000"  # a private character, which `rich` leaves in place for a citation to be put in
+_BOLD, _ITALIC = "\ue001", "\ue002"
 _VERBATIM = re.compile(
-    r"(?<!`)(?P<ticks>`+)(?!`)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
-    r"|\$(?![\s$])(?P<math>(?:[^$\\`]|\\.){1,500})(?<!\s)\$(?!\d)"
-    r"|(?P<address>(?:\b[a-zA-Z][a-zA-Z0-9+.-]{1,20}://|\bwww\.|\bmailto:)[^\s<>`\"“”，。]*[^\s<>`\"“”，。.,;:!?)\]']"
+    r"(?<!`)(?P<ticks>`+)(?!`)(?P<code>[^\ue000-\ue002]{1,2000}?)(?<!`)(?P=ticks)(?!`)"
+    r"|\$(?![\s$])(?P<math>(?:[^$\\`\ue000-\ue002]|\\.){1,500})(?<!\s)\$(?!\d)"
+    r"|(?P<address>(?:\b[a-zA-Z][a-zA-Z0-9+.-]{1,20}://|\bwww\.|\bmailto:)"
+    r"[^\s<>`\"“”，。\ue000-\ue002]*[^\s<>`\"“”，。.,;:!?)\]'\ue000-\ue002]"
     r"|\b[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w)"
 )
+_EMPHASIS = re.compile(r"\*\*(?=[^\s*])[^*]+(?<=\S)\*\*|(?<![0-9A-Za-z*])\*(?=[^\s*])[^*]+(?<=\S)\*(?![0-9A-Za-z*])")
 _SPECIAL = re.compile(
     r"[\\`*\[\]<$|^~]|#(?=\S)|(?<![^\W_])_|_(?![^\W_])|(?<==)=|(?<=%)%|(?<=:):|&(?=#?\w+;)|(?<=<)[%!]|(?<=[-%])>"
 )
@@ -33,7 +37,7 @@ def _one_line(text: str) -> str:
 
 def _defuse(code: str) -> str:
     """Templater and wikid's own markers ignore code fences, and Dataview runs code that starts with `=`."""
-    code = re.sub(r"<(?=%|!--\s*wikid)", "<" + _JOINER, code)
+    code = re.sub(r"<(?=%|!--\s*wikid)|`(?=\$?=)", "\\g<0>" + _JOINER, code)
     return _JOINER + code if code.lstrip().startswith(("=", "$=")) else code
 
 
@@ -73,6 +77,25 @@ def text(raw: str, links: Iterable[tuple[str, str]] = (), linked: set[str] | Non
         position = match.end()
     parts.append(_link_names(raw[position:], names, linked))
     return _BLOCK_START.sub(lambda m: m[0] + "\\" if m[1] else "\\" + m[0], "".join(parts))
+
+
+def masked(raw: str) -> str:
+    """The text with its code, maths and web addresses overwritten, at the same offsets."""
+    return _VERBATIM.sub(lambda match: "\x01" * len(match[0]), raw)
+
+
+def addresses(raw: str) -> list[str]:
+    bare = re.sub("[`$]", " ", raw)
+    return [match["address"] for match in _VERBATIM.finditer(bare) if match["address"]]
+
+
+def rich(raw: str, links: Iterable[tuple[str, str]] = (), linked: set[str] | None = None) -> str:
+    """As `text`, but **bold** and *italics* render too."""
+    raw = re.sub(f"[{_BOLD}{_ITALIC}]", "", raw)
+    for match in reversed(list(_EMPHASIS.finditer(masked(raw)))):
+        width, sign = (2, _BOLD) if match[0].startswith("**") else (1, _ITALIC)
+        raw = raw[: match.start()] + sign + raw[match.start() + width : match.end() - width] + sign + raw[match.end() :]
+    return text(raw, links, linked).replace(_BOLD, "**").replace(_ITALIC, "*")
 
 
 def _link_names(prose: str, names: Sequence[tuple[str, str]], linked: set[str]) -> str:
@@ -134,7 +157,7 @@ def code_block(code: str, language: str = "") -> str:
 
 
 def math_block(tex: str) -> str:
-    if _ACTIVE_MATH.search(tex) or re.search(r"\$\$|`|~~~", tex):
+    if _ACTIVE_MATH.search(tex) or re.search(r"\$\$|`|~~~|://", tex):
         return code_block(tex, "latex")
     lines = [line.strip() for line in _inert_math(_CONTROL.sub(" ", tex)).split("\n") if line.strip()]
     # A line that starts like a heading, list or quote would end the equation in some renderers.
@@ -143,7 +166,7 @@ def math_block(tex: str) -> str:
 
 def property_text(raw: str) -> str:
     """Properties render no Markdown, but they do hold links, and Templater reads them."""
-    return re.sub(r"\[(?=\[)|\](?=\()|<(?=[%!])", "\\g<0>" + _JOINER, _one_line(raw))
+    return re.sub(r"\[(?=\[)|\](?=\()|<(?=[%!])|`(?=\$?=)", "\\g<0>" + _JOINER, _one_line(raw))
 
 
 def callout(kind: str, title: str, lines: Iterable[str], *, folded: bool = False) -> str:

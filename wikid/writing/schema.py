@@ -1,5 +1,6 @@
 """The schema note, in which the user says what the wiki is for and which sections each type of page has."""
 
+import logging
 import re
 from dataclasses import dataclass
 
@@ -8,10 +9,11 @@ from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.text import header
 from wikid.text.decoding import decode
-from wikid.text.words import name_key, shorten
+from wikid.text.words import count_tokens, name_key, shorten
 from wikid.vault import layout
 
-_GUIDANCE_CHARACTERS = 1500
+_SHARE_OF_CONTEXT = 5  # the note may take a fifth
+_log = logging.getLogger(__name__)
 _MAX_SECTIONS = 8
 _SECTION = re.compile(r"[-*+] +(?:\*\*(.+?):?\*\*\s*[:：—–-]?|(.+?)(?:[:：]| [—–-] ))\s*(.+)")
 
@@ -38,8 +40,19 @@ class Schema:
             elif not current:
                 guidance.append(line)
         sections = {kind: wanted[:_MAX_SECTIONS] for kind, wanted in sections.items()}
-        told = shorten(" ".join(guidance), _GUIDANCE_CHARACTERS)
+        told = " ".join(guidance)
         if settings.model is None:
-            return cls(told, sections, digest(EXTRACTIVE, settings.language, length=8))
+            return cls("\n".join(guidance), sections, digest(EXTRACTIVE, settings.language, length=8))
         models = [settings.model.name_for(task) for task in ("extract", "relate", "compose")]
-        return cls(told, sections, digest(models, settings.language, settings.types, told, sections, length=8))
+        rules = (told,) if settings.background else (told, "no background")
+        return cls(
+            "\n".join(guidance), sections, digest(models, settings.language, settings.types, *rules, sections, length=8)
+        )
+
+    def guidance_within(self, context_tokens: int) -> str:
+        """All of it, unless that would crowd out the work."""
+        room = context_tokens // _SHARE_OF_CONTEXT
+        if (size := count_tokens(self.guidance)) <= room:
+            return self.guidance
+        _log.warning("Only the start of the schema note is used: it has %d tokens, and %d fit.", size, room)
+        return self.guidance[: len(self.guidance) * room // size]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.targets import is_citation
-from wikid.pages.ledger import AnswerLedger
+from wikid.pages.kinds.answer import filed_in
 
 SEVERITY = "warning"
 
@@ -28,9 +28,8 @@ def check(context: LintContext) -> Iterator[Finding]:
         return
     store, source_cache = context.wiki.store, context.source_cache
     for path in store.paths("answer"):
-        ledger = context.wiki.ledger(path)
-        if isinstance(ledger, AnswerLedger) and ledger.withdrawn:
-            yield Finding(path, 1, "", context.labels("lint_unsupported_answer", n=ledger.withdrawn))
+        if (filed := filed_in(context.wiki.ledger(path))) and filed.withdrawn:
+            yield Finding(path, 1, "", context.labels("lint_unsupported_answer", n=filed.withdrawn))
     for source in context.changed_sources:
         file, document = source.origin.path, source_cache.document(source.origin.path)
         text = "\n".join(unit.text for unit in document.units) if document else ""

@@ -7,13 +7,13 @@ from functools import cached_property
 import msgspec
 from msgspec.structs import replace
 
-from wikid.claims import Document, Subject
+from wikid.claims import Document, Record, Subject
 from wikid.digests import digest
 from wikid.pages.answer_content import Content, Evidence
 from wikid.pages.answer_text import Markdown
 from wikid.pages.context import PageContext
 from wikid.pages.kinds import source
-from wikid.pages.ledger import AnswerLedger, Ledger
+from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
 from wikid.sources.cache import SourceCache, SourceListing
@@ -28,11 +28,21 @@ def title_of(question: str) -> str:
     return shorten(question, _MAX_TITLE)
 
 
+class Filed(Record, frozen=True):
+    """The content of an answer's ledger."""
+
+    content: Content
+    subjects: tuple[str, ...] = ()
+    withdrawn: int = 0  # statements that went with their evidence
+
+
+def filed_in(ledger: Ledger | None) -> Filed | None:
+    return from_json(ledger.content, Filed) if ledger and ledger.kind == "answer" else None
+
+
 def content_of(ledger: Ledger | None) -> Content | None:
-    try:
-        return msgspec.json.decode(ledger.content, type=Content) if isinstance(ledger, AnswerLedger) else None
-    except msgspec.DecodeError:
-        return None
+    """Its claims have no words until `Standing` has looked them up."""
+    return filed.content if (filed := filed_in(ledger)) else None
 
 
 def file(context: PageContext, op: Operation, page_id: str, content: Content, subjects: Iterable[str]) -> str:
@@ -43,35 +53,38 @@ def file(context: PageContext, op: Operation, page_id: str, content: Content, su
     )
     pages = _pages(context, subjects)
     content = replace(content, known=" ".join(sorted(_claims_about(context, pages))))
-    ledger = AnswerLedger(id=page_id, subjects=pages)
-    _write(context, op, path, ManagedNote(op.read(path), context.ledger(path)), ledger, content)
+    _write(context, op, path, page_id, Filed(content, pages))
     return path
 
 
 def refresh(context: PageContext, op: Operation, path: str) -> None:
-    """Bring the answer at `path` into line with the claims as they stand. Writes nothing if it is already."""
-    ledger = context.ledger(path)
-    if isinstance(ledger, AnswerLedger) and (content := content_of(ledger)):
-        _write(context, op, path, ManagedNote(op.read(path), ledger), ledger, content)
+    restore(context, op, path, context.managed(path))
+
+
+def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
+    if before.ledger and (filed := filed_in(before.ledger)):
+        _write(context, op, path, before.ledger.id, filed)
 
 
 def depends_on(ledger: Ledger) -> set[str]:
-    content = content_of(ledger)
-    if content is None or not isinstance(ledger, AnswerLedger):
-        return set()
-    return {*ledger.subjects, *(each.ref for each in content.evidence if each.claim)}
+    filed = filed_in(ledger)
+    return {*filed.subjects, *(each.ref for each in filed.content.evidence if each.claim)} if filed else set()
 
 
-def _write(
-    context: PageContext, op: Operation, path: str, managed: ManagedNote, ledger: AnswerLedger, old: Content
-) -> None:
+def _without_words(evidence: Evidence) -> Evidence:
+    """A claim's words are on its source page."""
+    return replace(evidence, quotes=(), text="") if evidence.claim else evidence
+
+
+def _write(context: PageContext, op: Operation, path: str, page_id: str, filed: Filed) -> None:
+    managed, old = ManagedNote(op.read(path), context.ledger(path)), filed.content
     content = old.mapped(Standing(context))
-    pages = _pages(context, ledger.subjects)
-    withdrawn = ledger.withdrawn + len(old.statements) - len(content.statements)
+    pages = _pages(context, filed.subjects)
+    withdrawn = filed.withdrawn + len(old.statements) - len(content.statements)
     gained = not _claims_about(context, pages) <= set(content.known.split())
-    encoded = msgspec.json.encode(content)
-    input_digest = digest(encoded, pages, withdrawn, gained)
-    if managed.is_intact and managed.ledger and managed.ledger.input_digest == input_digest:
+    encoded = msgspec.json.encode(Filed(content.mapped(_without_words), pages, withdrawn))
+    input_digest = digest(encoded, [each.exhibits for each in content.evidence], gained)
+    if managed.is_current(input_digest):
         return
     blocks = [*_warning(context, withdrawn, gained), *Markdown(context, content).blocks()]
     if pages:
@@ -89,9 +102,7 @@ def _write(
         "related": [markup.link(page) for page in pages],
         "status": "needs-update" if withdrawn or gained else "disputed" if content.disputes else "active",
     }
-    ledger = replace(
-        ledger, input_digest=input_digest, subjects=pages, withdrawn=withdrawn, content=msgspec.Raw(encoded)
-    )
+    ledger = Ledger(kind="answer", id=page_id, input_digest=input_digest, content=msgspec.Raw(encoded))
     op.write(path, managed.rewrite(ledger, blocks, properties))
 
 
@@ -139,7 +150,8 @@ class Standing:
         cited = self._store.claim(evidence.ref)
         if cited is None or cited.versioned_ref != evidence.claim:
             return None
-        return replace(evidence, source=cited.source.origin.path, page=cited.source.page)
+        claim = cited.claim
+        return replace(evidence, source=cited.source.origin.path, page=cited.page, quotes=claim.quotes, text=claim.text)
 
     def is_forgotten(self, evidence: Evidence) -> bool:
         return not self._forgotten.isdisjoint((evidence.source, evidence.digest))

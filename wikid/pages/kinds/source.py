@@ -1,98 +1,140 @@
-"""A source page: its takeaways, and its claims under the source's own headings."""
+"""A source page: a summary to read, what the source changed in the wiki, and then its claims."""
 
-import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from wikid.claims import EXTRACTIVE, Claim
+from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin
 from wikid.digests import digest
 from wikid.knowledge import credit
-from wikid.pages import corrections, exhibits
+from wikid.pages import claim_list, compiled, exhibits, prose, prose_text
+from wikid.pages.citations import Numbering
+from wikid.pages.claim_list import ClaimList
 from wikid.pages.context import PageContext
-from wikid.pages.ledger import Ledger, SourceLedger
+from wikid.pages.footer import legend
+from wikid.pages.kinds import part
+from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
-from wikid.text.words import overlap, shorten, terms
-from wikid.vault import markup
+from wikid.pages.prose import Pins, Prose
+from wikid.pages.prose_text import Names, ProseRenderer
+from wikid.text.words import shorten
+from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
-_TAKEAWAYS = 3
-Names = list[tuple[str, str]]
+_RELATIONS = ("same", "contradicts", "opposes", "corrects", "corrected", "supersedes", "superseded")
+_MAX_FED = 20
 
 
-def takeaways(ledger: SourceLedger) -> list[str]:
-    """The first of each chunk before any second, so that they span a long source."""
-    ranked = [(rank, n, text) for n, chunk in enumerate(ledger.chunks) for rank, text in enumerate(chunk.takeaways)]
-    firsts = [entry for entry in ranked if entry[0] == 0]
-    if len(firsts) > _TAKEAWAYS:
-        ranked = [firsts[n * len(firsts) // _TAKEAWAYS] for n in range(_TAKEAWAYS)]
-    return [text for _, _, text in sorted(sorted(ranked)[:_TAKEAWAYS], key=lambda entry: entry[1])]
+@dataclass(frozen=True)
+class _Opening:
+    """What the wiki has made of the source."""
+
+    takeaways: list[str]
+    fed: list[str]  # pages, those with most of its claims first
+    met: list[tuple[str, str, str]]  # (relation, page, title) of other sources
+    parts: list[tuple[str, str]]  # (page, first heading)
 
 
-def render(context: PageContext, op: Operation, path: str, ledger: SourceLedger, focus: str = "") -> None:
-    """Write the page from this ledger, which may be newer than the one on the page. A `focus` is kept as a property."""
-    store = context.store
+def render(
+    context: PageContext,
+    op: Operation,
+    path: str,
+    source: CompiledSource,
+    focus: str = "",
+    *,
+    summary: Prose | None = None,
+    due: bool | None = None,
+) -> None:
+    """Write the source's pages. A `focus` is kept as a property. Without a `summary`, that on the page stays."""
     managed = ManagedNote(op.read(path), context.ledger(path))
-    if not ledger.origin.digest and not managed.has_own_text:
+    lists = compiled.lists_of(context, managed, source.origin)
+    parts = context.store.parts_of(source.id)
+    numbers = {"": 0} | {page: number for number, page in parts.items()}
+    homes = {claim_id: numbers[page] for page, each in lists.items() for claim_id in each.facts}
+    by_part = part.assign(source.claims, homes, max(parts, default=0))
+    stem = path.rsplit("/", 1)[-1].removesuffix(".md").removesuffix(" (source)")
+    for number in sorted((by_part.keys() | parts.keys()) - {0}):
+        if number not in parts:
+            title = context.labels("source_part_name", title=stem, n=number)
+            parts[number] = context.catalog.free_path(layout.SOURCES, title, "source")
+        part.render(context, op, parts[number], number, replace(source, claims=tuple(by_part.get(number, ()))), path)
+    if not source.origin.digest and not managed.has_own_text:
         op.write(path, None)
         return
-    decisions = store.decided("merge")
-    pages = {subject.name: store.resolve(subject, decisions) for subject in ledger.subjects}
-    relations = store.relations(store.claims_from(ledger.id))
-    met = sorted(
-        {
-            (relation.kind, relation.other.source.page, credit.short_title(relation.other.source.origin))
-            for relation in relations
-        }
+    struck = {claim_id for each in lists.values() for claim_id in each.struck}
+    standing = replace(source, claims=tuple(claim for claim in source.claims if claim.id not in struck))
+    listed = [(parts[number], claims[0].heading) for number, claims in sorted(by_part.items()) if number]
+    own = replace(source, claims=tuple(by_part[0]))
+    _render_main(context, op, path, managed, lists[""], own, _opening(context, standing, listed), focus, summary, due)
+
+
+def _opening(context: PageContext, source: CompiledSource, parts: list[tuple[str, str]]) -> _Opening:
+    store, merges = context.store, context.store.decided("merge")
+    pages = {subject.name: store.resolve(subject, merges) for subject in source.subjects}
+    counts = Counter(page for claim in source.claims for page in set(map(pages.get, claim.subjects)) if page)
+    others = ((each.kind, each.other.source) for each in store.relations(store.claims_from(source.id)))
+    return _Opening(
+        [claim.text for claim in source.takeaways],
+        sorted(counts, key=lambda page: (-counts[page], page))[:_MAX_FED],
+        sorted({(kind, other.page, credit.short_title(other.origin)) for kind, other in others}),
+        parts,
     )
-    raw = ledger.origin.path
-    figures = [exhibits.figure_file(quote, context.catalog, raw) for claim in ledger.claims for quote in claim.exhibits]
-    old = managed.ledger if isinstance(managed.ledger, SourceLedger) else None
-    struck = {*old.struck, *(claim.id for claim in old.claims)} - corrections.visible_ids(managed) if old else set()
-    points = _still_true(ledger, struck, managed)
+
+
+def _render_main(
+    context: PageContext,
+    op: Operation,
+    path: str,
+    managed: ManagedNote,
+    old: ClaimList,
+    source: CompiledSource,
+    opening: _Opening,
+    focus: str,
+    summary: Prose | None,
+    due: bool | None,
+) -> None:
+    origin, pins = source.origin, Pins(context.store)
+    written, fallen = prose.standing(prose_text.read(managed) if summary is None else summary, pins)
+    if not origin.digest:
+        written, due = [], False
+    elif due is None:
+        due = bool(fallen) or (managed.ledger is not None and managed.ledger.due)
+    names = part.names_in(context, source)
+    figures = [exhibits.figure_file(q, context.catalog, origin.path) for c in source.claims for q in c.exhibits]
+    places = [(cited.page, cited.claim.exhibits) for cited in map(pins.claim, prose.cited(written)) if cited]
+    claims = [_as_stored(claim) for claim in source.claims if claim.id not in old.struck]
     input_digest = digest(
-        ledger.origin, ledger.chunks, ledger.claims, points, pages, met, figures, raw in context.catalog
+        origin, source.chunks, claims, opening, sorted(names), figures, places, due, origin.path in context.catalog
     )
-    if ledger.input_digest == input_digest and managed.is_intact:
+    if managed.is_current(input_digest) and summary is None and not fallen:
         return
-
-    standing = [claim for claim in ledger.claims if claim.id not in struck]
-    names = [(name, page) for subject in ledger.subjects if (page := pages[subject.name]) for name in subject.spellings]
-    counts = Counter(page for claim in standing for page in {pages.get(name) for name in claim.subjects} if page)
-    blocks = [
-        *_opening(
-            context,
-            ledger,
-            points,
-            names,
-            [page for page, _ in sorted(counts.items(), key=lambda c: (-c[1], c[0]))],
-            met,
-        ),
-        *_claims(context, ledger, standing, names, set(corrections.taken_over(managed))),
-    ]
-    summary = shorten(next(iter(points), ""), 140)
-    ledger = replace(ledger, input_digest=input_digest, summary=summary, struck=tuple(sorted(struck)))
-    properties = _properties(context, ledger) | ({"focus": markup.property_text(focus)} if focus else {})
-    op.write(path, managed.rewrite(ledger, blocks, properties))
-
-
-def _still_true(ledger: SourceLedger, struck: set[str], managed: ManagedNote) -> list[str]:
-    """The takeaways, less those that draw on a claim that a person deleted or corrected."""
-    theirs = corrections.taken_over(managed)
-    now = {claim.id: claim.text for claim in corrections.standing_claims(ledger, managed)} if theirs else {}
-    wrong = [terms(c.text) for c in ledger.claims if c.id in struck or now.get(c.id, c.text) != c.text]
-    return [point for point in takeaways(ledger) if not any(overlap(terms(point), each) > 0.6 for each in wrong)]
+    numbering = Numbering(managed.ledger.sources if managed.ledger else ())
+    numbering.number(source.id)
+    if not origin.digest:
+        blocks = [Block("withdrawn", markup.callout("missing", context.labels("source_withdrawn"), []))]
+    elif written:
+        blocks = list(ProseRenderer(context, pins, numbering, lambda _: names).blocks(written))
+    else:
+        blocks = list(_takeaways(context, origin, opening.takeaways, names))
+    blocks += [*_changes(context, opening), *legend(context, written), *_parts(context, opening.parts)]
+    items, rows = claim_list.write(context, source, old, names)
+    ledger = Ledger(
+        kind="source",
+        id=source.id,
+        input_digest=input_digest,
+        due=due,
+        sources=numbering.source_ids if written else (),
+        rows=(row("origin", replace(origin, **dict.fromkeys(compiled.SHOWN, ""))), *rows),
+    )
+    properties = _properties(context, managed, origin) | ({"focus": markup.property_text(focus)} if focus else {})
+    op.write(path, managed.rewrite(ledger, [*blocks, *items], properties))
 
 
-def withdraw(context: PageContext, op: Operation, path: str) -> None:
-    """Take the source's claims out of the wiki. Its page goes too, unless a person wrote in it."""
-    ledger = context.ledger(path)
-    if isinstance(ledger, SourceLedger):
-        origin = replace(ledger.origin, digest="", sketch=(), earlier=())
-        render(context, op, path, SourceLedger(id=ledger.id, origin=origin))
+def _as_stored(claim: Claim) -> Claim:
+    return replace(claim, page="", paragraph=0)
 
 
 def raw_link(context: PageContext, path: str) -> str:
@@ -100,94 +142,65 @@ def raw_link(context: PageContext, path: str) -> str:
     return markup.link(path) if path in context.catalog and markup.can_link(path) else markup.property_text(path)
 
 
-def _properties(context: PageContext, ledger: SourceLedger) -> dict[str, Value]:
-    origin = ledger.origin
-    texts = {"url": origin.url, "author": origin.author, "published": origin.published}
+def _properties(context: PageContext, managed: ManagedNote, origin: Origin) -> dict[str, Value]:
+    # A value that was only read back from the page may be a person's, and must not be given as wikid's.
+    shown = compiled.shown_in(managed)
+    texts = {
+        name: markup.property_text(value) for name in compiled.SHOWN if (value := getattr(origin, name)) != shown[name]
+    }
     return {
         "type": "source",
-        "title": markup.property_text(origin.title),
+        **texts,
         "source": raw_link(context, origin.path) if origin.digest else markup.property_text(origin.path),
-        **{key: markup.property_text(value) for key, value in texts.items()},
         "created": "",
         "updated": "",
         "compiler": markup.property_text(origin.compiler),
     }
 
 
-def _opening(
-    context: PageContext,
-    ledger: SourceLedger,
-    points: list[str],
-    names: Names,
-    pages: list[str],
-    met: Sequence[tuple[str, str, str]],
-) -> Iterator[Block]:
-    labels = context.labels
-    if not ledger.origin.digest:
-        yield Block("withdrawn", markup.callout("missing", labels("source_withdrawn"), []))
-        return
+def _takeaways(context: PageContext, origin: Origin, points: list[str], names: Names) -> Iterator[Block]:
     linked: set[str] = set()
     if points:
-        title = labels("source_key_sentences" if ledger.origin.compiler == EXTRACTIVE else "source_takeaways")
+        title = context.labels("source_key_sentences" if origin.compiler == EXTRACTIVE else "source_takeaways")
         yield Block("takeaways", markup.callout("abstract", title, []))
-        yield from (Block(f"takeaway:{point}", f"> - {markup.text(point, names, linked)}") for point in points)
-    if pages:
-        yield Block("adds", f"**{labels('source_adds_to')}** " + " · ".join(map(context.page_link, pages)))
-    for kind in ("same", "contradicts", "supersedes", "superseded"):
-        if others := [markup.link(page, shorten(title, 60)) for each, page, title in met if each == kind]:
+    for point in points:
+        yield Block(f"takeaway:{point}", f"> - {markup.text(point, names, linked)}", facts=prose_text.KEY_POINT)
+
+
+def _changes(context: PageContext, opening: _Opening) -> Iterator[Block]:
+    labels = context.labels
+    if opening.fed:
+        yield Block("adds", f"**{labels('source_adds_to')}** " + " · ".join(map(context.page_link, opening.fed)))
+    for kind in _RELATIONS:
+        if others := [markup.link(page, shorten(title, 60)) for each, page, title in opening.met if each == kind]:
             yield Block(kind, f"**{labels(f'source_{kind}')}** " + " · ".join(others))
 
 
-def _claims(
-    context: PageContext, ledger: SourceLedger, claims: list[Claim], names: Names, theirs: set[str]
-) -> Iterator[Block]:
-    current, linked = None, set[str]()
-    seen: Counter[str] = Counter()
-    for claim in claims:
-        if claim.heading != current:
-            current, linked = claim.heading, set()
-            title = markup.text(current) or context.labels("source_claims")
-            seen[title] += 1
-            yield Block(f"#{title}{seen[title]}", heading(title).text)
-        if claim.id in theirs:
-            yield Block(claim.id, "")
-        else:
-            yield Block(claim.id, _item(context, ledger.origin.path, claim, names, linked), (claim.id,))
+def _parts(context: PageContext, parts: Sequence[tuple[str, str]]) -> Iterator[Block]:
+    if parts:
+        yield heading(context.labels("source_parts"))
+    for page, first_heading in parts:
+        starts = f" — {markup.text(shorten(first_heading, 80))}" if first_heading else ""
+        yield Block(f"part:{page}", f"- {context.page_link(page)}{starts}")
 
 
-def _item(context: PageContext, raw: str, claim: Claim, names: Names, linked: set[str]) -> str:
-    wording = markup.text(claim.text, names, linked) or f"*{context.labels(f'exhibit_{claim.quotes[0].kind}')}*"
-    lines = [f"- {wording}{_place(context, raw, claim)} ^{claim.id}"]
-    sentences = [quote.text for quote in claim.quotes if quote.kind == "sentence"]
-    if " ".join(sentences) != claim.text:
-        lines += [f"    - “{markup.text(sentence)}”" for sentence in sentences]
-    indent = "    "
-    for quote in claim.exhibits:
-        shown = exhibits.render(quote, context.catalog, raw)
-        if quote.kind == "list" and indent:
-            lines.append(textwrap.indent(shown, indent))
-        elif quote.kind == "list":
-            lines += ["", markup.code_block(quote.text)]
-        elif shown:
-            # Obsidian's editor renders these only at the margin.
-            lines += ["", shown]
-            indent = ""
-    return "\n".join(lines)
-
-
-def _place(context: PageContext, raw: str, claim: Claim) -> str:
-    if not claim.locator:
-        return ""
-    kind, _, value = claim.locator.partition("=")
-    words = context.labels(f"locator_{kind}", at=value) if kind in ("page", "slide") else re.sub("^00:", "", value)
-    opens_there = kind == "page" and raw in context.catalog and markup.can_link(raw)
-    return f" *({markup.link(raw, words, claim.locator) if opens_there else markup.text(words)})*"
+def withdraw(context: PageContext, op: Operation, path: str) -> None:
+    """Take the source's claims out of the wiki. Its page goes too, unless a person wrote in it."""
+    managed = context.managed(path)
+    if managed.ledger and (origin := compiled.origin_of(managed)):
+        origin = replace(origin, digest="", sketch=(), earlier=(), description="", uncompared=False)
+        render(context, op, path, CompiledSource(managed.ledger.id, origin))
 
 
 def refresh(context: PageContext, op: Operation, path: str) -> None:
-    if isinstance(ledger := context.ledger(path), SourceLedger):
-        render(context, op, path, ledger)
+    if source := compiled.load(context, path):
+        render(context, op, path, source)
 
 
-def depends_on(ledger: Ledger) -> list[str]:
-    return []
+def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
+    if source := compiled.load(context, path, before):
+        render(context, op, path, source, due=source.origin.compiler != EXTRACTIVE)
+
+
+def depends_on(ledger: Ledger) -> set[str]:
+    return prose_text.cited_in(ledger)

@@ -2,32 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from wikid.claims import EXTRACTIVE, Subject, split_qualifier
 from wikid.digests import digest
-from wikid.knowledge import credit, identity
-from wikid.knowledge.evidence import SubjectEvidence
-from wikid.pages import article, citations, exhibits
+from wikid.knowledge import identity
+from wikid.pages import exhibits, prose_text
+from wikid.pages.article import Article, SubjectRecord, record_of
+from wikid.pages.article_text import ArticleText
 from wikid.pages.context import PageContext
 from wikid.pages.kinds import source
-from wikid.pages.ledger import Ledger, Section, SubjectLedger
+from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
-from wikid.text.words import fold, shorten
+from wikid.text.words import fold
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
 _STUB_CLAIMS = 2
-_MAX_ALIASES = 8
-_MAX_TAGS = 5
+# So that the properties fit on a phone's first screen. The foot of the page lists every source.
+_MAX_ALIASES, _MAX_SOURCES, _MAX_RELATED, _MAX_TAGS = 8, 3, 3, 5
 
 
 def create(context: PageContext, op: Operation, subject: Subject) -> str:
     """An empty page, which claims find by its name and which is rendered at the end of the operation."""
-    types = context.catalog.config.settings.page_types
+    types = context.config.settings.page_types
     # Models also give types of their own, such as `person`.
     kind = subject.type if subject.type in types else "concept" if subject.category == "other" else "entity"
     qualifier = kind if subject.category == "other" else subject.category
@@ -35,94 +35,82 @@ def create(context: PageContext, op: Operation, subject: Subject) -> str:
     page_id = digest("subject", path, length=8)
     while context.store.page_with_id(page_id):
         page_id = digest(page_id, length=8)
-    ledger = SubjectLedger(id=page_id, name=subject.name, type=kind, category=subject.category)
+    record = SubjectRecord(subject.name, kind, subject.category)
     names: dict[str, Value] = {
         "type": kind,
         "title": markup.property_text(subject.name),
-        "aliases": _aliases(ledger, [subject]),
+        "aliases": _aliases(record, [subject]),
     }
+    ledger = Ledger(kind="subject", id=page_id, rows=(row("subject", record),))
     op.write(path, ManagedNote(None).rewrite(ledger, [], names))
     return path
 
 
-def gather(context: PageContext, path: str, managed: ManagedNote) -> SubjectEvidence:
-    """The claims that are wikid's to show: not those that a person removed, or cites in their own words."""
-    theirs = citations.refs_in("\n\n".join(managed.written), path, context.catalog, context.store)
-    return SubjectEvidence.gather(context.store, path, managed.hidden | theirs)
+def adopt(context: PageContext, op: Operation, path: str, title: str) -> None:
+    """Give a page that wikid did not make a region at its end."""
+    article = Article(context, path, ManagedNote(op.read(path)), SubjectRecord(title, guest=True))
+    render(context, op, article, digest("guest", path, length=8))
 
 
-def render(context: PageContext, op: Operation, path: str, ledger: SubjectLedger) -> None:
-    managed = ManagedNote(op.read(path), context.ledger(path))
-    evidence = gather(context, path, managed)
-    if not evidence.claims:
-        _render_empty(context, op, path, managed, ledger)
+def load(context: PageContext, path: str, op: Operation | None = None) -> Article | None:
+    """With an operation, it is read so that it can be rendered."""
+    managed = ManagedNote(op.read(path), context.ledger(path)) if op else context.managed(path)
+    record = record_of(managed.ledger)
+    return Article(context, path, managed, record) if record else None
+
+
+def render(context: PageContext, op: Operation, article: Article, page_id: str = "") -> None:
+    managed, path = article.managed, article.evidence.path
+    ledger = Ledger(kind="subject", id=managed.ledger.id if managed.ledger else page_id)
+    if not article.evidence.claims:
+        _render_empty(context, op, article, ledger)
         return
     answers = [each for each in context.store.stale.dependents(path) if context.store.kind_of(each) == "answer"]
-    input_digest = _input_digest(context, evidence, ledger, answers)
-    if ledger.input_digest == input_digest and managed.is_intact:
+    text = ArticleText(context, article, answers)
+    input_digest = _input_digest(context, article, text, answers)
+    if managed.is_current(input_digest) and not article.has_changed:
         return
-    body = article.Article(context, evidence, ledger.sections)
-    blocks = [*body.blocks(), *_answers(context, answers), *_sources(context, evidence)]
-    if ledger.guest:
+    blocks = text.blocks()
+    if article.record.guest:
         blocks.insert(0, heading(context.labels("page_guest")))
-    ledger = _without_withdrawn(ledger, evidence)
-    ledger = replace(ledger, input_digest=_input_digest(context, evidence, ledger, answers), summary=body.summary)
-    op.write(path, managed.rewrite(ledger, blocks, None if ledger.guest else _properties(context, evidence, ledger)))
+    feeding = {each.id for each in article.evidence.by_source}
+    seen = (row("seen", f"{source_id} {seen}") for source_id, seen in article.seen.items() if source_id in feeding)
+    rows = (row("subject", article.record), *sorted(seen))
+    ledger = replace(
+        ledger, input_digest=input_digest, due=article.is_due, sources=text.numbering.source_ids, rows=rows
+    )
+    op.write(path, managed.rewrite(ledger, blocks, None if article.record.guest else _properties(context, article)))
 
 
-def _input_digest(context: PageContext, evidence: SubjectEvidence, ledger: SubjectLedger, answers: list[str]) -> str:
-    catalog = context.catalog
-    sources = list(dict.fromkeys(cited.source for cited in evidence.claims))
+def _input_digest(context: PageContext, article: Article, text: ArticleText, answers: list[str]) -> str:
+    catalog, evidence = context.catalog, article.evidence
+    claims = [*evidence.claims, *text.cited]
+    sources = list(dict.fromkeys(cited.source for cited in claims))
+    names = []
+    for each, said in evidence.by_source.items():
+        words = " ".join(cited.claim.text for cited in said)
+        names.append(sorted({page for name, page in evidence.names_in(each.id) if name[1:] in words}))
     return digest(
-        [(cited.claim.id, cited.claim.text, cited.claim.quotes, cited.claim.subjects) for cited in evidence.claims],
-        [(each.page, replace(each.origin, digest="", sketch=()), each.origin.path in catalog) for each in sources],
-        [
-            exhibits.figure_file(q, catalog, cited.source.origin.path)
-            for cited in evidence.claims
-            for q in cited.claim.exhibits
-        ],
-        [
-            (relation.one.ref, relation.kind, relation.other.versioned_ref, relation.other.source.page)
-            for relation in evidence.relations
-        ],
-        [
-            sorted({page for name, page in evidence.names_in(c) if name[1:] in c.claim.text} | evidence.pages_in(c))
-            for c in evidence.claims
-        ],
-        ledger.sections,
-        ledger.pending,
-        answers,
+        [(c.ref, c.claim.page, c.claim.text, c.claim.exhibits, c.claim.speaker) for c in claims],
+        [(each.page, each.origin.path in catalog) for each in sources],
+        [replace(each.origin, digest="", sketch=(), uncompared=False) for each in sources],
+        [exhibits.figure_file(q, catalog, c.source.origin.path) for c in claims for q in c.claim.exhibits],
+        [(each.one.ref, each.kind, each.other.versioned_ref, each.other.page) for each in evidence.relations],
+        _aliases(article.record, evidence.own_subjects),
+        (names, text.names_in_prose, article.related, answers),
     )
 
 
-def _without_withdrawn(ledger: SubjectLedger, evidence: SubjectEvidence) -> SubjectLedger:
-    """Nothing of a withdrawn claim stays behind, even in the ledger."""
-    live = {each.versioned_ref for cited in evidence.claims for each in evidence.support(cited)}
-    sections = []
-    for section in ledger.sections:
-        kept = (tuple(each for each in paragraph if live.issuperset(each.claims)) for paragraph in section.paragraphs)
-        if paragraphs := tuple(filter(None, kept)):
-            sections.append(Section(section.heading, paragraphs))
-    orphaned = {
-        versioned_ref
-        for section in ledger.sections
-        for paragraph in section.paragraphs
-        for each in paragraph
-        if not live.issuperset(each.claims)
-        for versioned_ref in each.claims
-    }
-    return replace(ledger, sections=tuple(sections), offered=tuple(p for p in ledger.offered if p in live - orphaned))
-
-
-def _render_empty(context: PageContext, op: Operation, path: str, managed: ManagedNote, ledger: SubjectLedger) -> None:
-    own = Subject(ledger.name)
+def _render_empty(context: PageContext, op: Operation, article: Article, ledger: Ledger) -> None:
+    managed, record, path = article.managed, article.record, article.evidence.path
+    own = Subject(record.name)
     target = None if identity.after_merges(own, context.store.decisions) is own else context.store.resolve(own)
     target = None if target == path else target
-    if ledger.guest:
+    if record.guest:
         op.write(path, managed.without_region())
     elif not managed.has_own_text and not (target and _is_linked_by_people(context, path)):
         op.write(path, None)
-    elif (input_digest := digest("empty", target)) != ledger.input_digest:
+    elif not managed.is_current(input_digest := digest("empty", target)):
         labels = context.labels
         notice = labels("page_merged", page=context.page_link(target)) if target else labels("page_empty")
         emptied: dict[str, Value] = {
@@ -133,7 +121,9 @@ def _render_empty(context: PageContext, op: Operation, path: str, managed: Manag
             "status": "stub",
             "confidence": "low",
         }
-        ledger = replace(ledger, input_digest=input_digest, summary="", sections=(), offered=(), pending=False)
+        rows = (row("subject", SubjectRecord(record.name, record.type, record.category)),)
+        sources = managed.ledger.sources if managed.ledger else ()
+        ledger = replace(ledger, input_digest=input_digest, sources=sources, rows=rows)
         op.write(path, managed.rewrite(ledger, [Block("empty", markup.callout("info", notice, []))], emptied))
 
 
@@ -143,58 +133,51 @@ def _is_linked_by_people(context: PageContext, path: str) -> bool:
     return any(name in fold(piece) for other in others for piece in ManagedNote(context.catalog.read(other)).written)
 
 
-def _answers(context: PageContext, answers: list[str]) -> Iterator[Block]:
-    if answers:
-        yield heading(context.labels("page_answers"))
-    yield from (Block(f"answer:{path}", f"- {context.page_link(path)}") for path in answers)
-
-
-def _sources(context: PageContext, evidence: SubjectEvidence) -> Iterator[Block]:
-    yield heading(context.labels("page_sources"))
-    for each, count in Counter(cited.source for cited in evidence.claims).most_common():
-        origin = each.origin
-        facts = [credit.site_of(origin.url), origin.published[:10], context.labels("page_claims", n=count)]
-        title = markup.link(each.page, shorten(credit.short_title(origin), 90))
-        yield Block(f"source:{each.id}", f"- {title} — {markup.text(', '.join(filter(None, facts)))}")
-
-
 def _differs(alias: str, title: str) -> bool:
     return fold(alias).removeprefix("the ") != fold(title).removeprefix("the ")
 
 
-def _aliases(ledger: SubjectLedger, subjects: list[Subject]) -> list[str]:
+def _aliases(record: SubjectRecord, subjects: list[Subject]) -> list[str]:
     names = (name for subject in subjects for name in (split_qualifier(subject.name)[0], *subject.aliases))
-    others = {fold(name): markup.property_text(name) for name in names if _differs(name, ledger.name)}
+    others = {fold(name): markup.property_text(name) for name in names if _differs(name, record.name)}
     return list(others.values())[:_MAX_ALIASES]
 
 
-def _properties(context: PageContext, evidence: SubjectEvidence, ledger: SubjectLedger) -> dict[str, Value]:
-    origins = [each.origin for each, _ in Counter(cited.source for cited in evidence.claims).most_common()]
+def _properties(context: PageContext, article: Article) -> dict[str, Value]:
+    evidence, record = article.evidence, article.record
+    origins = [each.origin for each in sorted(evidence.by_source, key=lambda each: -len(evidence.by_source[each]))]
     tags = Counter(re.sub(r"[^\w/-]+", "-", tag).strip("-") for origin in origins for tag in origin.tags)
     status = "stub" if len(evidence.claims) <= _STUB_CLAIMS else "active"
     is_extractive = all(origin.compiler == EXTRACTIVE for origin in origins)
     return {
-        "type": ledger.type,
-        "title": markup.property_text(ledger.name),
-        "aliases": _aliases(ledger, evidence.own_subjects),
+        "type": record.type,
+        "title": markup.property_text(record.name),
+        "aliases": _aliases(record, evidence.own_subjects),
         "created": "",
         "updated": "",
         "source_count": len(origins),
-        "sources": [source.raw_link(context, origin.path) for origin in origins],
-        "related": [markup.link(page) for page in article.related(evidence)],
+        "sources": [source.raw_link(context, origin.path) for origin in origins[:_MAX_SOURCES]],
+        "related": [markup.link(page) for page in article.related[:_MAX_RELATED]],
         "tags": [tag for tag, _ in tags.most_common(_MAX_TAGS) if tag and not tag.isdigit()],
-        "status": "disputed" if evidence.is_disputed else "needs-update" if ledger.pending else status,
+        "status": "disputed" if evidence.is_disputed else "needs-update" if article.is_due else status,
         "confidence": evidence.confidence,
         "compiler": EXTRACTIVE if is_extractive else "",
     }
 
 
 def refresh(context: PageContext, op: Operation, path: str) -> None:
-    if isinstance(ledger := context.ledger(path), SubjectLedger):
-        render(context, op, path, ledger)
+    if article := load(context, path, op):
+        render(context, op, article)
+
+
+def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
+    article, record = load(context, path, op), record_of(before.ledger)
+    if article and record:
+        earlier = Article(context, path, before, record)
+        article.record, article.seen = earlier.record, earlier.seen
+        article.put(earlier.prose)
+        render(context, op, article)
 
 
 def depends_on(ledger: Ledger) -> set[str]:
-    sections = ledger.sections if isinstance(ledger, SubjectLedger) else ()
-    sentences = (each for section in sections for paragraph in section.paragraphs for each in paragraph)
-    return {claim.partition("@")[0] for sentence in sentences for claim in sentence.claims}
+    return prose_text.cited_in(ledger)

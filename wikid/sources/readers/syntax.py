@@ -29,6 +29,14 @@ def parse(text: str) -> list[Token]:
     return cast("list[Token]", _parser(_FOOTNOTE.sub("", text.replace("\u00a0", " "))))
 
 
+def parse_blocks(text: str) -> list[Token]:
+    """Only the blocks. Each keeps its inline Markdown as `text`."""
+    state = _parser.block.state_cls()
+    state.process(text.replace("\r\n", "\n") + "\n")
+    _parser.block.parse(state)
+    return state.tokens
+
+
 def _tex(raw: str) -> str:
     r"""What stands between \( and \) or \[ and \]. Empty if those are only escaped brackets around words."""
     if raw.startswith("\\\\"):

@@ -1,0 +1,238 @@
+"""A page is a job of its own: what its writer sees, what it may write, and what happens to that later."""
+
+import re
+
+import fake_compiler
+import pytest
+from fake_compiler import mark, writing
+from scripted_model import Reply
+
+WORKS = "wiki/entities/Acme Works.md"
+PUMPS = (
+    "Acme Works makes pumps. A piston lifts the water. Jo Bloggs thinks Acme Works is doomed. "
+    "Acme Works sizes pumps by a rule:\n\n$$\nQ = A v\n$$"
+)
+SALES = "Acme Works sold 40 pumps in 1990. Acme Works sold 90 pumps in 1991."
+
+
+def article(prompt):
+    makes, piston, doomed, rule = (mark(prompt, words) for words in ("makes", "piston", "doomed", "rule"))
+    first, second = mark(prompt, "1990"), mark(prompt, "1991")
+    both = mark(prompt, "1990", "1991")[1:-1]
+    return f"""**Acme Works** is a pump maker {makes}. A pump moves a fluid. [b]
+
+## How it works
+
+1. A piston lifts water. {piston}
+2. A *rule* gives the size: {rule}
+
+{{{{{rule[1:-1]}}}}}
+
+- Here $A$ is the bore. [b]
+
+## Sales
+
+Sales grew. [{both}] A sale is an exchange. [b]
+
+| Year | Pumps |
+|---|---|
+| 1990 | 40 {first} |
+| 1991 | 90 {second} |
+
+> That is 2.25 times as many. [a {both}]
+
+## Views
+
+Jo Bloggs expects it to fail. {doomed}
+"""
+
+
+@pytest.fixture
+def written(online):
+    online.model.handlers["compose"] = writing("Acme Works", article)
+    online.clip("Pumps", PUMPS, author='"Abrams; Burton A"', published="2001-02-03").clip("Sales", SALES).run()
+    online.model.handlers["compose"] = fake_compiler.write
+    return online
+
+
+def body(desk, path=WORKS):
+    return re.sub("[\u2060\u202f]", "", desk.shown(path).split("---\n", 2)[2])
+
+
+def word(number):
+    return "".join("bdfgklmnpr"[int(digit)] + "a" for digit in str(number))
+
+
+def many_facts(start, count):
+    return "\n\n".join(f"Acme Works built the {word(n)} valve." for n in range(start, start + count))
+
+
+def test_a_batch_writes_each_page_once_from_wide_dated_and_attributed_evidence(written):
+    (call,) = written.calls("compose")
+    assert "Burton A. Abrams, 2001-02-03" in call.prompt and "A piston lifts the water." in call.prompt
+    assert "(opinion of Jo Bloggs)" in call.prompt and "Q = A v" in call.prompt
+
+
+def test_blocks_and_the_three_voices_are_rendered_with_short_marks(written):
+    page = body(written)
+    for expected in (
+        "**Acme Works** is a pump maker.¹ A pump moves a fluid.°",
+        "1. A piston lifts water.¹\n2. A *rule* gives the size:¹\n\n$$\nQ = A v\n$$",
+        "| 1990 | 40² |",
+        "> [!tip] Assessment\n> That is 2.25 times as many.²",
+        "- **1** Pumps — Burton A. Abrams, 2001-02-03",
+        "° Background from general knowledge",
+    ):
+        assert expected in page
+    assert "Perspectives" not in page and written.broken() == []
+
+
+def test_prose_is_read_back_from_the_page_and_survives_any_rerendering(written):
+    before = body(written).split("## Sources")[0]
+    written.drop_state()
+    calls = len(written.calls())
+    written.move("raw/Sales.md", "raw/Figures.md")
+    written.move("wiki/sources/Pumps (source).md", "wiki/sources/Other.md")
+    assert body(written.run()).split("## Sources")[0] == before
+    assert len(written.calls()) == calls and written.broken() == []
+
+
+def test_a_block_goes_with_its_claim_and_takes_its_sections_unsourced_text_with_the_model_down(written):
+    written.model.intercept = lambda _: Reply("down", status=503)
+    source = "wiki/sources/Sales (source).md"
+    written.edit(source, written.claim_line(source, "1991") + "\n", "")
+    page = body(written.run())
+    assert not [words for words in ("90 pumps", "| 1990", "2.25", "exchange", "## Sales") if words in page]
+    assert "A pump moves a fluid." in page and "sold 40 pumps" in page and "needs-update" in written.read(WORKS)
+    written.model.intercept = None
+    assert "40 pumps in 1990, indeed" in body(written.run())
+    assert "1991" not in written.calls("compose")[-1].prompt
+
+
+def test_an_edited_table_is_the_persons_and_is_not_written_again(written):
+    written.edit(WORKS, "| Year | Pumps |", "| Year | Pumps sold |")
+    table = re.search(r"(?s)\| Year.*?\n\n", written.read(WORKS))[0]
+    page = written.clip("More", "Acme Works moved to Leeds. Acme Works hired welders.").run().read(WORKS)
+    assert table in page and page.count("| 1990 |") == 1 and "welders, indeed" in page
+    assert "Pumps sold" in written.calls("compose")[-1].prompt
+    written.remove("raw/Sales.md")
+    assert table in written.run().read(WORKS)
+
+
+def test_a_revision_sees_the_page_and_changes_only_the_sections_that_it_gives(written):
+    def revised(prompt):
+        return f"## Sales\n\nIt moved. {mark(prompt, 'Leeds')}\n\n## Views\n\n(remove)\n\n## How it works"
+
+    written.model.handlers["compose"] = writing("Acme Works", revised)
+    page = body(written.clip("More", "Acme Works moved to Leeds. Acme Works hired welders.").run())
+    assert re.search(r"\| 1990 \| 40 \[\d+\] \|", written.calls("compose")[-1].prompt)
+    assert "It moved.³" in page and "pump maker" in page and "A piston" in page
+    assert not [words for words in ("Sales grew", "Views", "welders") if words in page]
+    assert "welders" in " ".join(written.texts(WORKS))
+
+
+def test_a_passing_mention_is_listed_and_buys_no_rewrite(written):
+    page = body(written.clip("Zenith", "Zenith Mills grinds corn. Zenith Mills once sued Acme Works.").run())
+    assert "> [!quote]- 1 claim that is not written in yet\n> - Zenith Mills once sued Acme Works.³" in page
+    assert "article on Acme Works" not in written.calls("compose")[-1].prompt
+
+
+def test_a_source_keeps_its_number_for_good(written):
+    written.remove("raw/Pumps.md")
+    page = body(written.run().clip("More", "Acme Works moved to Leeds. Acme Works hired welders.").run())
+    assert re.findall(r"\*\*(\d)\*\* (\w+)", page) == [("2", "Sales"), ("3", "More")]
+
+
+def test_without_background_only_two_voices_are_left(online):
+    online.configure("background = false")
+    online.model.handlers["compose"] = writing("Acme Works", article)
+    page = body(online.clip("Pumps", PUMPS).clip("Sales", SALES).run())
+    assert "[b]" not in online.calls("compose")[0].system
+    assert "°" not in page and "fluid" not in page and "pump maker" in page and "Assessment" in page
+
+
+def test_the_whole_schema_note_and_its_sections_reach_the_writer(online):
+    guidance = "I study pumps. " * 200 + "Mind the valves."
+    online.write("CLAUDE.md", f"{guidance}\n\n## Entities\n- **Why it matters:** for my thesis on mines\n")
+    online.clip("Sales", SALES).run()
+    assert guidance in online.calls("extract")[0].system and guidance in online.calls("compose")[0].system
+    assert 'section "Why it matters", if it suits the subject: for my thesis' in online.calls("compose")[0].prompt
+
+
+def test_a_source_page_opens_with_its_summary_and_says_what_the_source_is(online):
+    about = {"description": "A sponsor's press release.", "author": "Ann Fox", "publisher": "Pump News"}
+    online.model.handlers["extract"] = lambda prompt: fake_compiler.extract(prompt) | {"source": about}
+    online.clip("Sales", f"{SALES} By Ann Fox.", source="https://pumps.example/a", published="1992-01-01").run()
+    assert "Published: 1992-01-01" in online.calls("extract")[0].prompt
+    assert (
+        body(online, "wiki/sources/Sales (source).md").strip().startswith("Acme Works sold 40 pumps in 1990, indeed.¹")
+    )
+    assert "Sales — Ann Fox, Pump News, 1992-01-01. A sponsor's press release." in body(online)
+
+
+def test_a_hub_is_outlined_and_stays_readable_and_a_further_clip_stays_cheap(online):
+    online.configure(context_tokens=8000)
+    for source in range(5):
+        online.clip(f"Part {source}", many_facts(source * 100, 100))
+    page = body(online.run())
+    assert online.calls("outline") and "## Aspect B" in page and page.count(" valve") < 40
+    assert len(online.texts(WORKS)) == 500
+    online.model.requests.clear()
+    online.clip("More", "Acme Works moved to Leeds. Acme Works hired welders.").run()
+    assert "welders, indeed" in body(online) and "## Aspect B" in body(online)
+    assert len(online.calls("compose")) == 1 and sum(len(call.prompt) for call in online.calls()) < 25_000
+
+
+def test_a_queue_that_never_empties_still_gets_its_pages(online):
+    online.clip("First", SALES).run()
+    for number in range(32):
+        online.clip(f"Clip {number}", many_facts(number * 2, 2))
+    online.model.requests.clear()
+    tasks = [call.task for call in online.run().calls()]
+    assert "extract" in tasks[tasks.index("compose") :]
+
+
+def test_a_page_that_cannot_be_written_is_shown_in_status_and_waits_for_a_tick(online):
+    online.model.handlers["compose"] = lambda _: "I cannot help with that."
+    calls = len(online.clip("Sales", SALES).run().calls())
+    assert "sold 40 pumps" in body(online) and "Not written" in online.read("wiki/status.md")
+    assert len(online.run().calls()) == calls
+    online.model.handlers["compose"] = fake_compiler.write
+    online.tick("wiki/status.md", "Try to write these pages again")
+    assert "indeed" in body(online.run()) and "Not written" not in online.read("wiki/status.md")
+
+
+def test_a_reply_that_is_cut_off_is_asked_for_in_halves(online):
+    online.model.handlers["compose"] = lambda prompt: (
+        Reply("=== 1\nAcme", finish_reason="length") if fake_compiler.tasks(prompt)[1:] else fake_compiler.write(prompt)
+    )
+    assert "indeed" in body(online.clip("Sales", SALES).run())
+
+
+class TestAModelThatCannotCheck:
+    @pytest.fixture(autouse=True)
+    def weak(self, online):
+        online.model.handlers["check"] = fake_compiler.credulous
+
+    def told(self, desk, source, text, claims):
+        desk.model.handlers["join"] = lambda _: {"sentences": [{"text": text, "claims": claims}]}
+        return body(desk.clip("One", source).run())
+
+    def test_what_it_leaves_out_is_listed(self, online):
+        page = self.told(
+            online, "Acme Works sells to mines. Acme Works makes pumps.", "Acme Works sells to mines.", [1]
+        )
+        assert "\nAcme Works sells to mines.¹" in page and "\n- Acme Works makes pumps.¹" in page
+        assert online.calls("compose") == []
+
+    def test_a_sentence_cites_no_claim_that_it_only_shares_two_words_with(self, online):
+        told = "Acme Works sells steel pumps."
+        source = f"{told} Acme Works tests steel pumps in flooded quarries each winter."
+        assert "flooded quarries" in self.told(online, source, told, [1, 2])
+
+    def test_a_clause_that_no_claim_bears_out_costs_its_sentence(self, online):
+        fact = "Acme Works sells large steel pumps to copper mines"
+        page = self.told(
+            online, f"{fact}. Acme Works is old.", f"{fact}, which brings handsome profits every year.", [1]
+        )
+        assert fact in page and "profits" not in page

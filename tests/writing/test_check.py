@@ -1,0 +1,125 @@
+"""Code doubts, and the model decides."""
+
+import fake_compiler
+import pytest
+from fake_compiler import checking, writing
+
+from wikid.writing import draft, marks
+from wikid.writing.doubts import Doubts
+from wikid.writing.evidence import Evidence, Item
+from wikid.writing.marks import Statement
+
+WORKS = "wiki/entities/Acme Works.md"
+SOURCE = "Acme Works sued Zenith in 1990. Acme Works sold 140 pumps."
+
+
+def told(desk, text, repairs=None):
+    desk.model.handlers |= {"compose": writing("Acme Works", lambda _: text), "check": checking(repairs or {})}
+    return desk.clip("One", SOURCE).run().shown(WORKS)
+
+
+def test_a_paraphrase_that_shares_no_word_stands_once_it_is_confirmed(online):
+    assert "The firm took a rival to court.¹" in told(online, "The firm took a rival to court. [1]")
+
+
+def test_a_sentence_is_repaired_in_its_paragraph(online):
+    page = told(online, "Zenith sued it. [1] It sold pumps. [2]", {"Zenith sued it": "It sued Zenith. [1]"})
+    assert "It sued Zenith.¹ It sold pumps.¹" in page
+
+
+def test_a_row_is_repaired_in_its_table(online):
+    page = told(online, "| What | Who |\n|-|-|\n| Sued | Acme [1] |", {"Sued | Acme": "Sued | Zenith [1]"})
+    assert "| Sued | Zenith¹ |" in page
+
+
+@pytest.mark.parametrize(
+    "lie",
+    [
+        "It sold 150 pumps. [2]",
+        "It sold pumps. [7]",
+        "See https://acme.example/pumps for more. [2]",
+        "It said “we will bury them all by spring”. [1]",
+        "Pumps date from 1650. [b]",
+        "It was doomed. [a]",
+    ],
+)
+def test_what_code_is_sure_of_goes_whatever_the_model_says_and_takes_what_leans_on_it(online, lie):
+    page = told(online, f"It went to court. [1] {lie} That was rare. [2]")
+    assert "It went to court.¹\n" in page and "rare" not in page
+    assert any(f"{lie} ! " in call.prompt for call in online.calls("check"))
+
+
+def test_a_copy_of_its_evidence_costs_no_call(online):
+    online.model.handlers["compose"] = lambda _: (
+        "=== 1\nAcme Works sold 140 pumps. [2]\n=== 2\nAcme Works sold 140 pumps. [2]"
+    )
+    online.clip("One", SOURCE).run()
+    assert ["ferry" in call.prompt for call in online.calls("check")] == [True]
+
+
+def test_claims_and_their_speakers_go_through_the_same_checker(online):
+    claims = [
+        {"evidence": [1], "text": "Zenith sued Acme Works.", "subjects": ["Acme Works"]},
+        {"evidence": [2], "text": "Acme Works sold no pumps.", "subjects": ["Acme Works"], "speaker": "Zenith"},
+    ]
+    online.model.handlers["extract"] = lambda _: {"claims": claims}
+    online.model.handlers["check"] = checking({"Zenith sued": "Zenith was sued. [1]", "no pumps": "", "who says": ""})
+    assert online.clip("One", SOURCE).run().texts() == ["Zenith was sued.", "Acme Works sold 140 pumps."]
+    assert "said by" not in online.calls("compose")[0].prompt
+
+
+def test_answers_go_through_the_same_checker(online):
+    def answer(prompt):
+        number = next(n for n, text in fake_compiler.numbered(prompt) if "sued" in text)
+        texts = ["The firm took a rival to court.", "Zenith sued Acme Works."]
+        return {"statements": [{"evidence": [number], "text": text} for text in texts]}
+
+    online.model.handlers |= {"ask": answer, "check": checking({"Zenith sued": "Zenith was the defendant."})}
+    text = online.clip("One", SOURCE).run().do("ask", "Whom did Acme Works sue?").text
+    assert "took a rival to court" in text and "Zenith was the defendant" in text and "Zenith sued" not in text
+
+
+@pytest.mark.parametrize(
+    "faithful",
+    [
+        "It grew in the 1970s.",
+        "It grew in 1974–82.",
+        "Le taux était de 14,5 %.",
+        "It had 12 mills.",
+        "It cost 1.2 billion.",
+        "With $x = 0.37$ it holds.",
+        "This was “cheap money”.",
+    ],
+)
+def test_code_is_not_sure_of_a_figure_in_another_form(faithful):
+    evidence = Evidence([Item("Source", "From 1974 to 1982 the rate was 14.5%, in twelve mills that cost 12亿.")])
+    assert Doubts(evidence, "en").certain_fault(Statement(faithful, "sourced", (1,))) == ""
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ("One [1]. Two.[2][3]", ["One. [1]", "Two. [2, 3]"]),
+        ("One [1], but two [2-4].", ["One, but two. [1, 2, 3, 4]"]),
+        ("One, a number [b], came first [7].", ["One, a number, came first. [7, b]"]),
+        ("So it is. [a 1, 2] Thus:", ["So it is. [a 1, 2]", "Thus:"]),
+        ("It lies in $[1, 2]$ and `x[3]`. [4]", ["It lies in $[1, 2]$ and `x[3]`. [4]"]),
+        ("See [[A|this]] and [that](https://a.example). [1]", ["See this and that. [1]"]),
+        ("一[1]。二[2]。", ["一。 [1]", "二。 [2]"]),
+    ],
+)
+def test_marks_as_models_write_them(markdown, expected):
+    assert list(map(str, marks.sentences(markdown))) == expected
+
+
+def test_a_formula_within_a_list_is_set_apart_and_the_steps_count_on():
+    blocks = draft.parse(
+        "1. Scale it: [1]\n\n   $$x = y$$\n2. Repeat. [2]\n\n$$a$$ [b]\n\n| $|x|$ | b |\n|-|-|\n| c | d |\n\n[3]"
+    )
+    assert [(block.kind, block.first_step, str(block.lines[-1][-1])) for block in blocks] == [
+        ("steps", 1, "Scale it: [1]"),
+        ("formula", 1, "$x = y$ [1]"),
+        ("steps", 2, "Repeat. [2]"),
+        ("formula", 1, "$a$ [b]"),
+        ("table", 1, "c | d [3]"),
+    ]

@@ -1,0 +1,103 @@
+"""A claim as an item of its source page, and read back from there."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from rapidfuzz.distance import Levenshtein
+
+from wikid.claims import Claim, Quote
+from wikid.pages import exhibits, pieces
+from wikid.pages.context import PageContext
+from wikid.pages.prose_text import Names
+from wikid.vault import links, markup
+
+Patch = tuple[tuple[int, int, str], ...]  # (start, end, what belongs there)
+_PLACE = re.compile(r" \*\((?:(?! \*\().)*\)\*$")
+_QUOTE = re.compile(r" {4}- “(.*)”\s*")
+_FIELD, _PART = "\x1f", "\x1e"
+
+
+def render(context: PageContext, raw: str, claim: Claim, names: Names, linked: set[str]) -> str:
+    wording = markup.text(claim.text, names, linked) or f"*{context.labels(f'exhibit_{claim.quotes[0].kind}')}*"
+    lines = [f"- {wording}{_place(context, raw, claim)} ^{claim.id}"]
+    sentences = [quote.text for quote in claim.quotes if quote.kind == "sentence"]
+    if " ".join(sentences) != claim.text:
+        lines += [f"    - “{markup.text(sentence)}”" for sentence in sentences]
+    indent = "    "
+    for quote in claim.exhibits:
+        shown = exhibits.render(quote, context.catalog, raw)
+        if quote.kind == "list" and indent:
+            lines.append(textwrap.indent(shown, indent))
+        elif quote.kind == "list":
+            lines += ["", markup.code_block(quote.text)]
+        elif shown:
+            # Obsidian's editor renders these only at the margin.
+            lines += ["", shown]
+            indent = ""
+    return "\n".join(lines)
+
+
+def _place(context: PageContext, raw: str, claim: Claim) -> str:
+    if not claim.locator:
+        return ""
+    kind, _, value = claim.locator.partition("=")
+    words = context.labels(f"locator_{kind}", at=value) if kind in ("page", "slide") else re.sub("^00:", "", value)
+    opens_there = kind == "page" and raw in context.catalog and markup.can_link(raw)
+    return f" *({markup.link(raw, words, claim.locator) if opens_there else markup.text(words)})*"
+
+
+def words(markdown: str) -> str:
+    """Web addresses were set as code only to keep them from being links."""
+    text = markup.plain(links.labels_only(markdown))
+    return re.sub(r"`([^`\s]+)`", lambda code: code[1] if markup.addresses(code[1]) == [code[1]] else code[0], text)
+
+
+def shown_quotes(piece: str) -> list[Quote]:
+    item, *after = pieces.split(piece, group_claims=False)
+    lines = [line.replace("\t", "    ") for line in item.split("\n")[1:] if line.strip()]
+    sentences = [Quote(words(found[1])) for line in lines if (found := _QUOTE.fullmatch(line))]
+    listed = "\n".join(line for line in lines if not _QUOTE.fullmatch(line))
+    return sentences + [exhibits.read_back(markdown) for markdown in (listed, *after) if markdown]
+
+
+def read(piece: str, patch: Patch = ()) -> Claim:
+    """Its text and quotes, sentences first. The patch restores the few characters that Markdown cannot carry."""
+    line = pieces.CLAIM_ANCHOR.sub("", piece.split("\n", 1)[0].rstrip())[2:]
+    # The place in the source and an exhibit's label are wikid's words, set in italics.
+    line = _PLACE.sub("", line)
+    text = "" if line.startswith("*") else words(line)
+    quotes = shown_quotes(piece)
+    if text and not any(quote.kind == "sentence" for quote in quotes):
+        quotes.insert(0, Quote(text))
+    flat = _flattened(text, quotes)
+    for start, end, characters in reversed(patch):
+        flat = flat[:start] + characters + flat[end:]
+    text, *parts = flat.split(_PART)
+    return Claim("", text, tuple(map(_unflattened, parts)))
+
+
+def patch_for(piece: str, claim: Claim) -> Patch:
+    shown = read(piece)
+    seen, meant = _flattened(shown.text, shown.quotes), _flattened(claim.text, in_shown_order(claim.quotes))
+    if seen == meant:
+        return ()
+    changes = (each for each in Levenshtein.opcodes(seen, meant) if each.tag != "equal")
+    return tuple((each.src_start, each.src_end, meant[each.dest_start : each.dest_end]) for each in changes)
+
+
+def in_shown_order(quotes: Sequence[Quote]) -> list[Quote]:
+    return sorted(quotes, key=lambda quote: quote.kind != "sentence")
+
+
+def _flattened(text: str, quotes: Sequence[Quote]) -> str:
+    parts = (
+        each.text if each.kind == "sentence" else _FIELD.join((each.text, each.kind, each.info)) for each in quotes
+    )
+    return _PART.join([text, *parts])
+
+
+def _unflattened(part: str) -> Quote:
+    text, *rest = part.split(_FIELD)
+    return replace(Quote(text), kind=rest[0], info=rest[1]) if len(rest) == 2 else Quote(text)

@@ -1,0 +1,96 @@
+"""A page for one part of a source that is too long for one note. Its id is the source's, a hyphen and its number."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from wikid.claims import Claim, CompiledSource, Origin
+from wikid.digests import digest
+from wikid.pages import claim_list
+from wikid.pages.context import PageContext
+from wikid.pages.ledger import Ledger
+from wikid.pages.managed_note import Block, ManagedNote
+from wikid.pages.prose_text import Names
+from wikid.vault.writer import Operation
+
+MAX_BYTES = 120_000  # of the claims in one note
+_MARKUP_BYTES = 110  # a claim's share of links, block id and ledger
+
+
+def _size(claim: Claim) -> int:
+    texts = {claim.text, *(quote.text for quote in claim.quotes)}
+    return sum(len(text.encode(errors="replace")) for text in texts) + _MARKUP_BYTES
+
+
+def assign(claims: Sequence[Claim], homes: dict[str, int], last: int) -> dict[int, list[Claim]]:
+    """The claims of each part, where 0 is the source page. A claim with a home never moves, so links to it last."""
+    if not last and sum(map(_size, claims)) <= MAX_BYTES:
+        return {0: list(claims)}
+    used: Counter[int] = Counter()
+    for claim in claims:
+        if claim.id in homes:
+            used[homes[claim.id]] += _size(claim)
+    parts: dict[int, list[Claim]] = {0: []}
+    current, previous = None, None
+    for claim in claims:
+        if claim.id in homes:
+            current = homes[claim.id]
+        else:
+            # Near the limit, a new heading is a good place to start the next part.
+            room = MAX_BYTES * (0.7 if previous and previous.heading != claim.heading else 1)
+            if current is None or (used[current] and used[current] + _size(claim) > room):
+                current = last = last + 1
+            used[current] += _size(claim)
+        parts.setdefault(current, []).append(claim)
+        previous = claim
+    return parts
+
+
+def names_in(context: PageContext, source: CompiledSource) -> Names:
+    merges = context.store.decided("merge")
+    pages = ((subject, context.store.resolve(subject, merges)) for subject in source.subjects)
+    return [(name, page) for subject, page in pages if page for name in subject.spellings]
+
+
+def render(context: PageContext, op: Operation, path: str, number: int, source: CompiledSource, main: str) -> None:
+    """`source` holds this part's claims only. `main` is the source page, or empty while that is missing."""
+    managed = ManagedNote(op.read(path), context.ledger(path))
+    old = claim_list.read(context, managed, source.id, source.origin.path)
+    if not source.claims and not managed.has_own_text and not (old.struck and source.origin.digest):
+        op.write(path, None)
+        return
+    own = {claim.chunk for claim in source.claims}
+    named = {name for claim in source.claims for name in claim.subjects}
+    source = replace(
+        source,
+        chunks=tuple(replace(chunk, takeaways=()) for chunk in source.chunks if chunk.digest in own),
+        claims=tuple(replace(claim, page="", paragraph=0) for claim in source.claims),
+        subjects=tuple(sorted((each for each in source.subjects if each.name in named), key=lambda each: each.name)),
+    )
+    names = names_in(context, source)
+    input_digest = digest(source.claims, source.subjects, names, main, source.origin.path)
+    if managed.is_current(input_digest):
+        return
+    blocks, rows = claim_list.write(context, source, old, names)
+    if main:
+        blocks.insert(0, Block("whole", context.labels("source_part_of", n=number, source=context.page_link(main))))
+    ledger = Ledger(kind="part", id=f"{source.id}-{number}", input_digest=input_digest, rows=tuple(rows))
+    op.write(path, managed.rewrite(ledger, blocks, {"type": "source", "created": "", "updated": ""}))
+
+
+def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
+    source_id, _, number = before.ledger.id.partition("-") if before.ledger else ("", "", "0")
+    whole = context.store.source(source_id)
+    origin = whole.origin if whole else Origin("", "missing", "")
+    own = claim_list.read(context, before, source_id, origin.path)
+    source = CompiledSource(source_id, origin, tuple(own.chunks), tuple(own.claims), tuple(own.subjects))
+    render(context, op, path, int(number), source, whole.page if whole else "")
+
+
+def refresh(context: PageContext, op: Operation, path: str) -> None:
+    restore(context, op, path, context.managed(path))
+
+
+def depends_on(ledger: Ledger) -> list[str]:
+    return [ledger.id.partition("-")[0]]

@@ -1,0 +1,172 @@
+"""Prose as the Markdown of a page, and read back from it. The page is the only place where its words are kept."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import get_args
+
+from wikid.knowledge.store import StoredClaim
+from wikid.pages import citations, exhibits
+from wikid.pages.citations import ASSESSMENT, BACKGROUND, GAP, MARKS, Numbering
+from wikid.pages.context import PageContext
+from wikid.pages.ledger import Ledger, Mark
+from wikid.pages.managed_note import Block, ManagedNote
+from wikid.pages.prose import BlockKind, Line, Pins, Prose, ProseBlock, Sentence, Voice
+from wikid.text.words import has_cjk
+from wikid.vault import links, markup
+
+Names = Sequence[tuple[str, str]]  # (name, note). A name with no note only shields its words from being linked
+KEY_POINT = "key"  # the facts of an excerpt that can stand for its page in the index
+_KINDS: dict[str, BlockKind] = {kind: kind for kind in get_args(BlockKind)}
+_MAX_EXHIBIT_LINES = 60
+_LINE_START = re.compile(r"^(#+|>|[-*+]|\d+\.) ")
+
+
+class ProseRenderer:
+    def __init__(
+        self, context: PageContext, pins: Pins, numbering: Numbering, names: Callable[[list[StoredClaim]], Names]
+    ) -> None:
+        """`names` gives what may be linked in a sentence that cites these claims."""
+        self._context = context
+        self._pins = pins
+        self._numbering = numbering
+        self._names = names
+        self._linked: set[str] = set()
+        self._after_item = False
+
+    def blocks(self, prose: Prose) -> Iterator[Block]:
+        for block in prose:
+            key = f"#{block.text}" if block.is_heading else f"{block.kind} {block.text} {block.claims}"
+            yield Block(key, self._markdown(block), block.claims, facts=_facts(block))
+            self._after_item = block.kind == "item"
+
+    def _claims(self, refs: Sequence[str]) -> list[StoredClaim]:
+        return list(filter(None, map(self._pins.claim, refs)))
+
+    def _markdown(self, block: ProseBlock) -> str:
+        match block.kind:
+            case "heading" | "subheading":
+                return f"{'##' if block.kind == 'heading' else '###'} {markup.text(block.text)}"
+            case "formula":
+                return markup.math_block(block.text)
+            case "exhibit":
+                return "\n\n".join(shown for cited in self._claims(block.claims) for shown in self.exhibits(cited))
+            case "table":
+                return markup.table([self._cells(line[0]) for line in block.lines])
+            case "steps":
+                return "\n".join(f"{n}. {self._line(line)}" for n, line in enumerate(block.lines, block.first_step))
+            case "item":
+                return f"- {self._line(block.lines[0])}"
+            case "callout":
+                # Its title says whose voice it is, so its sentences need no sign.
+                line = tuple(
+                    replace(each, voice="sourced") if each.voice == "assessment" else each for each in block.lines[0]
+                )
+                return markup.callout("tip", self._context.labels("page_assessment"), [self._line(line)])
+        return self._line(block.lines[0])
+
+    def _line(self, line: Line) -> str:
+        """Escaped as a whole, so that no two sentences can join into markup."""
+        raw = ""
+        for sentence in line:
+            is_tight = not raw or (has_cjk(raw[-3:]) and has_cjk(sentence.text[:1]))
+            raw += ("" if is_tight else " ") + sentence.text.replace(markup.SLOT, "") + markup.SLOT
+        claims = self._claims([ref for sentence in line for ref in sentence.claims])
+        parts = markup.rich(raw, self._names(claims), self._linked).split(markup.SLOT)
+        return "".join(citations.attach(part, self._marks(each)) for part, each in zip(parts, line, strict=False))
+
+    def _cells(self, row: Sentence) -> list[str]:
+        *cells, last = row.text.split("\t")
+        names = self._names(self._claims(row.claims))
+        return [
+            *(markup.rich(cell, names, self._linked) for cell in cells),
+            self._line((Sentence(last, row.voice, row.claims),)),
+        ]
+
+    def _marks(self, sentence: Sentence) -> str:
+        sign = {"background": BACKGROUND, "assessment": ASSESSMENT}.get(sentence.voice, "")
+        return GAP.join(filter(None, (sign, self._numbering.marks(self._claims(sentence.claims)))))
+
+    def exhibits(self, cited: StoredClaim) -> Iterator[str]:
+        """Copied from the claim each time, so that a correction to it carries over."""
+        for quote in cited.claim.exhibits:
+            shown = exhibits.render(quote, self._context.catalog, cited.source.origin.path)
+            if shown.count("\n") > _MAX_EXHIBIT_LINES:
+                yield f"*{markup.link(cited.page, self._context.labels('page_in_full'), f'^{cited.claim.id}')}*"
+            elif quote.kind == "list":
+                # An indent of one space keeps the list one piece, but would join it to an item above.
+                yield markup.code_block(quote.text) if self._after_item else textwrap.indent(shown, " ")
+            elif shown:
+                yield shown
+
+
+def _facts(block: ProseBlock) -> str:
+    """Its kind, its pin, and for each sentence that cites any, which of the block's claims."""
+    claims = block.claims
+    groups = (",".join(str(claims.index(ref)) for ref in each.claims) for each in block.sentences if each.claims)
+    return f"{block.kind} {block.pin} {';'.join(groups)}" if claims else block.kind
+
+
+def _is_prose(mark: Mark) -> bool:
+    return mark.facts.partition(" ")[0] in _KINDS
+
+
+def cited_in(ledger: Ledger) -> set[str]:
+    return {ref for mark in ledger.marks if _is_prose(mark) for ref in mark.claims}
+
+
+def read(managed: ManagedNote) -> list[ProseBlock]:
+    """The blocks that still read as wikid wrote them."""
+    found: dict[str, ProseBlock] = {}
+    for piece, mark in managed.pieces:
+        if mark and _is_prose(mark):
+            found.setdefault(mark.key if mark.claims else f"{len(found)}", _read_block(piece, mark))
+    return list(found.values())
+
+
+def _read_block(piece: str, mark: Mark) -> ProseBlock:
+    name, pin, groups = (*mark.facts.split(" "), "", "")[:3]
+    kind = _KINDS[name]
+    if kind in ("formula", "exhibit"):
+        tex = re.sub(r"(?m)^\{\}", "", "\n".join(piece.split("\n")[1:-1])) if kind == "formula" else ""
+        return ProseBlock(kind, ((Sentence(tex, "sourced" if mark.claims else "background", mark.claims),),), pin)
+    by_number = dict(zip(map(str, range(len(mark.claims))), mark.claims, strict=True))
+    cited = (tuple(filter(None, map(by_number.get, group.split(",")))) for group in groups.split(";"))
+    lines = piece.split("\n")
+    if kind == "table":
+        rows = (re.split(r"(?<!\\)\|", row.strip())[1:-1] for row in lines[:1] + lines[2:])
+        lines = ["\t".join(cell.strip().replace("\\|", "|") for cell in row) for row in rows]
+    else:
+        lines = [_LINE_START.sub("", line) for line in lines if not line.startswith("> [!")]
+    step = re.match(r"\d+", piece) if kind == "steps" else None
+    return ProseBlock(
+        kind,
+        tuple(tuple(_read_line(line, cited, "assessment" if kind == "callout" else "sourced")) for line in lines),
+        pin,
+        int(step[0]) if step else 1,
+    )
+
+
+def _read_line(line: str, cited: Iterator[tuple[str, ...]], unsigned: Voice) -> Iterator[Sentence]:
+    position = 0
+    for marks in MARKS.finditer(line):
+        voice: Voice = "background" if BACKGROUND in marks[0] else "assessment" if ASSESSMENT in marks[0] else unsigned
+        yield Sentence(_words(line[position : marks.start()]), voice, next(cited, ()) if "[[" in marks[0] else ())
+        position = marks.end()
+    if line[position:].strip() or not position:
+        yield Sentence(_words(line[position:]))
+
+
+def _words(markdown: str) -> str:
+    return markup.plain(links.labels_only(markdown)).strip(" ")
+
+
+def first_words(managed: ManagedNote) -> str:
+    """The first sentence that wikid wrote of a page's matter, as plain text."""
+    for piece, mark in managed.pieces:
+        if mark and mark.facts.startswith(("paragraph", "item", KEY_POINT)):
+            line = next(line for line in piece.split("\n") if not line.startswith("> [!"))
+            words = _words(MARKS.split(re.sub(r"^(> )?(- )?(\*\*[^*]+:\*\* )?", "", line))[0])
+            return words.replace("**", "")
+    return ""

@@ -1,0 +1,122 @@
+"""The assignment for a subject's article."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from wikid.knowledge.store import Store, StoredClaim
+from wikid.pages import citations, prose
+from wikid.pages.article import Article
+from wikid.pages.context import PageContext
+from wikid.pages.kinds import subject
+from wikid.pages.prose import Prose, ProseBlock
+from wikid.text.words import count_tokens, overlap, shorten, terms
+from wikid.vault import links
+from wikid.vault.writer import Operation
+from wikid.writing.assignment import Assignment
+from wikid.writing.schema import Schema
+
+_FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 850, 40, 24, 60
+_WORTH_EVERYTHING = 300  # words. A shorter page is not shown all that its sources say
+_NEIGHBOURS = 2  # claims on either side of a mention
+_WIDE_SOURCES = 12
+_SHOWN_TOKENS = 1300  # a longer page is revised by section
+_THEIR_CHARACTERS = 1500
+
+
+def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool) -> Assignment | None:
+    article = subject.load(context, path)
+    if article is None:
+        return None
+    evidence, record = article.evidence, article.record
+    is_revision = bool(article.prose) and not afresh
+    own = [*(side for sides in evidence.disputes for side in sides), *evidence.by_importance, *evidence.outdated]
+    opposed = [each for each in evidence.relations if each.kind != "same"]
+    if is_revision:
+        unseen = {source.id for source in article.unseen_sources}
+        own = article.untold([cited for cited in own if cited.source.id in unseen])
+        opposed = opposed if article.has_new_disagreement else []
+    essential = [*(side for each in opposed for side in (each.one, each.other)), *own]
+    shown = _to_revise(article.prose, essential) if is_revision else []
+
+    def publish(op: Operation, revise: Callable[[Prose], Prose], is_partial: bool) -> None:
+        # Read again, since a person may have typed in it while the model was writing.
+        if now := subject.load(context, path, op):
+            is_fresh = is_partial or not is_revision
+            partial = is_partial or (is_revision and now.record.partial)
+            recipe = schema.recipe if is_fresh else now.record.recipe
+            now.written(revise([] if is_fresh else now.prose), recipe, partial=partial)
+            subject.render(context, op, now)
+
+    words = _words(article)
+    return Assignment(
+        path=path,
+        title=record.name,
+        task=f"{'Revise the' if is_revision else 'An'} article on {record.name} ({record.type}).",
+        words=min(words, 60 + 30 * len(essential)) if is_revision else words,
+        essential=list({cited.ref: cited for cited in essential if cited.ref not in evidence.hidden}.values()),
+        publish=publish,
+        wide=lambda: _wide(context.store, article, own, shown, is_revision),
+        shown=shown,
+        is_revision=is_revision,
+        notes=list(_notes(article, schema, shown, is_revision)),
+        hidden=evidence.hidden,
+        related=article.related,
+    )
+
+
+def _words(article: Article) -> int:
+    """A subject that several sources turn to, or that one is about, gets a full article."""
+    evidence = article.evidence
+    earned = _LEAST_WORDS + _WORDS_A_CLAIM * len(evidence.claims) + _WORDS_A_SOURCE * (len(evidence.by_source) - 1)
+    return min(_FULL_WORDS, earned * 2 if evidence.main_sources else earned)
+
+
+def _wide(
+    store: Store, article: Article, own: list[StoredClaim], shown: Prose, is_revision: bool
+) -> list[list[StoredClaim]]:
+    """What explains a subject often does not name it."""
+    places = {(cited.source.id, cited.position) for cited in own}
+    sources = list(dict.fromkeys(cited.source.id for cited in own))[:_WIDE_SOURCES]
+    claims = [cited for source_id in sources for cited in store.claims_from(source_id)]
+    near = range(-_NEIGHBOURS, _NEIGHBOURS + 1)
+    return [
+        [cited for cited in claims if any((cited.source.id, cited.position + step) in places for step in near)],
+        [cited for cited in claims if cited.source.id in article.evidence.main_sources],
+        list(filter(None, map(article.pins.claim, prose.cited(shown)))),
+        claims if not is_revision and _words(article) >= _WORTH_EVERYTHING else [],
+    ]
+
+
+def _size(blocks: Iterable[ProseBlock]) -> int:
+    return sum(count_tokens(block.text) for block in blocks)
+
+
+def _to_revise(written: Prose, new: Sequence[StoredClaim]) -> list[ProseBlock]:
+    """The whole page or, of a long one, the lead and the sections that the new claims are closest to."""
+    sections = prose.sections(written)
+    news = terms(" ".join(cited.claim.text for cited in new))
+    refs = {cited.ref for cited in new}
+
+    def nearness(title: str) -> tuple[bool, bool, float]:
+        blocks = sections[title]
+        return (
+            not title,
+            not refs.isdisjoint(prose.cited(blocks)),
+            overlap(news, terms(" ".join(b.text for b in blocks))),
+        )
+
+    chosen: list[str] = []
+    for title in sorted(sections, key=nearness, reverse=True):
+        if len(chosen) < 2 or _size(block for each in (*chosen, title) for block in sections[each]) <= _SHOWN_TOKENS:
+            chosen.append(title)
+    return [block for title, blocks in sections.items() if title in chosen for block in blocks]
+
+
+def _notes(article: Article, schema: Schema, shown: Prose, is_revision: bool) -> Iterable[str]:
+    if is_revision and (others := [t for t in prose.sections(article.prose) if t not in prose.sections(shown)]):
+        yield "It also has these sections, which stay as they are: " + "; ".join(others)
+    for title, instruction in schema.sections.get(article.record.type, []):
+        yield f'The owner wants a section "{title}", if it suits the subject: {shorten(instruction, 400)}'
+    # A page that wikid only appends to is the person's own note, which is not sent.
+    if not article.record.guest and (theirs := " ".join(article.managed.written)):
+        words = links.labels_only(citations.MARKS.sub("", links.without_comments(theirs)))
+        yield f"The owner has written this on the page. Do not repeat it: {shorten(words, _THEIR_CHARACTERS)}"

@@ -1,0 +1,71 @@
+"""What the writer is asked for one page, and how pages share a prompt."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from wikid.knowledge.store import StoredClaim
+from wikid.llm.client import MAX_REPLY_TOKENS
+from wikid.pages.prose import Prose, ProseBlock
+from wikid.text.words import count_tokens
+from wikid.vault.writer import Operation
+from wikid.writing.evidence import tokens_of
+
+_TOKENS_A_WORD = 1.7  # with its share of marks and markup
+_MAX_EVIDENCE_TOKENS = 16_000
+
+# Puts a revision on the page as it is by then. The flag says that the model could not be trusted to select.
+Publish = Callable[[Operation, Callable[[Prose], Prose], bool], None]
+
+
+@dataclass
+class Assignment:
+    path: str
+    title: str
+    task: str  # in words for the writer
+    words: int  # the most that it should write
+    essential: list[StoredClaim]  # what it must be shown, the most important first
+    publish: Publish
+    # What else helps, as far as there is room, in rings of falling importance.
+    wide: Callable[[], Sequence[Sequence[StoredClaim]]] = list
+    shown: list[ProseBlock] = field(default_factory=list)  # of the page as it stands
+    is_revision: bool = False
+    notes: list[str] = field(default_factory=list)
+    hidden: set[str] = field(default_factory=set)  # refs of the claims that it may not cite
+    related: list[str] = field(default_factory=list)  # paths
+    is_article: bool = True
+
+    @property
+    def sources(self) -> set[str]:
+        return {cited.source.id for cited in self.essential}
+
+    @property
+    def page_tokens(self) -> int:
+        return sum(count_tokens(block.text) + 4 for block in self.shown) + count_tokens(" ".join(self.notes)) + 40
+
+
+@dataclass(frozen=True)
+class Room:
+    """How a model's context is shared out."""
+
+    reply: int
+    prompt: int  # for evidence, and the pages as they stand
+
+    @classmethod
+    def of(cls, context_tokens: int, system: str) -> "Room":
+        reply = min(MAX_REPLY_TOKENS * 7 // 8, context_tokens * 3 // 10)
+        return cls(reply, min(_MAX_EVIDENCE_TOKENS, int((context_tokens - count_tokens(system) - reply) * 0.85)))
+
+    def holds(self, group: Sequence[Assignment]) -> bool:
+        essential = {cited.ref: cited for each in group for cited in each.essential}
+        prompt = tokens_of(essential.values()) + sum(each.page_tokens for each in group)
+        return prompt <= self.prompt and sum(each.words for each in group) * _TOKENS_A_WORD <= self.reply
+
+
+def first_group(assignments: Sequence[Assignment], room: Room) -> list[Assignment]:
+    """The first, and those that draw on the same sources and fit beside it. Their evidence is then paid for once."""
+    group, sources = [assignments[0]], assignments[0].sources
+    for each in assignments[1:]:
+        if (each.sources & sources or each.path == group[0].path) and room.holds([*group, each]):
+            group.append(each)
+            sources |= each.sources
+    return group

@@ -1,0 +1,53 @@
+"""Which pages wait for the writer, which it failed on, and which the user asked to have written afresh."""
+
+from collections.abc import Iterable
+
+from wikid.pages.article import record_of
+from wikid.pages.context import PageContext
+
+_FAILED, _AFRESH = "unwritten pages", "pages to rewrite"
+
+
+class DuePages:
+    def __init__(self, context: PageContext) -> None:
+        self._context = context
+        self._store = context.store
+        self._db = context.store.db
+
+    def _version(self, path: str) -> str:
+        return ledger.input_digest if (ledger := self._context.ledger(path)) else ""
+
+    @property
+    def afresh(self) -> list[str]:
+        return [path for path in self._db.get(_AFRESH, list[str], []) if self._store.kind_of(path)]
+
+    @property
+    def failed(self) -> dict[str, str]:
+        """Each with its cause. A page is tried again when it changes."""
+        failures = self._db.get(_FAILED, dict[str, tuple[str, str]], {})
+        return {path: cause for path, (version, cause) in failures.items() if version == self._version(path)}
+
+    @property
+    def waiting(self) -> list[str]:
+        """Those with most claims first."""
+        failed = self.failed
+        return [path for path in dict.fromkeys([*self._store.due(), *self.afresh]) if path not in failed]
+
+    def outdated(self, recipe: str) -> list[str]:
+        """The articles that another model, schema or release wrote."""
+        waiting = set(self.waiting)
+        found = (path for path in self._store.written_pages() if path not in waiting)
+        return [path for path in found if (record := record_of(self._context.ledger(path))) and record.recipe != recipe]
+
+    def rewrite(self, paths: Iterable[str]) -> None:
+        self._db.put(_AFRESH, sorted({*self.afresh, *paths}))
+
+    def done(self, paths: Iterable[str]) -> None:
+        if afresh := self.afresh:
+            self._db.put(_AFRESH, sorted(set(afresh) - set(paths)))
+
+    def fail(self, causes: dict[str, str]) -> None:
+        self._db.put(_FAILED, {path: (self._version(path), cause) for path, cause in (self.failed | causes).items()})
+
+    def retry(self) -> None:
+        self._db.put(_FAILED, {})

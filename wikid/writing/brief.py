@@ -1,0 +1,102 @@
+"""One prompt for the writer: wide evidence, numbered, and the pages that are to be written from it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from wikid.knowledge.store import Store, StoredClaim
+from wikid.llm.prompts import write as prompts
+from wikid.pages import prose
+from wikid.pages.prose import Pins, ProseBlock, Sentence
+from wikid.writing.assignment import Assignment, Room
+from wikid.writing.evidence import Evidence, in_reading_order, item_of, tokens_of, within
+from wikid.writing.marks import Statement
+
+# Wide evidence may be this many times the essential, and a little more, so that a small change stays cheap.
+_WIDENING, _WIDE_TOKENS = 2, 1500
+_MAX_OTHER_PAGES = 40
+_TOLD_AS = {
+    "contradicts": "[{}] and [{}] conflict in fact.",
+    "supersedes": "[{}] supersedes [{}].",
+    "opposes": "[{}] and [{}] are opposing views.",
+    "corrects": "[{}] shows that [{}] is mistaken.",
+}
+
+
+class Brief:
+    def __init__(self, store: Store, group: Sequence[Assignment], room: Room, language: str) -> None:
+        self._store = store
+        self._group = group
+        listed = self._choose(room.prompt - sum(each.page_tokens for each in group))
+        # What the standing text cites needs a number even where there is no room to show it.
+        pins, refs = Pins(store), {cited.ref for cited in listed}
+        standing = filter(None, map(pins.claim, prose.cited([block for each in group for block in each.shown])))
+        self.claims = in_reading_order([*listed, *(cited for cited in standing if cited.ref not in refs)])
+        self._numbers = {cited.ref: number for number, cited in enumerate(self.claims, 1)}
+        self._listed = {self._numbers[ref] for ref in refs}
+        self.evidence = Evidence([item_of(cited, language) for cited in self.claims])
+
+    def _choose(self, budget: int) -> list[StoredClaim]:
+        essential = within(_in_turn([each.essential for each in self._group]), budget)
+        rings = zip_longest(*(each.wide() for each in self._group), fillvalue=())
+        wide = [cited for ring in rings for cited in _in_turn(ring)]
+        return within([*essential, *wide], min(budget, _WIDENING * tokens_of(essential) + _WIDE_TOKENS))
+
+    @property
+    def prompt(self) -> str:
+        own = {each.path for each in self._group}
+        related = dict.fromkeys(path for each in self._group for path in each.related if path not in own)
+        others = [path.rsplit("/", 1)[-1].removesuffix(".md") for path in related][:_MAX_OTHER_PAGES]
+        pages = [self._page(number, each) for number, each in enumerate(self._group, 1)]
+        revising = [prompts.REVISING] if any(each.shown for each in self._group) else []
+        return prompts.prompt(self.evidence.show(self._listed), self._disagreements(), others, [*revising, *pages])
+
+    def _disagreements(self) -> list[str]:
+        found: dict[frozenset[int], str] = {}
+        for one, kind, other in self._store.relations(self.claims):
+            pair = self._numbers[one.ref], self._numbers.get(other.ref, 0)
+            if kind in _TOLD_AS and self._listed.issuperset(pair):
+                found.setdefault(frozenset(pair), "- " + _TOLD_AS[kind].format(*pair))
+        return list(found.values())
+
+    def _page(self, number: int, assignment: Assignment) -> str:
+        lines = [f"=== {number}: {assignment.task} Up to about {assignment.words} words.", *assignment.notes]
+        if assignment.is_article:
+            own = sorted(self._numbers[cited.ref] for cited in assignment.essential if cited.ref in self._numbers)
+            lines.append(f"{'New claims' if assignment.shown else 'Claims filed under it'}: {_ranges(own)}")
+        if barred := sorted(self._numbers[ref] for ref in assignment.hidden if ref in self._numbers):
+            lines.append(f"The owner keeps these off it: {_ranges(barred)}")
+        if assignment.shown:
+            lines += ["As it stands:", *(f"{self._markdown(block)}\n" for block in assignment.shown)]
+        return "\n".join(lines).strip()
+
+    def statement(self, sentence: Sentence) -> Statement:
+        return Statement(sentence.text, sentence.voice, tuple(self._numbers[ref] for ref in sentence.claims))
+
+    def _markdown(self, block: ProseBlock) -> str:
+        lines = [" ".join(str(self.statement(sentence)) for sentence in line) for line in block.lines]
+        match block.kind:
+            case "table":
+                rule = "|" + " --- |" * (block.lines[0][0].text.count("\t") + 1)
+                return "\n".join([f"| {lines[0]} |", rule, *(f"| {line} |" for line in lines[1:])])
+            case "steps":
+                return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, block.first_step))
+            case "formula":
+                return f"$$\n{block.text}\n$$"
+            case "exhibit":
+                return f"{{{{{self._numbers[block.claims[0]]}}}}}"
+        return {"heading": "## ", "subheading": "### ", "item": "- ", "callout": "> "}.get(block.kind, "") + lines[0]
+
+
+def _in_turn(lists: Sequence[Sequence[StoredClaim]]) -> Iterator[StoredClaim]:
+    """So that no page takes all the room."""
+    return (cited for round_ in zip_longest(*lists) for cited in round_ if cited)
+
+
+def _ranges(numbers: list[int]) -> str:
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)

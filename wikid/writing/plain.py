@@ -1,0 +1,57 @@
+"""The stricter path, for a model whose judgement cannot be relied on: a few sentences, close to their claims."""
+
+import re
+
+from wikid.knowledge.store import StoredClaim
+from wikid.llm.client import Model
+from wikid.llm.prompts import write as prompts
+from wikid.pages.prose import ProseBlock, Sentence
+from wikid.text.words import terms
+from wikid.writing import marks
+from wikid.writing.check import Case, Checker
+from wikid.writing.evidence import Evidence, Item, within
+from wikid.writing.marks import Statement
+
+_MAX_CLAIMS = 12
+_A_PARAGRAPH = 4  # sentences
+_CLAUSE = 4  # words that carry meaning
+_ENOUGH_WORDS = 6
+
+
+def write(model: Model, language: tuple[str, str], title: str, ranked: list[StoredClaim]) -> list[ProseBlock]:
+    """`language` is its code and its name. Views and exhibits are left to the page's excerpts."""
+    facts = [cited for cited in ranked if cited.claim.kind == "fact" and cited.claim.text and not cited.claim.exhibits]
+    claims = sorted(within(facts[:_MAX_CLAIMS], model.context_tokens // 4), key=lambda c: (c.source.id, c.position))
+    if len(claims) < 2:
+        return [ProseBlock.of("paragraph", Sentence(each.claim.text, "sourced", (each.ref,))) for each in claims]
+    evidence = Evidence([Item(f"Subject: {title}", cited.claim.text) for cited in claims])
+    system = prompts.plain_system(language[1])
+    reply = model.ask("compose", system, evidence.show(), prompts.PlainReply, purpose="join")
+    cases: dict[frozenset[str], Case] = {}
+    for said in reply.sentences:
+        text = marks.joined(marks.sentences(said.text), " ").text
+        stated = tuple(
+            n for n in dict.fromkeys(said.claims) if 0 < n <= len(claims) and _is_stated(claims[n - 1], text)
+        )
+        context = " ".join([title, *(name for n in stated for name in claims[n - 1].claim.subjects)])
+        if not _adds_a_clause(text, [context, *(claims[n - 1].claim.text for n in stated)]):
+            cases.setdefault(terms(text), Case(Statement(text, "sourced", stated), context=context))
+    Checker(model, "compose", language[0], evidence).check(list(cases.values()))
+    kept = [
+        Sentence(each.text, "sourced", tuple(claims[n - 1].ref for n in each.evidence))
+        for case in cases.values()
+        for each in case.verdict or ()
+    ]
+    return [ProseBlock.of("paragraph", *kept[at : at + _A_PARAGRAPH]) for at in range(0, len(kept), _A_PARAGRAPH)]
+
+
+def _adds_a_clause(sentence: str, known: list[str]) -> bool:
+    """`…, which leads to better results` is how a model pads a true sentence with a thought of its own."""
+    words = terms(" ".join(known))
+    return any(len(clause) >= _CLAUSE and not clause & words for clause in map(terms, re.split("[,;] ", sentence)))
+
+
+def _is_stated(cited: StoredClaim, sentence: str) -> bool:
+    """A claim that the sentence does not state must not pass for told."""
+    own = terms(cited.claim.text) - terms(" ".join(cited.claim.subjects))
+    return 2 * len(own & terms(sentence)) >= min(len(own), _ENOUGH_WORDS)

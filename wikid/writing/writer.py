@@ -1,0 +1,149 @@
+"""Write the pages that are due, a promptful at a time."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+
+from wikid.errors import ReplyError, TooLongError
+from wikid.llm.client import Model
+from wikid.llm.prompts import write as prompts
+from wikid.pages.editor import Editor
+from wikid.pages.kinds import subject
+from wikid.pages.prose import Pins, Prose
+from wikid.text.words import shorten
+from wikid.vault import markup
+from wikid.writing import articles, draft, outline, plain, summaries
+from wikid.writing.assignment import Assignment, Room, first_group
+from wikid.writing.backlog import DuePages
+from wikid.writing.brief import Brief
+from wikid.writing.check import Checker, is_able
+from wikid.writing.revision import Revision
+from wikid.writing.schema import Schema
+
+_CONSIDERED = 60  # due pages, for one prompt
+_LEAST_EVIDENCE = 1000  # tokens. With less room there is nothing to select from
+_REMEDY = "Tick the box in wiki/status.md to try again, or choose a larger model."
+_log = logging.getLogger(__name__)
+
+_Written = dict[str, tuple[Assignment, Callable[[Prose], Prose]]]  # by path
+
+
+class PageWriter:
+    def __init__(self, editor: Editor, model: Model) -> None:
+        self._editor = editor
+        self._model = model
+        self._due = DuePages(editor)
+        self._schema = Schema.read(editor.config)
+        self._background = editor.config.settings.background
+        guidance = self._schema.guidance_within(model.context_tokens)
+        self._system = prompts.system(editor.labels.language, guidance, background=self._background)
+        self._room = Room.of(model.context_tokens, self._system)
+
+    def write_some(self) -> None:
+        """Raises OutageError if the model cannot be reached. The pages then stay due."""
+        waiting = self._due.waiting[:_CONSIDERED]
+        can_select = self._room.prompt >= _LEAST_EVIDENCE and is_able(self._model, "compose")
+        failed: dict[str, str] = {}
+        if can_select:
+            assignments = {path: self._assignment(path) for path in waiting}
+            failed |= {path: "Its ledger is damaged." for path, each in assignments.items() if each is None}
+            group = first_group(found, self._room) if (found := list(filter(None, assignments.values()))) else []
+        else:
+            group = list(filter(None, [self._assignment(waiting[0], afresh=True)]))
+            failed |= {} if group else {waiting[0]: "Its ledger is damaged."}
+        _log.info("Writing %s", shorten("; ".join(each.title for each in group), 200))
+        written: _Written = {}
+        try:
+            written = self._write(group) if can_select else self._write_plainly(group)
+        except ReplyError as error:
+            _log.warning("No prose was written: %s", error)
+            failed |= {each.path: error.cause for each in group}
+        if not written:
+            # A page that was left out of a good reply gets another prompt. One that was left out of all does not.
+            failed = {each.path: "The model wrote nothing usable for it." for each in group} | failed
+        self._publish(written, failed, is_partial=not can_select)
+
+    def _assignment(self, path: str, *, afresh: bool = False) -> Assignment | None:
+        if self._editor.store.kind_of(path) == "source":
+            return summaries.assignment(self._editor, path, self._room)
+        return articles.assignment(self._editor, self._schema, path, afresh=afresh or path in self._due.afresh)
+
+    def _write_plainly(self, group: Sequence[Assignment]) -> _Written:
+        labels, pins = self._editor.labels, Pins(self._editor.store)
+        written: _Written = {}
+        for each in group:
+            claims = [cited for cited in each.essential if each.is_article and not self._is_contested(cited.ref, pins)]
+            blocks = list(
+                map(pins.pinned, plain.write(self._model, (labels.code, labels.language), each.title, claims))
+            )
+            written[each.path] = (each, partial(lambda blocks, _: blocks, blocks))
+        return written
+
+    def _is_contested(self, ref: str, pins: Pins) -> bool:
+        found = self._editor.store.relations(filter(None, [pins.claim(ref)]))
+        return any(each.kind in ("contradicts", "superseded") for each in found)
+
+    def _write(self, group: list[Assignment]) -> _Written:
+        revisions: list[Revision] = []
+        if len(group) == 1 and group[0].is_article and not self._room.holds(group):
+            article = subject.load(self._editor, group[0].path)
+            standing = article.prose if article and group[0].is_revision else []
+            parts = outline.by_section(self._model, self._editor.labels.language, group[0], standing, self._room)
+            while parts:
+                some = first_group(parts, self._room)
+                parts = [part for part in parts if not any(part is each for each in some)]
+                revisions += self._draft(some)
+        elif group:
+            revisions = self._draft(group)
+        written: _Written = {each.path: (each, lambda standing: standing) for each in group if not each.essential}
+        for each in group:
+            own = [one for one in revisions if one.assignment.path == each.path]
+            if any(each.is_revision or not one.is_empty for one in own):
+                written[each.path] = (each, partial(reduce, lambda prose, one: one.applied_to(prose), own))
+        return written
+
+    def _draft(self, group: list[Assignment]) -> list[Revision]:
+        group = [each for each in group if each.essential]
+        if not group:
+            return []
+        brief = Brief(self._editor.store, group, self._room, self._editor.labels.code)
+        try:
+            revisions = self._model.write("compose", self._system, brief.prompt, partial(self._read, group, brief))
+        except TooLongError:
+            if len(group) == 1:
+                raise
+            return self._draft(group[: len(group) // 2]) + self._draft(group[len(group) // 2 :])
+        checker = Checker(self._model, "compose", self._editor.labels.code, brief.evidence)
+        checker.check([case for revision in revisions for case in revision.cases])
+        pins = Pins(self._editor.store)
+        for revision in revisions:
+            revision.finish(pins)
+        return revisions
+
+    def _read(self, group: list[Assignment], brief: Brief, reply: str) -> list[Revision]:
+        pages = draft.pages(reply)
+        if len(group) == 1 and len(pages) == 1:
+            pages = {1: pages[0]}
+        revisions = [
+            Revision(each, brief, draft.parse(pages[number]), background=self._background)
+            for number, each in enumerate(group, 1)
+            if number in pages
+        ]
+        if not any(one.cites_anything or draft.KEEP in reply or draft.REMOVE in reply for one in revisions):
+            raise ReplyError("The model's reply was not the pages that it was asked for", _REMEDY)
+        return revisions
+
+    def _publish(self, written: _Written, failed: dict[str, str], *, is_partial: bool) -> None:
+        editor = self._editor
+        titles = [assignment.title for assignment, _ in written.values()] or [
+            path.rsplit("/", 1)[-1][:-3] for path in failed
+        ]
+        with editor.change("write", shorten("; ".join(titles), 120)) as op:
+            op.undoable = False  # undoing a source takes its prose back too
+            for assignment, revise in written.values():
+                assignment.publish(op, revise, is_partial)
+            for cause in dict.fromkeys(failed.values()):
+                op.remarks.append(f"{editor.labels('log_unwritten')} {markup.text(cause)}")
+        self._due.done([*written, *failed])
+        if failed:
+            self._due.fail(failed)
