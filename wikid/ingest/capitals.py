@@ -14,9 +14,11 @@ from wikid.text.words import stop_words
 
 _CAPITAL = "[A-ZÀ-ÖØ-ÞĀČĐİŁŚŞŠŻŽΑ-ΩЀ-Я]"
 _LETTER = "[0-9A-Za-zÀ-ÖØ-öø-ԯ+#]"
+DOTTED_ENDING = r"\.[a-z]{2,4}\b"  # of `Node.js`
 _WORD = (
     rf"(?:(?:[A-Z]\.){{2,}}|[A-Z]\.(?= [A-Z])"
-    rf"|(?:{_CAPITAL}|[a-z][A-Z]|\d+(?=[a-z]{{3}})){_LETTER}*(?:[-.'’&](?!s\b)[A-Z0-9]{_LETTER}*)*)"
+    rf"|(?:{_CAPITAL}|[a-z][A-Z]|\d+(?=[a-z]{{3}})){_LETTER}*(?:[-.'’&](?!s\b)[A-Z0-9]{_LETTER}*)*"
+    rf"(?:{DOTTED_ENDING})?)"
 )
 _NAME = rf"(?<![\w.`/@#$-]){_WORD}(?:(?: <entries>| &)? {_WORD})*(?: \d{{1,2}}\b(?![.,:–-]\d|%))?"
 _GOES_BEFORE = re.compile(r"(?:\w|,) $")

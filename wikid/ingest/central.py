@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wikid.claims import Claim, Origin, Subject
+from wikid.ingest.capitals import is_acronym
 from wikid.ingest.extractive import is_catalogue_field
 from wikid.ingest.mentions import Mentions
 from wikid.text.grammar import ends_a_sentence
@@ -13,6 +14,7 @@ from wikid.text.words import find_name
 _OWN_STORY = 3  # sentences that start with the subject
 _SHORT_SOURCE = 8  # claims
 _MAX_SIDE_FIGURES = 3
+_LARGE_SHARE = 0.25  # of what a source says
 
 
 class _Presence(NamedTuple):
@@ -44,11 +46,13 @@ def by_rule(claims: Sequence[Claim], subjects: Sequence[Subject], origin: Origin
     topics = {subject.name for subject in subjects if subject.central}
     present = _presences(facts, [each for each in subjects if not each.partial], mentions, origin.title)
     if len(claims) <= _SHORT_SOURCE:
+        present = [each for each in present if each.subject.defined or not _is_a_plain_word(each.subject)]
         dwelt_on = [each.subject.name for each in present if each.mentions >= 2]
         opening = [each.subject for text in facts[:1] if ends_a_sentence(text) for each in mentions.leading(text)[:1]]
         return {*topics, *dwelt_on[:_MAX_SIDE_FIGURES]} or set(opening)
     enough = max(3, min(10, len(claims) // 12))
-    dwelt_on = [each.subject.name for each in present if each.mentions >= enough and _has_a_story(each, enough)]
+    present = [each for each in present if each.mentions >= enough and not _is_an_aside(each, len(facts))]
+    dwelt_on = [each.subject.name for each in present if _has_a_story(each, enough)]
     return {*topics, *dwelt_on[: _MAX_SIDE_FIGURES + len(topics)]}
 
 
@@ -66,6 +70,17 @@ def _presences(facts: list[str], subjects: Sequence[Subject], mentions: Mentions
 
 def _is_in_title(subject: Subject, title: str) -> bool:
     return any(find_name(spelling.lower(), title.lower()) for spelling in subject.spellings)
+
+
+def _is_a_plain_word(subject: Subject) -> bool:
+    return subject.type == "concept" and " " not in subject.name
+
+
+def _is_an_aside(presence: _Presence, facts: int) -> bool:
+    """A source may explain an everyday word or a code word on its way to something else."""
+    subject = presence.subject
+    is_slight = not presence.is_in_title and presence.mentions < _LARGE_SHARE * facts
+    return is_slight and (_is_a_plain_word(subject) or is_acronym(subject.name))
 
 
 def _has_a_story(presence: _Presence, enough: int) -> bool:

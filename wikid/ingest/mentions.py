@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from wikid.claims import Subject
-from wikid.ingest.capitals import is_title
+from wikid.ingest.capitals import DOTTED_ENDING, is_title
 from wikid.text import languages
 from wikid.text.grammar import is_defined_at, is_grammatical_subject
 from wikid.text.words import find_name, has_cjk, stop_words
@@ -77,6 +77,8 @@ def _is_inside_a_longer_name(text: str, mention: Mention, language: str) -> bool
     written = text[mention.start : mention.end]
     if has_cjk(written) or not written[0].isupper():
         return False
+    if re.match(DOTTED_ENDING, text[mention.end :]):
+        return True
     after = _WORD_AFTER.match(text, mention.end)
     if after and _continues_a_name(after[1], language):
         return True

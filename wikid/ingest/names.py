@@ -98,9 +98,9 @@ def _add_terms(found: _Candidates, title: str, texts: Sequence[str], whole: str,
         candidate.is_marked = True
         found.also_call(candidate, short)
     defined = list(terms.defined_terms(texts, whole, language))
-    for term in (*defined, *terms.dwelt_on_terms(title, whole, language)):
+    for term in (*defined, *terms.dwelt_on_terms(title, whole, language), *terms.title_terms(title, whole, language)):
         candidate = found.named(term.capitalize(), "concept")
-        candidate.forms += [term, singular(term, language.code)]
+        candidate.forms += [term, singular(term, language.code), *terms.irregular_plurals(term, whole, language)]
         candidate.is_defined |= term in defined
         candidate.is_marked = True
 
@@ -141,6 +141,7 @@ def _full_name(short: _Candidate, longer: list[_Candidate], whole: str, language
             [each for each in fitting(short_names.is_acronym_of) if _may_spell_out(each, short)], whole
         )
     by_last_word = fitting(short_names.is_last_word_of)
+    by_last_word = [each for each in by_last_word if not _are_two_names(each, short, whole, language)]
     if is_generic(short.name, language):
         return _clear_favourite([each for each in by_last_word if each.is_topic or each.is_marked], whole)
     if _takes_an_article(short) and (by_clipping := fitting(short_names.is_clipping_of)):
@@ -156,8 +157,30 @@ def _full_name(short: _Candidate, longer: list[_Candidate], whole: str, language
 
 
 def _may_spell_out(full: _Candidate, acronym: _Candidate) -> bool:
-    """Two initials fit many names by chance, so `the EU` needs `the European Union`."""
-    return len(name_key(acronym.name)) > 2 or (full.usage.after_article > 0 and len(full.name.split()) == 2)
+    """Two initials fit many names by chance, so they must be used alike: `the EU`, `the European Union`."""
+    if len(name_key(acronym.name)) > 2:
+        return True
+    usage = acronym.usage
+    often_has_an_article = 3 * usage.after_article >= usage.count and usage.after_article > 5 * usage.as_place
+    return often_has_an_article and full.usage.after_article > 0 and len(full.name.split()) == 2
+
+
+def _are_two_names(full: _Candidate, last_word: _Candidate, whole: str, language: Language) -> bool:
+    """A person or a team goes by a last word. A place does not: York is not New York."""
+    if full.usage.after_title or last_word.usage.after_title or _takes_an_article(last_word):
+        return False
+    if full.name.rpartition(" ")[0] in language.words("place_qualifiers"):
+        return True
+    as_places = full.usage.as_place + last_word.usage.as_place
+    is_a_place = full.usage.as_place > 0 and 3 * as_places > full.usage.count + last_word.usage.count
+    return is_a_place or _are_listed_together(full.name, last_word.name, whole, language)
+
+
+def _are_listed_together(full: str, last_word: str, whole: str, language: Language) -> bool:
+    """As in `Guinea and Equatorial Guinea`. In `Ada Brenn and Brenn's crew` they are not."""
+    joint = language.pattern("list_joints", " <entries> ").pattern
+    long, short = re.escape(full), re.escape(last_word)
+    return re.search(rf"(?:^|[ ,][a-z]* ){short}{joint}{long}\b|{long}{joint}{short}[.,;]", whole, re.M) is not None
 
 
 def _introduces(full: _Candidate, short: _Candidate, whole: str) -> bool:

@@ -12,16 +12,25 @@ from wikid.claims import EXTRACTIVE, Claim, Origin, Subject, split_qualifier
 from wikid.ingest.capitals import is_acronym
 from wikid.ingest.mentions import Mentions
 from wikid.ingest.recognise import full_names_of, goes_by_last_word
+from wikid.ingest.terms import uses_of
 from wikid.knowledge import identity
 from wikid.knowledge.store import Store, StoredClaim
-from wikid.text.words import name_key
+from wikid.text import languages
+from wikid.text.words import name_key, tokens
 
 _SEVERAL_SOURCES = 3
 _MANY_SOURCES = 5
 _SEVERAL_CLAIMS = 4
 _SAMPLE = 100  # claims
 _LONGER_NAMES = 20
+_WIDE_SAMPLE = 300  # claims
+_DWELLS = 3  # claims
 _DWELLING_SHARE = 0.4  # of the sources that use a word
+_TITLE_SHARE = 0.25  # of the same
+_BARE_SHARE = 0.09  # of a word's uses
+_PERSONAL_SHARE = 0.02  # of the same
+_FEW_INITIALS = 3
+_SOURCES_COMPARED = 10
 
 
 class Account(NamedTuple):
@@ -79,33 +88,65 @@ def deserves_a_page(store: Store, standing: Standing, origin: Origin, beside: Se
         is_explained = standing.is_defined and standing.claim_count >= 2
         return subject.central or is_explained or standing.is_a_recurring_idea
     if subject.type == "concept":
-        return subject.central or _is_an_established_term(store, standing)
+        return subject.central or _is_an_established_term(store, standing, origin)
     if name_key(subject.name) == name_key(origin.title):
         return subject.central
     if not subject.central and (not _is_talked_about(standing) or _starts_a_longer_name(store, subject, beside)):
         return False
+    if not subject.central and _may_mean_several_things(store, subject, beside):
+        return False
     return _is_a_whole_name(store, subject.name)
 
 
-def _is_an_established_term(store: Store, standing: Standing) -> bool:
-    """One source defines it and another uses it, or several dwell on it. An everyday word is mostly used in passing."""
+def _is_an_established_term(store: Store, standing: Standing, origin: Origin) -> bool:
+    """Several sources are about it or dwell on it, or one defines it and another takes it up."""
     subject, accounts = standing.own.subject, standing.accounts
     is_defined = any(account.subject.defined for account in accounts)
     if len(accounts) < (2 if is_defined else _SEVERAL_SOURCES):
         return False
+    language = languages.get(origin.language)
+    spellings = {each.lower() for account in accounts for each in account.subject.spellings}
+    spellings |= {f"{each}s" for each in spellings}
+    sample = {cited.ref: cited for each in spellings for cited in store.claims_with(each, _WIDE_SAMPLE, phrase=True)}
+    text = "\n".join(cited.claim.text for cited in sample.values())
+    uses = uses_of(subject.name.lower(), text, language)
     if " " in subject.name:
+        return is_defined or uses.bare > 0 or any(account.subject.aliases for account in accounts)
+    # An everyday word is mostly used in passing.
+    using = len({cited.source.id for cited in sample.values()})
+    dwelling = sum(account.subject.defined or len(account.claims) >= _DWELLS for account in accounts)
+    if is_defined and dwelling >= max(2, _DWELLING_SHARE * using):
         return True
-    using = {
-        cited.source.id for word in (subject.name, f"{subject.name}s") for cited in store.claims_with(word, _SAMPLE)
-    }
-    return len(accounts) >= _DWELLING_SHARE * len(using)
+    if not uses.bare or uses.for_people > _PERSONAL_SHARE * uses.total:
+        return False
+    if _count_titles_with(store, subject) >= max(_SEVERAL_SOURCES, _TITLE_SHARE * using):
+        return True
+    return dwelling >= max(_SEVERAL_SOURCES, _DWELLING_SHARE * using) and uses.bare >= _BARE_SHARE * uses.total
+
+
+def _count_titles_with(store: Store, subject: Subject) -> int:
+    """Of the sources that have it as a subject."""
+    keys = identity.keys_of(subject)
+    sources = filter(None, map(store.source, {source_id for source_id, _, _ in store.subjects_keyed(keys)}))
+    return sum(not keys.isdisjoint(map(name_key, tokens(source.origin.title))) for source in sources)
+
+
+def _may_mean_several_things(store: Store, subject: Subject, beside: Sequence[Subject]) -> bool:
+    """A few initials that no source spells out, unless the sources that use them have more in common."""
+    key = name_key(subject.name)
+    if not is_acronym(subject.name) or len(key) > _FEW_INITIALS:
+        return False
+    ours = {name_key(each.name) for each in beside} - {key}
+    sources = [source_id for source_id, _, _ in store.subjects_keyed([key])][:_SOURCES_COMPARED]
+    return any(ours.isdisjoint(name_key(each.name) for each, _ in store.subjects(one)) for one in sources)
 
 
 def _is_talked_about(standing: Standing) -> bool:
     """No model picked the name, so sources must make statements about it, not just mention it."""
     name, accounts = standing.own.subject.name, standing.accounts
     is_mostly_partial = 2 * sum(account.subject.partial for account in accounts) >= len(accounts)
-    if not standing.earlier or is_mostly_partial:
+    # Two letters may be anything.
+    if not standing.earlier or is_mostly_partial or (is_acronym(name) and len(name_key(name)) <= 2):
         return False
     leads = [account.leads for account in accounts]
     is_told_of_twice = sum(map(bool, leads)) >= 2

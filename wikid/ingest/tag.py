@@ -13,6 +13,7 @@ from wikid.ingest.known import known_subjects
 from wikid.ingest.mentions import Mentions
 from wikid.ingest.recognise import recognise
 from wikid.ingest.unite import unite
+from wikid.ingest.variants import under_one_name
 from wikid.knowledge.store import Store
 from wikid.llm.client import Model
 from wikid.text import languages
@@ -31,7 +32,9 @@ def tag(
     is_extractive = origin.compiler == EXTRACTIVE
     subjects = unite([_widened(store, subject) for subject in found])
     if is_extractive:
+        text = "\n".join(map(_words_of, claims))
         subjects = unite(recognise(store, subjects, origin))
+        subjects = unite(under_one_name(store, subjects, text, languages.get(origin.language)))
     else:
         subjects = _borne_out(subjects, claims, origin.title)
     claims = _under_present_names(claims, subjects)

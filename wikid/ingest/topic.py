@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from wikid.claims import Subject, Unit, split_qualifier
 from wikid.ingest.capitals import is_a_date_or_label
+from wikid.ingest.terms import uses_of
 from wikid.text import languages
 from wikid.text.languages import Language
 from wikid.text.words import has_cjk, name_key, stop_words, tokens
@@ -60,10 +61,12 @@ def _is_used(title: str, whole: str, names: Collection[str], language: Language)
     for name in names:
         if set(base.split()) < set(name.lower().split()):
             whole = whole.replace(name, "")
-    whole = whole.lower()
+    written, whole = whole, whole.lower()
     opening = language.pattern("articles", "<entries>?").match(whole)
     if opening and whole.startswith(base, opening.end()):
         return True
+    if _only_labels_other_things(title, written, language):
+        return False
     mentions = len(re.findall(rf"(?<![a-z]){re.escape(base)}s?(?![a-z])", whole))
     # `Apollo program` is named once, and is `the program` or `Apollo` after that.
     is_phrase = 2 <= len(base.split()) <= 3 and not any(_is_small_word(word, language) for word in base.split())
@@ -71,6 +74,16 @@ def _is_used(title: str, whole: str, names: Collection[str], language: Language)
     if is_phrase and recurs and title.split()[-1].islower():
         return mentions >= 1
     return mentions >= (3 if whole.count("\n") > _SHORT_TEXT else 2)
+
+
+def _only_labels_other_things(title: str, whole: str, language: Language) -> bool:
+    """A page called `Billing` that speaks of `billing dates` and `the billing form` is a part of some manual."""
+    if " " in title or _kind_of(title, whole) != "concept":
+        return False
+    uses = uses_of(title.lower(), whole, language)
+    opens_a_sentence = re.search(rf"(?m)^{re.escape(title)}s? (\w+)", whole)
+    is_told_of = opens_a_sentence is not None and _is_small_word(opens_a_sentence[1], language)
+    return not is_told_of and not uses.bare and 3 * uses.before_a_word > 2 * uses.total
 
 
 def _short_titles(title: str, whole: str, language: Language) -> list[str]:
