@@ -120,12 +120,12 @@ def test_a_word_for_people_has_no_page(offline):
     assert compiled(offline, numbered(*texts)) == []
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_a_clipped_term_joins_the_whole_word(offline, order):
-    words = ["hydro", "hydropower", "hydro"] if order == 1 else ["hydropower", "hydro", "hydro"]
+@pytest.mark.parametrize("words", [("hydro", "hydropower", "hydro"), ("hydropower", "hydro", "hydro")])
+def test_a_clipped_term_joins_the_whole_word(offline, words):
     clips = {f"Port {number} turns to {word}": on(word, number) for number, word in enumerate(words)}
+    clips[f"Port 1 turns to {words[1]}"] += " Some mills sell hydropower."
     assert compiled(offline, clips) == ["Hydropower"]
-    assert len(offline.texts("Hydropower")) == 15
+    assert len(offline.texts("Hydropower")) == 16
 
 
 def test_a_word_that_only_starts_another_stays_apart(offline):
