@@ -26,7 +26,7 @@ _LONGER_NAMES = 20
 _WIDE_SAMPLE = 300  # claims
 _DWELLS = 3  # claims
 _DWELLING_SHARE = 0.4  # of the sources that use a word
-_TITLE_SHARE = 0.25  # of the same
+_TOPIC_SHARE = 0.25  # of the same, for a word that is used as an idea
 _BARE_SHARE = 0.09  # of a word's uses
 _PERSONAL_SHARE = 0.02  # of the same
 _FEW_INITIALS = 3
@@ -119,9 +119,9 @@ def _is_an_established_term(store: Store, standing: Standing, origin: Origin) ->
         return True
     if not uses.bare or uses.for_people > _PERSONAL_SHARE * uses.total:
         return False
-    if _count_titles_with(store, subject) >= max(_SEVERAL_SOURCES, _TITLE_SHARE * using):
+    if _count_titles_with(store, subject) >= max(_SEVERAL_SOURCES, _TOPIC_SHARE * using):
         return True
-    return dwelling >= max(_SEVERAL_SOURCES, _DWELLING_SHARE * using) and uses.bare >= _BARE_SHARE * uses.total
+    return dwelling >= max(_SEVERAL_SOURCES, _TOPIC_SHARE * using) and uses.bare >= _BARE_SHARE * uses.total
 
 
 def _count_titles_with(store: Store, subject: Subject) -> int:
