@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
-from wikid.actions import add, init, lookup, merge, retract, undo
+from wikid.actions import add, init, lookup, merge, parts, retract, split, undo
 from wikid.ask import Answer, Library, ask
 from wikid.claims import Notice
 from wikid.config import VaultConfig
@@ -216,6 +216,27 @@ class Wiki:
     def merge(self, absorbed: _Name, kept: _Name) -> None:
         """Send all that is said of the first page to the second."""
         self._then_tidy(lambda _: merge.merge(self._editor, *(lookup.page(self._editor, n) for n in (absorbed, kept))))
+
+    def split(self, page: _Name, *sources: _Name | Sequence[_Name], section: str = "", name: str = "") -> list[str]:
+        """Give what some sources say, or one section, a page of its own. Returns the pages that took them.
+
+        With neither, the model tells the sources apart.
+        """
+        named = [one for each in sources for one in ([each] if isinstance(each, str | Path) else each)]
+        if named and section:
+            raise WikidError(
+                "A page is split by source or by section, not both", "Leave out `--source` or `--section`."
+            )
+
+        def work(_: Plan) -> list[str]:
+            editor = self._editor
+            path = lookup.page(editor, page)
+            if section:
+                return [split.by_section(editor, path, section, name)]
+            leaving = parts.named(editor, path, named, name) if named else parts.judged(editor, self._model, path, name)
+            return split.by_source(editor, path, leaving)
+
+        return self._then_tidy(work)
 
     def undo(self, *, batch: bool = False) -> list[str]:
         return self._then_tidy(lambda _: undo.undo(self._editor, batch=batch))

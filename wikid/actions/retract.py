@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from wikid.actions import split
 from wikid.claims import Decision, Detail, Subject, naming_digest
 from wikid.ingest import earn
 from wikid.knowledge import credit, identity
@@ -55,7 +56,7 @@ def catch_up(editor: Editor) -> None:
     """Act on pages that were edited, moved, deleted or restored since the last look."""
     store = editor.store
     restored = [each for each in store.decided("forget", "deleted") if store.page_with_id(each.detail.page)]
-    if not (store.stale or restored or store.reversed_decisions):
+    if not (store.stale or restored or store.reversed_decisions or any(split.missing_pages(store))):
         return
     with editor.change("edit") as op:
         for path, blob in store.stale.vanished():
@@ -65,6 +66,7 @@ def catch_up(editor: Editor) -> None:
         editor.sync()
         for decision in store.reversed_decisions:
             revive(editor, op, decision)
+        split.make_missing_pages(editor, op)
         store.stale.clear_vanished()
 
 

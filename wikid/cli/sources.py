@@ -147,6 +147,27 @@ def merge(absorbed: str, kept: str) -> None:
 
 
 @click.command()
+@click.argument("page")
+@click.option(
+    "--source", "sources", multiple=True, metavar="FILE", help="A source that means another thing. Repeatable."
+)
+@click.option("--section", default="", metavar="HEADING", help="The section that is to have its own page.")
+@click.option("--name", default="", metavar="NAME", help="What the new page is called.")
+@vault_options
+def split(page: str, sources: tuple[str, ...], section: str, name: str) -> None:
+    """Part two things that share PAGE, or give one of its sections a page of its own.
+
+    With neither --source nor --section, the model tells the sources apart.
+
+    \b
+    wikid split Mercury --source raw/Thermometers.md --name "Mercury (element)"
+    wikid split Lighthouse --section History
+    """
+    for path in open_wiki().split(page, *sources, section=section, name=name):
+        echo(f"Split {path} from {page}")
+
+
+@click.command()
 @click.option("--batch", is_flag=True, help="Undo every operation of the latest pass or command.")
 @vault_options
 def undo(batch: bool) -> None:
@@ -178,4 +199,4 @@ def review(source: str | None, verdict: Literal["approve", "reject"] | None, foc
     echo("Decide with --approve, --reject or --focus TEXT." if waiting else "Nothing waits for review.", err=True)
 
 
-COMMANDS = [add, status, claims, compile_, retry, forget, merge, undo, review]
+COMMANDS = [add, status, claims, compile_, retry, forget, merge, split, undo, review]

@@ -84,8 +84,14 @@ class SubjectEvidence:
         ]
 
     def pages_in(self, cited: StoredClaim) -> set[str]:
+        """The other pages that a claim bears on. A page and its split-off sections bear on all of each other's."""
         found = self.subjects_of(cited.source.id)
-        return {page for subject, page in found if subject.name in cited.claim.subjects} - {self.path}
+        named = {page for subject, page in found if subject.name in cited.claim.subjects}
+        return (named | self._split_relatives) - {self.path}
+
+    @cached_property
+    def _split_relatives(self) -> set[str]:
+        return self._store.split_relatives(self.path)
 
     @cached_property
     def _names(self) -> set[str]:

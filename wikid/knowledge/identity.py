@@ -70,7 +70,7 @@ def may_be_same(one: Subject, other: Subject) -> bool:
 
 
 def is_named_in(subject: Subject, decision: Decision) -> bool:
-    if not decision.about:
+    if not decision.about or decision.about[0] in subject.apart_from:
         return False
     return any(
         name_key(name) == name_key(subject.name)

@@ -6,12 +6,18 @@ from typing import NamedTuple
 
 import msgspec
 
-from wikid.claims import Claim, Decision, Origin, RelationKind, Subject, ref
+from wikid.claims import Claim, Decision, Origin, RelationKind, Subject, ref, split_qualifier
 from wikid.knowledge import identity
 from wikid.knowledge.stale import StalePages
 from wikid.state.database import Database
-from wikid.text.words import name_key, tokens
+from wikid.text.words import fold, name_key, tokens
 
+
+class _Text(msgspec.Struct):
+    text: str
+
+
+_decode_text = msgspec.json.Decoder(_Text).decode
 _decode_claim = msgspec.json.Decoder(Claim).decode
 _decode_origin = msgspec.json.Decoder(Origin).decode
 _decode_subject = msgspec.json.Decoder(Subject).decode
@@ -80,7 +86,7 @@ class Store:
 
     @property
     def reversed_decisions(self) -> list[Decision]:
-        """Merges and deletions whose lines were removed, and whose pages have yet to come back."""
+        """Merges, splits and deletions whose lines were removed, and whose pages have yet to come back."""
         return self.db.get("reversed", list[Decision], [])
 
     def encoded_ledger(self, path: str) -> bytes | None:
@@ -187,6 +193,18 @@ class Store:
         best = "rowid IN (SELECT rowid FROM claim_words WHERE words MATCH ? ORDER BY rank LIMIT ?)"
         return self._claims(best, (" + " if phrase else " OR ").join(quoted), limit) if quoted else []
 
+    def texts_about(self, page: str, limit: int) -> list[tuple[str, str]]:
+        """(source id, text) of a page's claims. It is far quicker than `claims_about`."""
+        query = """SELECT claims.source, claim FROM subjects JOIN mentions USING (source, name) JOIN claims USING (ref)
+            WHERE page = ? ORDER BY position, claims.source LIMIT ?"""
+        return [(source, _decode_text(blob).text) for source, blob in self.db.run(query, page, limit)]
+
+    def texts_with(self, word: str, limit: int) -> list[str]:
+        """Of claims that hold the word, in any case."""
+        query = """SELECT claim FROM claims WHERE rowid IN (SELECT rowid FROM claim_words WHERE words MATCH ?)
+            ORDER BY ref LIMIT ?"""
+        return [_decode_text(blob).text for blob in self.db.column(query, f'"{" ".join(tokens(word))}"', limit)]
+
     def pages_of(self, claim_ref: str) -> list[str]:
         """The notes of a claim's subjects."""
         query = "SELECT DISTINCT page FROM mentions JOIN subjects USING (source, name) WHERE ref = ? AND page NOT NULL"
@@ -196,6 +214,24 @@ class Store:
         """Each with its note, if it has one."""
         rows = self.db.run("SELECT subject, page FROM subjects WHERE source = ? ORDER BY name", source_id)
         return [(_decode_subject(blob), page) for blob, page in rows]
+
+    def subjects_on(self, page: str) -> list[tuple[str, Subject]]:
+        """(source id, subject) of every subject whose note this is."""
+        rows = self.db.run("SELECT source, subject FROM subjects WHERE page = ? ORDER BY source, name", page)
+        return [(source, _decode_subject(blob)) for source, blob in rows]
+
+    def subjects_without_a_note(self, least_sources: int) -> list[tuple[str, Subject]]:
+        """(source id, subject) of those that so many sources call by one name."""
+        query = """SELECT source, subject FROM subjects WHERE page IS NULL AND name IN (
+            SELECT name FROM subjects WHERE page IS NULL GROUP BY name HAVING COUNT(*) >= ?
+        ) ORDER BY name, source"""
+        return [(source, _decode_subject(blob)) for source, blob in self.db.run(query, least_sources)]
+
+    def names_ending(self, word: str, page: str) -> list[tuple[str, str]]:
+        """(source id, name) of the subjects that end in this word, in the sources that feed the page."""
+        query = """SELECT source, name FROM subjects WHERE source IN (SELECT source FROM subjects WHERE page = ?2)
+            AND substr(name, -length(?1)) = ?1 ORDER BY source, name"""
+        return list(self.db.run(query, f" {word}", page))
 
     def subjects_keyed(self, keys: Iterable[str]) -> list[tuple[str, Subject, str | None]]:
         """(source id, subject, note) of every subject that has one of these keys."""
@@ -220,6 +256,20 @@ class Store:
     def names(self, name: str) -> list[identity.Name]:
         """The titles and aliases in the vault that are this name."""
         return list(map(identity.Name._make, self.db.run("SELECT * FROM names WHERE key = ?", name_key(name))))
+
+    def page_titled(self, name: str) -> str | None:
+        """The note with this title, qualifier and all. One that wikid writes goes before a person's."""
+        qualifier = fold(split_qualifier(name)[1])
+        titled = [each for each in self.names(name) if each.is_title and fold(each.qualifier) == qualifier]
+        best = min(
+            titled, key=lambda each: (each.name != name, not each.category, len(each.path), each.path), default=None
+        )
+        return best.path if best else None
+
+    def split_relatives(self, page: str) -> set[str]:
+        """The pages that were sections of this one, and the page that it was a section of."""
+        pairs = (set(map(self.page_titled, each.about)) for each in self.decided("split") if each.detail.claims)
+        return {other for pair in pairs if page in pair for other in pair if other and other != page}
 
     def names_starting(self, prefix: str, limit: int) -> list[identity.Name]:
         query = "SELECT * FROM names WHERE key >= ? AND key < ? ORDER BY key, path LIMIT ?"

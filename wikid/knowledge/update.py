@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from wikid.claims import Claim, Decision, Origin, Subject, ref
-from wikid.knowledge import identity
+from wikid.knowledge import identity, splits
 from wikid.knowledge.store import Listed, Source, Store
 from wikid.text.words import name_key, tokens
 
@@ -38,19 +38,29 @@ class Update:
         if listed:
             self._db.run("INSERT INTO listed VALUES (?, ?, ?, ?)", *listed)
 
-    def decisions(self, now: list[Decision]) -> None:
+    def decisions(self, now: list[Decision]) -> set[str]:
+        """Returns the ids of the sources whose claims are now filed differently."""
+        refiled: set[str] = set()
         before = set(self._store.decisions)
         self._db.put("decisions", now)
         for decision in before ^ set(now):
             if decision.verb == "merge":
                 self._changed_keys |= {name_key(name) for name in (*decision.about, *decision.detail.names)}
                 self._stale.mark(*(found.path for name in decision.about for found in self._store.names(name)))
+            elif decision.verb == "split":
+                namesakes = self._store.subjects_keyed(map(name_key, decision.about))
+                refiled |= {*splits.source_ids(decision), *(source_id for source_id, _, _ in namesakes)}
+                self._stale.mark(*map(self._store.page_titled, decision.about))
+            elif decision.verb == "deleted" and decision.detail.emptied:
+                self._changed_keys |= {name_key(name) for name in (*decision.about, *decision.detail.names)}
+                self._stale.mark(self._store.page_with_id(decision.detail.emptied))
             elif decision.verb in ("settle", "compatible"):
                 self._stale.mark_claims(decision.about)
             elif decision.verb == "adopt":
                 self._stale.mark(*self._db.column("SELECT DISTINCT page FROM subjects"))
-        if reversed_ := [each for each in before - set(now) if each.verb in ("merge", "deleted")]:
+        if reversed_ := [each for each in before - set(now) if each.verb in ("merge", "split", "deleted")]:
             self._db.put("reversed", [*self._store.reversed_decisions, *reversed_])
+        return refiled
 
     def source(
         self, source_id: str, page: str, origin: Origin, claims: list[Claim], subjects: Sequence[Subject]
@@ -91,23 +101,31 @@ class Update:
                 run("INSERT OR IGNORE INTO relations VALUES (?, ?, ?, ?)", name, each.kind, each.other, each.pin)
 
     def _insert_subjects(self, source_id: str, subjects: Sequence[Subject]) -> None:
-        run, merges = self._db.run, self._store.decided("merge")
+        run, merges, emptied = self._db.run, self._store.decided("merge"), self._emptied_pages()
         for subject in subjects:
-            page = self._store.resolve(subject, merges)
+            page = self._note_of(subject, merges, emptied)
             run("INSERT OR IGNORE INTO subjects VALUES (?, ?, ?, ?)", source_id, subject.name, _encode(subject), page)
             for key in identity.keys_of(subject):
                 run("INSERT OR IGNORE INTO subject_keys VALUES (?, ?, ?)", key, source_id, subject.name)
+
+    def _emptied_pages(self) -> set[str | None]:
+        ids = (each.detail.emptied for each in self._store.decided("deleted"))
+        return set(map(self._store.page_with_id, filter(None, ids)))
+
+    def _note_of(self, subject: Subject, merges: Sequence[Decision], emptied: set[str | None]) -> str | None:
+        page = self._store.resolve(subject, merges)
+        return None if page in emptied else page
 
     def rebind(self) -> None:
         """Find the note of each subject whose name came, went or was merged."""
         if not self._db.value("SELECT 1 FROM subjects LIMIT 1"):
             return
-        merges = self._store.decided("merge")
+        merges, emptied = self._store.decided("merge"), self._emptied_pages()
         for merge in reversed(merges):
             if self._changed_keys & set(map(name_key, merge.about)):
                 self._changed_keys |= {name_key(name) for name in (*merge.about, *merge.detail.names)}
         for source_id, subject, old_page in self._store.subjects_keyed(self._changed_keys):
-            page = self._store.resolve(subject, merges)
+            page = self._note_of(subject, merges, emptied)
             if page != old_page:
                 self._db.run(
                     "UPDATE subjects SET page = ? WHERE source = ? AND name = ?", page, source_id, subject.name

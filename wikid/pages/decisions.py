@@ -3,6 +3,7 @@
 forget `raw path`              ignore this source
 held `raw path`                it was undone, and waits until it changes or is retried
 merge `name` `other name`      what is said of the first goes to the second's page
+split `name` `new name`        some sources, or a section, go from the first's page to the second's
 deleted `name`                 this subject gets no page
 settle `ref` `other ref`       of two claims that disagree, the first is right
 compatible `ref` `other ref`   they do not disagree
@@ -23,7 +24,7 @@ from wikid.pages.ledger import as_comment_text
 from wikid.text.labels import Labels
 from wikid.vault import markup
 
-_VERBS = "forget|held|merge|deleted|settle|compatible|ignore|backlog|adopted|adopt"
+_VERBS = "forget|held|merge|split|deleted|settle|compatible|ignore|backlog|adopted|adopt"
 _LINE = re.compile(rf"[-*+] +({_VERBS})\b:?(.*?)(?:<!-- (\{{.*\}}) -->)?\s*", re.IGNORECASE)
 _SPAN = re.compile(r"\s*(?:→\s*)?(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 
@@ -56,7 +57,8 @@ def added(text: str, decision: Decision, remark: str = "") -> str:
     """`remark` is plain text for the reader. An empty argument can only be the last."""
     if decision in parse(text):
         return text
-    arguments = (" → " if decision.verb == "merge" else " ").join(map(markup.code_span, filter(None, decision.about)))
+    joint = " → " if decision.verb in ("merge", "split") else " "
+    arguments = joint.join(map(markup.code_span, filter(None, decision.about)))
     words = [f"- {decision.verb} {arguments}".rstrip(), markup.text(remark), date.today().isoformat()]
     detail = f" <!-- {as_comment_text(decision.detail)} -->" if decision.detail != Detail() else ""
     return text + ("" if text.endswith("\n") else "\n") + " · ".join(filter(None, words)) + detail + "\n"

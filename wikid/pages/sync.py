@@ -6,6 +6,7 @@ This is the only way that state is made, so a rebuilt state equals one that was 
 import msgspec
 
 from wikid.claims import split_qualifier
+from wikid.knowledge import splits
 from wikid.knowledge.identity import Name
 from wikid.knowledge.store import Listed
 from wikid.knowledge.update import Update
@@ -48,7 +49,8 @@ class _Sync:
             except OSError:
                 self._catalog.mark_changed(path)
         if any(path.startswith("wiki/decisions") for path in changed):
-            self._update.decisions(decisions.parse(self._read(own_path(self._catalog, "decisions"))))
+            decided = decisions.parse(self._read(own_path(self._catalog, "decisions")))
+            self._source_ids |= self._update.decisions(decided)
         for source_id in sorted(self._source_ids):
             self._unfold(source_id)
         self._update.rebind()
@@ -116,6 +118,7 @@ class _Sync:
     def _unfold(self, source_id: str) -> None:
         page = self._store.page_with_id(source_id)
         if page and (source := compiled.load(self._context, page, self._managed.pop(page, None))):
+            source = splits.applied(source, self._store.decisions)
             self._update.source(source_id, page, source.origin, list(source.claims), source.subjects)
         else:
             self._update.no_source(source_id)
