@@ -59,8 +59,8 @@ def tick(vault, *patterns, merge=None):
     for pattern in patterns:
         text, count = re.subn(rf"- \[ \](?= (↳ )?{pattern})", "- [x]", text, count=1)
         assert count
-    assert lint.act_on_ticks(opened(vault, {REPORT: text}), merge)
-    assert not lint.act_on_ticks(opened(vault), merge)
+    assert lint.act_on_ticks(opened(vault, {REPORT: text}), {"merge": merge})
+    assert not lint.act_on_ticks(opened(vault), {"merge": merge})
     return run(vault)
 
 
@@ -70,7 +70,7 @@ def rules(result):
 
 def test_every_rule_is_explained_in_its_file_the_report_and_the_manual(pytestconfig):
     manual = (pytestconfig.rootpath / "docs/lint.md").read_text()
-    assert len(registry.RULES) == 17
+    assert len(registry.RULES) == 21
     for name, rule in registry.RULES.items():
         assert rule.explanation and f"| `{name}` | {rule.severity} |" in manual
         assert {f"lint_{part}_{name.replace('-', '_')}" for part in ("rule", "why")} <= catalogue().keys()

@@ -3,7 +3,7 @@
 Every pass asks `is_due`, `act_on_ticks` and `tidy`, so the rules are imported only when they are run.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from wikid.claims import SourceStatus
@@ -28,14 +28,16 @@ def run(
     report: bool = True,
     fix: bool = False,
     model: "Model | None" = None,
+    unasked: bool = False,
 ) -> LintResult:
     """Lint a refreshed vault. With `report=False` only fixes are written to the vault.
 
-    With a `report`, the `model` reviews the pages that changed.
+    With a `report`, the `model` reviews the pages that changed. A wiki's first report, if it comes `unasked`,
+    leaves out those that wikid has just written.
     """
     from wikid.lint.operation import lint
 
-    result = lint(editor, statuses, report=report, fix=fix, model=model if report else None)
+    result = lint(editor, statuses, report=report, fix=fix, model=model if report else None, unasked=unasked)
     if result.report:
         schedule.note_run(editor)
     return result
@@ -62,11 +64,11 @@ def tidy(editor: "Editor", statuses: Sequence[SourceStatus]) -> LintResult | Non
     return lint(editor, statuses, report=True, fix=False, model=None)
 
 
-def act_on_ticks(editor: "Editor", merge: Callable[[str, str], None]) -> bool:
-    """Carry out the boxes ticked in the report, and say whether there were any. `merge` takes (absorb, keep)."""
+def act_on_ticks(editor: "Editor", page_actions: Mapping[str, Callable[..., object]]) -> bool:
+    """Carry out the boxes ticked in the report, and say whether there were any. `page_actions` are by verb."""
     if editor.config.settings.why_read_only or not (ticked := ManagedNote(editor.catalog.read(REPORT)).ticked):
         return False
     from wikid.lint.actions import carry_out
 
-    carry_out(editor, ticked, merge)
+    carry_out(editor, ticked, page_actions)
     return True

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from wikid.claims import Decision, Notice
@@ -53,14 +53,16 @@ def apply_fixes(editor: Editor, context: LintContext, findings: Iterable[Finding
     return sorted(applied, key=lambda finding: (finding.path, finding.line))
 
 
-def carry_out(editor: Editor, ticked: Sequence[Action], merge: Callable[[str, str], None]) -> None:
+def carry_out(editor: Editor, ticked: Sequence[Action], page_actions: Mapping[str, Callable[..., object]]) -> None:
     """Boxes are unticked last. Stopped before that, the actions are asked for again, and each can bear it."""
     steps: list[Callable[[], object]] = []
     if fixes := {action for action in ticked if action[0] == "fix"}:
         steps.append(partial(_fix, editor, fixes))
     if rulings := [action for action in ticked if action[0] in ("ignore", "settle", "compatible")]:
         steps.append(partial(_decide, editor, rulings))
-    steps += (partial(merge, *action[1:]) for action in ticked if action[0] == "merge" and action[1] in editor.catalog)
+    # A page gives up its parts before it is merged or removed.
+    for verb in ("split", "section", "merge", "remove"):
+        steps += (partial(_on_page, editor, page_actions[verb], *action[1:]) for action in ticked if action[0] == verb)
     for step in steps:
         try:
             step()
@@ -73,6 +75,11 @@ def carry_out(editor: Editor, ticked: Sequence[Action], merge: Callable[[str, st
     with editor.change("lint") as op:
         if text := op.read(REPORT):
             op.write(REPORT, untick(text, ticked))
+
+
+def _on_page(editor: Editor, act: Callable[..., object], path: str, *details: str) -> None:
+    if path in editor.catalog:
+        act(path, *details)
 
 
 def refusals(editor: Editor) -> list[Notice]:

@@ -9,9 +9,11 @@ from pathlib import PurePosixPath
 
 from wikid.claims import SourceStatus
 from wikid.knowledge.store import Source
-from wikid.lint.memory import Review
+from wikid.lint import junk
+from wikid.lint.memory import Review, Verdict
 from wikid.lint.mentions import Mention, find_mentions
 from wikid.lint.names import Names, display_name
+from wikid.lint.subject_pages import SubjectPage, subject_pages
 from wikid.pages.context import PageContext
 from wikid.sources.cache import SourceCache
 from wikid.text import header
@@ -102,6 +104,25 @@ class LintContext:
     @cached_property
     def topic_set(self) -> frozenset[str]:
         return frozenset(self.topics)
+
+    @cached_property
+    def subject_pages(self) -> dict[str, SubjectPage]:
+        return subject_pages(self.wiki, self.topic_set) if self.wiki else {}
+
+    @cached_property
+    def junk(self) -> dict[str, junk.Reason]:
+        """The subject pages whose name, by rule, is no subject's."""
+        if not (self.wiki and self.subject_pages):
+            return {}
+        store = self.wiki.store
+        summaries = {each.path: each.summary for each in store.listed()}
+        reasons = {path: junk.reason(store, page, summaries.get(path, "")) for path, page in self.subject_pages.items()}
+        return {path: reason for path, reason in reasons.items() if reason}
+
+    def verdicts(self, kind: str) -> list[Verdict]:
+        """Those of the review whose page has not changed since."""
+        found = (each for each in self.review.verdicts if each.kind == kind and each.path in self.topic_set)
+        return [each for each in found if each.version == self.version(each.path)]
 
     @cached_property
     def sources(self) -> frozenset[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 from msgspec import field
@@ -39,6 +39,17 @@ class Advice(Record, frozen=True):
     sources: tuple[str, ...] = ()
 
 
+class Verdict(Record, frozen=True):
+    """What the review holds against a page as a whole, for as long as the page stays as it was."""
+
+    path: str
+    version: str
+    kind: Literal["twin", "junk", "mixed"]
+    reason: str = ""
+    other: str = ""  # its twin
+    parts: tuple[tuple[str, ...], ...] = ()  # for each thing that is mixed in: a name, then the ids of its sources
+
+
 class Review(Record, frozen=True):
     input_digest: str = field(default="", name="basis")  # of all pages as they were at the last review
     day: str = ""
@@ -46,6 +57,8 @@ class Review(Record, frozen=True):
     disputes: tuple[tuple[Side, Side], ...] = ()
     advice: tuple[Advice, ...] = ()
     problem: str = ""  # why the last review stopped short
+    broken: tuple[tuple[Side, str], ...] = ()  # sentences, each with what is wrong
+    verdicts: tuple[Verdict, ...] = ()
 
 
 class Memory(Record, frozen=True):

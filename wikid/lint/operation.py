@@ -18,7 +18,13 @@ _NAMED_IN_A_NOTICE = 3
 
 
 def lint(
-    editor: Editor, statuses: Sequence[SourceStatus], *, report: bool, fix: bool, model: Model | None
+    editor: Editor,
+    statuses: Sequence[SourceStatus],
+    *,
+    report: bool,
+    fix: bool,
+    model: Model | None,
+    unasked: bool = False,
 ) -> LintResult:
     config = editor.config
     registry.check_settings(config)
@@ -32,7 +38,7 @@ def lint(
         fixed = actions.apply_fixes(editor, context, fixed)
         context = LintContext.of(editor, statuses, last.review)
     if model:
-        context.review = review_pages(context, model, last.review)
+        context.review = review_pages(context, model, last.review, spare_fresh=unasked and not last.pages)
     findings = registry.check(context)
     outbox = config.outbox if config.settings.why_read_only else None
     if not (report or outbox):

@@ -11,6 +11,8 @@ _WEIGHTS = {
     "sync-conflict": 10,
     "unsupported": 8,
     "duplicate-page": 7,
+    "mixed-page": 7,
+    "junk-page": 6,
     "not-ingested": 6,
     "broken-link": 5,
     "frontmatter": 4,
@@ -21,6 +23,8 @@ _WEIGHTS = {
     "ambiguous-link": 3,
     "wanted-page": 3,
     "island": 3,
+    "overgrown-page": 3,
+    "broken-prose": 3,
     "index-drift": 2,
     "missing-backlink": 1.5,
 }

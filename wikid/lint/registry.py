@@ -65,12 +65,17 @@ def check(context: LintContext) -> list[Finding]:
     """What every rule finds where it is switched on, the gravest rule first."""
     check_settings(context.config)
     decisions = context.wiki.store.decided("ignore") if context.wiki else []
-    ignored = {_spaced((*decision.about, "")[:3]) for decision in decisions}
+    ignored = {_spaced((*decision.about, "", "", "")[:3]) for decision in decisions}
+    # Which of two twins is absorbed, and where a wanted page is first named, change as the wiki grows.
+    ignored |= {(rule, target, path) for rule, path, target in ignored if rule == "duplicate-page"}
+    unwanted = {target for rule, _, target in ignored if rule == "wanted-page"}
     findings = []
     for rule in RULES.values():
         if is_on(context, rule.name, ""):
             found = (finding for finding in rule.check(context) if is_on(context, rule.name, finding.path))
             for finding in sorted(found, key=lambda finding: (finding.path, finding.line, finding.target)):
+                if rule.name == "wanted-page" and finding.target in unwanted:
+                    continue
                 if not ignored or _spaced((rule.name, finding.path, finding.target)) not in ignored:
                     findings.append(replace(finding, rule=rule.name, severity=rule.severity))
     return findings

@@ -61,6 +61,9 @@ class Rows:
         last = next(reversed(links.headings(above, links.masked(above))), "")
         return last if _PLAIN_HEADING.fullmatch(last) else ""
 
+    def _offer(self, verb: str, _path: str, name: str = "", *source_ids: str) -> str:
+        return self._labels(f"lint_do_{verb}", name=markup.code_span(name) if name else "", n=len(source_ids))
+
     def _choices(self, finding: Finding) -> Iterator[tuple[str, Action]]:
         if not self._live:
             return
@@ -73,6 +76,7 @@ class Rows:
         # A merge moves claims. It cannot move what a person wrote.
         if finding.rule == "duplicate-page" and self._context.notes[finding.path].generated:
             yield labels("lint_do_merge", page=markup.code_span(finding.other)), ("merge", finding.path, finding.other)
+        yield from ((self._offer(*action), action) for action in finding.offers)
         if finding.claims and wiki:
             for right, wrong in (finding.claims, finding.claims[::-1]):
                 if cited := wiki.store.claim(right):

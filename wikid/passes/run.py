@@ -8,10 +8,9 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
-from functools import partial
 
 from wikid import ask, lint
-from wikid.actions import init, merge, retract, review
+from wikid.actions import boxes, init, retract, review
 from wikid.claims import Notice
 from wikid.errors import EditConflictError, OutageError, ReplyError, VaultError, WikidError
 from wikid.ingest.compiler import Compiler, Outcome
@@ -170,7 +169,7 @@ class Pass:
             for action in actions:
                 requests.act(editor, self._source_cache, plan, action)
             status.clear_ticks(editor, actions)
-        elif lint.act_on_ticks(editor, partial(merge.merge, editor)):
+        elif lint.act_on_ticks(editor, boxes.page_actions(editor)):
             self._lint(self._look())
         elif plan.moved:
             retract.follow_moves(editor, self._source_cache, plan.moved)
@@ -280,7 +279,10 @@ class Pass:
         _log.info("Checking the wiki")
         self._tell(
             lint.run(
-                self._editor, list(plan.statuses.values()), model=None if self._pause.reason else self._model
+                self._editor,
+                list(plan.statuses.values()),
+                model=None if self._pause.reason else self._model,
+                unasked=True,
             ).notices
         )
 

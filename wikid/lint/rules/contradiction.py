@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
-from wikid.lint.review import locate
+from wikid.lint.reading import locate
 from wikid.text.words import shorten
 
 SEVERITY = "warning"

@@ -2,7 +2,9 @@
 
 Their names differ only by case, punctuation, a plural or a company suffix; or one is named by an alias of the other;
 or their text is the same. Similar names (`Well 2`, `Well 3`) and names told apart by a qualifier are no duplicates.
-A merge is offered where wikid wrote one of them. It keeps a person's page, or else the one with more backlinks.
+Of wikid's own pages, it also finds a surname, a name after a title, a shortened name or an acronym beside the full
+name, where their sources bear that out. The review may find more.
+A merge is offered where wikid wrote one of them. It keeps a person's page, the full name, or the most linked.
 """
 
 from collections import defaultdict
@@ -10,6 +12,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from wikid.claims import split_qualifier
+from wikid.lint import twins
 from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.names import GENERIC
@@ -21,6 +24,23 @@ _MIN_CHARACTERS = 100
 
 
 def check(context: LintContext) -> Iterator[Finding]:
+    ordered = {}
+    for pair in _alike(context) | _reviewed(context):
+        ordered[pair] = sorted(pair, key=lambda path: _standing(context, path))
+    for one, other in twins.find([page for path, page in context.subject_pages.items() if path not in context.junk]):
+        ordered.setdefault(frozenset((one.path, other.path)), [one.path, other.path])
+    for absorb, keep in ordered.values():
+        yield Finding(absorb, 1, keep, context.labels("lint_duplicate_page", page=keep), keep)
+
+
+def _reviewed(context: LintContext) -> set[frozenset[str]]:
+    store = context.wiki.store if context.wiki else None
+    parted = {frozenset(map(store.page_titled, each.about)) for each in store.decided("split")} if store else set()
+    found = (each for each in context.verdicts("twin") if each.other in context.topic_set)
+    return {pair for each in found if (pair := frozenset((each.path, each.other))) not in parted}
+
+
+def _alike(context: LintContext) -> set[frozenset[str]]:
     named: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     aliased: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for path in context.topics:
@@ -40,9 +60,7 @@ def check(context: LintContext) -> Iterator[Finding]:
                 judged = other not in paths and context.notes[one].generated and context.notes[other].generated
                 if one != other and not judged:
                     pairs.add(frozenset((one, other)))
-    for pair in pairs:
-        absorb, keep = sorted(pair, key=lambda path: _standing(context, path))
-        yield Finding(absorb, 1, keep, context.labels("lint_duplicate_page", page=keep), keep)
+    return pairs
 
 
 def _standing(context: LintContext, path: str) -> tuple[bool, int, int, str]:

@@ -1,5 +1,6 @@
 """A page that two or more notes link to, and that does not exist under any name.
 
+Or a subject that three or more sources name, and none says enough of to earn it a page.
 Write it, or add a source about it. wikid never makes a page without a source.
 """
 
@@ -7,17 +8,69 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from wikid.claims import Subject
+from wikid.knowledge import identity
+from wikid.knowledge.store import Store
+from wikid.lint import name_shapes
 from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.names import GENERIC, spelling
 from wikid.lint.targets import is_citation, last_part
+from wikid.text.words import has_cjk, name_key
 from wikid.vault.links import Link
 
 SEVERITY = "info"
+_SEVERAL_SOURCES = 3
+_SAMPLE = 40  # claims
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]{1,5}$|/$")
 
 
 def check(context: LintContext) -> Iterator[Finding]:
+    linked = {name_key(each.target): each for each in _linked(context)}
+    yield from linked.values()
+    yield from (each for each in _named(context) if name_key(each.target) not in linked)
+
+
+def _named(context: LintContext) -> Iterator[Finding]:
+    if not context.wiki:
+        return
+    store = context.wiki.store
+    ruled_on = store.decided("deleted", "merge")
+    by_key: defaultdict[str, dict[str, Subject]] = defaultdict(dict)
+    for source_id, subject in store.subjects_without_a_note(_SEVERAL_SOURCES):
+        if not subject.partial:
+            by_key[name_key(subject.name)][source_id] = subject
+    for accounts in by_key.values():
+        source_id, subject = next(iter(accounts.items()))
+        is_wanted = (
+            len(accounts) >= _SEVERAL_SOURCES
+            and not any(each.defined for each in accounts.values())
+            and _is_a_subject(store, subject)
+            and not store.names(subject.name)
+            and not any(identity.is_named_in(subject, decision) for decision in ruled_on)
+        )
+        if is_wanted and (source := store.source(source_id)):
+            message = context.labels("lint_wanted_subject", n=len(accounts), name=subject.name)
+            yield Finding(source.page, 1, subject.name, message, size=len(accounts))
+
+
+def _is_a_subject(store: Store, subject: Subject) -> bool:
+    """Not an everyday word, a label, or the short form of a name that has a page."""
+    name = subject.name
+    if name_shapes.is_a_label(name) or name_shapes.is_a_nationality(name):
+        return False
+    if (bare := name_shapes.without_title(name)) != name:
+        return " " in bare and not store.names(bare)
+    if " " in name or has_cjk(name) or name_shapes.acronym_letters(name):
+        return True
+    if subject.type == "concept" or name_shapes.is_generic(name) or name_shapes.is_an_opener(name):
+        return False
+    text = "\n".join(store.texts_with(name, _SAMPLE))
+    alone = len(re.findall(rf"\b[a-z]+,? {re.escape(name)}\b(?! [A-Z])", text))
+    return 2 * alone > text.lower().count(name.lower()) or subject.category != "other"
+
+
+def _linked(context: LintContext) -> Iterator[Finding]:
     wanting: defaultdict[str, dict[str, Link]] = defaultdict(dict)
     for path, link in context.graph.unresolved:
         is_note = link.target.endswith(".md") or not _EXTENSION.search(link.target)
