@@ -13,7 +13,7 @@ from wikid.pages.article import SubjectRecord, record_of
 from wikid.pages.context import PageContext
 from wikid.text import languages
 from wikid.text.grammar import is_defined_at, is_grammatical_subject
-from wikid.text.words import find_name, stop_words
+from wikid.text.words import has_cjk, stop_words
 
 _SAMPLE = 200  # claims
 _WORD_BEFORE = re.compile(r"([^\W\d][\w-]*) $")
@@ -64,15 +64,22 @@ class SubjectPage:
 
     @cached_property
     def uses(self) -> list[Use]:
-        found = ((source_id, text, find_name(self.name, text)) for source_id, text in self.texts)
-        return [Use(source_id, text[: at.start()], text[at.end() :]) for source_id, text, at in found if at]
+        """The first in each claim. A pattern for each name would take seconds to compile in a large wiki."""
+        found = []
+        for source_id, text in self.texts:
+            before, name, after = text.partition(self.name)
+            after = after.removeprefix("s")
+            if name and (has_cjk(name) or not (before[-1:].isalnum() or after[:1].isalnum())):
+                found.append(Use(source_id, before, after))
+        return found
 
     @cached_property
     def is_defined(self) -> bool:
-        found = ((text, find_name(self.name, text)) for _, text in self.texts)
-        return any(subject.defined for _, subject in self.subjects) or any(
-            at and is_defined_at(text, at.end()) and is_grammatical_subject(text, *at.span()) for text, at in found
-        )
+        return any(subject.defined for _, subject in self.subjects) or any(map(self._defines, self.uses))
+
+    def _defines(self, use: Use) -> bool:
+        text, start, end = use.before + self.name + use.after, len(use.before), len(use.before + self.name)
+        return is_defined_at(text, end) and is_grammatical_subject(text, start, end)
 
     @property
     def takes_an_article(self) -> bool:

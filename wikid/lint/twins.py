@@ -41,11 +41,13 @@ class _Twins:
         self._by_ends: _Index = defaultdict(list)
         self._by_start: _Index = defaultdict(list)
         self._keys: dict[str, str] = {}
+        self._last_words: set[str] = set()
         for page in sorted(pages, key=lambda page: (len(page.name), page.path)):
             bare = name_shapes.without_title(page.name)
             key = self._keys[page.path] = name_key(bare if " " in bare else page.name)
             self._by_key[key].append(page)
             if " " in key and self._by_key[key][0] is page:
+                self._last_words.add(key.rpartition(" ")[2])
                 self._by_ends[_ends(key)].append(page)
                 self._by_start[key[: name_shapes.MIN_CLIPPING]].append(page)
                 for letters in name_shapes.initials(key):
@@ -86,7 +88,7 @@ class _Twins:
 
     def _with_this_surname(self, page: SubjectPage) -> SubjectPage | None:
         """Its sources write it out one way, or nearly all of them do."""
-        if not page.full_names:
+        if name_key(page.name) not in self._last_words or not page.full_names:
             return None
         name, sources = max(page.full_names.items(), key=lambda each: len(each[1]))
         if 4 * len(sources) < 3 * sum(map(len, page.full_names.values())) or 3 * len(sources) < len(page.source_ids):
