@@ -1,7 +1,8 @@
 """Calls and prompt size for each source, with the scripted model: cost.py [PAGES ...]
 
 Twenty articles of 9 KB are added one at a time. Each is about six of thirty shared subjects. The scripted model makes
-a claim of every sentence and uses every claim in prose, which is the most that a real model could do.
+a claim of every sentence, uses every claim that it is shown, and sees no disagreement. The other pages are one-line
+notes, so this shows only that cost does not follow their number.
 """
 
 import os
