@@ -186,3 +186,12 @@ def test_a_formula_that_the_model_retypes_is_copied_from_the_source_onto_its_sub
     online.clip("One", "Acme Works sizes its pumps by this rule:\n\n$$\nQ = \\rho v\n$$").run()
     assert "$$\nQ = \\rho v\n$$" in online.shown(WORKS)
     assert "α" not in b"".join(online.snapshot().values()).decode()
+
+
+def test_an_opinion_is_credited_to_a_person_and_never_to_an_address_or_to_whoever_quotes_it(offline):
+    views = ("I think Acme Works is doomed.", "Its owner said, “I think Acme Works will thrive.”")
+    offline.clip("One", works(*views), source="https://pumps.example/a", author='"Fox; Ann B"')
+    page = (
+        offline.clip("Two", works("I believe Acme Works is old."), source="https://mills.example/b").run().shown(WORKS)
+    )
+    assert "- **Ann B. Fox:** I think" in page and "- Its owner said" in page and "- **Two:** I believe" in page

@@ -49,8 +49,11 @@ def _who(origin: Origin) -> str:
     return people[0] + (" et al." if people[1:] else "")
 
 
-def voice(origin: Origin) -> str:
-    """To whom a source's own opinions are attributed: never a web address."""
+def speaker_of(cited: StoredClaim) -> str:
+    """An opinion is its source's own, unless it quotes someone. A web address is never a speaker."""
+    claim, origin = cited.claim, cited.source.origin
+    if claim.speaker or claim.kind not in ("opinion", "prediction") or re.search('["“「«]', claim.text):
+        return claim.speaker
     return _who(origin) or origin.publisher or shorten(short_title(origin), 40)
 
 

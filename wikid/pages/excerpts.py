@@ -87,8 +87,7 @@ class Excerpts:
     def _item(self, cited: StoredClaim, prefix: str) -> Block:
         claim = cited.claim
         words = markup.text(claim.text, self._evidence.names_in(cited.source.id), self._linked)
-        is_view = claim.kind in ("opinion", "prediction")
-        speaker = claim.speaker or (credit.voice(cited.source.origin) if is_view else "")
+        speaker = credit.speaker_of(cited)
         if speaker and speaker.split()[-1] not in claim.text:
             prefix += f"**{markup.text(speaker)}:** "
         words = words or f"*{self._labels(f'exhibit_{claim.quotes[0].kind}')}*"

@@ -67,8 +67,8 @@ def _wording(cited: StoredClaim) -> str:
 def item_of(cited: StoredClaim, language: str = "", source_note: str = "") -> Item:
     claim = cited.claim
     is_view = claim.kind in ("opinion", "prediction")
-    speaker = claim.speaker or (credit.voice(cited.source.origin) if is_view else "")
-    says = f"{claim.kind} of {speaker}" if is_view else speaker and f"said by {speaker}"
+    speaker = credit.speaker_of(cited)
+    says = speaker and (f"{claim.kind} of {speaker}" if is_view else f"said by {speaker}")
     date = f"as of {claim.as_of}" if claim.as_of not in claim.text else ""
     quotes = tuple(quote.text for quote in claim.quotes)
     source = source_line(cited.source.origin) + source_note
