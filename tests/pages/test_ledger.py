@@ -75,7 +75,14 @@ def test_an_author_corrected_in_the_properties_is_credited_and_stays(offline):
     assert "author: Bob Gum" in offline.read(SOURCE)
 
 
-@pytest.mark.parametrize("damage", [lambda text: text[:-40] + "\nMine.\n", lambda text: text[:-4] + "Mine.\n-->\n"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: text[:-40] + "\nMine.\n",
+        lambda text: text[:-4] + "Mine.\n-->\n",
+        lambda text: text.replace('"digest":', "") + "Mine.",
+    ],
+)
 def test_a_cut_or_scribbled_in_ledger_loses_nothing(offline, damage):
     offline.clip("Ada", ADA).run().write(SOURCE, damage(offline.read(SOURCE)))
     page = offline.clip("Ada", f"{ADA} Ada Lovelace liked horses.").run().read(SOURCE)

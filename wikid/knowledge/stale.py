@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from wikid.state.database import Database
 
+RECIPE = "recipe:"  # before the digest of the model, schema and language that wrote a page
 _PAGES_OF_CLAIM = "SELECT DISTINCT page FROM mentions JOIN subjects USING (source, name) WHERE ref = ?"
 _RELATED = "SELECT other FROM relations WHERE ref = ?1 UNION SELECT ref FROM relations WHERE other = ?1"
 
@@ -20,6 +21,10 @@ class StalePages:
     def dependents(self, need: str) -> list[str]:
         """The pages that declare this claim, source or page."""
         return self._db.column("SELECT page FROM dependencies WHERE needs = ? ORDER BY page", need)
+
+    def of_other_recipes(self, recipe: str) -> list[str]:
+        query = "SELECT page FROM dependencies WHERE needs >= ?1 AND needs < ?1 || '~' AND needs != ?2 ORDER BY page"
+        return self._db.column(query, RECIPE, RECIPE + recipe)
 
     def declare(self, page: str, needs: Collection[str]) -> None:
         before = set(self._db.column("SELECT needs FROM dependencies WHERE page = ?", page))

@@ -116,13 +116,6 @@ class Store:
     def _is_copy(self, path: str) -> bool:
         return self.page_with_id(self.db.value("SELECT id FROM ledgers WHERE path = ?", path)) != path
 
-    def written_pages(self) -> list[str]:
-        """The subject pages that have prose."""
-        query = (
-            "SELECT path FROM ledgers WHERE kind = 'subject' AND path IN (SELECT page FROM dependencies) ORDER BY path"
-        )
-        return self.db.column(query)
-
     def listed(self) -> list[Listed]:
         """Every page in wiki/, whoever wrote it."""
         return list(map(Listed._make, self.db.run("SELECT * FROM listed ORDER BY path")))

@@ -177,7 +177,8 @@ def from_comments(head_json: str, rows: str | None) -> Ledger | None:
         return Mark(fingerprint, key or key_of("".join(claims[:1])), claims, "".join(facts))
 
     content = from_json("".join(found["data"]) or "null", msgspec.Raw)
-    if content is None:
+    records = (line.partition(" ")[2] for line in own)
+    if content is None or any(text.startswith("{") and from_json(text, msgspec.Raw) is None for text in records):
         return None
     given = (word.partition("=") for word in " ".join(found["given"]).split())
     actions = (each.partition(" ") for each in found["action"])

@@ -20,6 +20,7 @@ from wikid.llm.meter import Meter
 from wikid.pages.context import PageContext
 from wikid.passes import backlog, requests, status
 from wikid.passes.attempts import SourceAttempts
+from wikid.passes.batch import Batch
 from wikid.passes.notices import PassNotices
 from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan, make_plan
@@ -33,7 +34,6 @@ _TYPING_SECONDS = 10
 _BURST_SECONDS = 3  # a file that settles this soon joins the pass, and its notification
 _STATUS_EVERY_SECONDS = 15
 _MAX_SETTLE_WAIT_SECONDS = 120
-_BATCH, _BATCH_SOURCES, _BATCH_SECONDS = "batch", 30, 3600
 _log = logging.getLogger(__name__)
 
 
@@ -71,6 +71,7 @@ class Pass:
         self._once = once
         self._only = only
         self._pause = PauseState(self._editor.store.db, self._editor.config.settings)
+        self._batch = Batch(self._editor.store.db)
         self._may_probe = once
         self._wake_at: float | None = None
         self._unmirrored: list[Notice] = []
@@ -195,13 +196,11 @@ class Pass:
         try:
             if tick := review.ticked(editor, plan.in_review):
                 self._notices_due.compiled += filter(None, [requests.rule_on(editor, self._compiler, plan, *tick)])
-            elif jobs and not self._has_waited_long():
-                self._keep_status_fresh(plan)
-                self._compile(jobs)
-            elif (not plan.settles_at or self._has_waited_long()) and self._finish_batch(plan):
+            elif (self._batch.is_overdue or not (jobs or plan.settles_at)) and self._finish_batch(plan):
                 pass
             elif jobs:
-                self._end_batch()
+                self._keep_status_fresh(plan)
+                self._compile(jobs)
             else:
                 self._pause.end_outage()
                 return False
@@ -210,20 +209,6 @@ class Pass:
         else:
             self._pause.end_outage()
         return True
-
-    def _has_waited_long(self) -> bool:
-        """Pages are written once a batch, but a queue that never empties must not keep them waiting for ever."""
-        began, count = self._editor.store.db.get(_BATCH, tuple[float, int], (0.0, 0))
-        return count >= _BATCH_SOURCES or (count > 0 and time.time() - began > _BATCH_SECONDS)
-
-    def _count_in_batch(self) -> None:
-        began, count = self._editor.store.db.get(_BATCH, tuple[float, int], (0.0, 0))
-        if self._model:
-            self._editor.store.db.put(_BATCH, (began or time.time(), count + 1))
-
-    def _end_batch(self) -> None:
-        if self._editor.store.db.get(_BATCH, tuple[float, int], (0.0, 0))[1]:
-            self._editor.store.db.put(_BATCH, (0.0, 0))
 
     def _finish_batch(self, plan: Plan) -> bool:
         """Compare some of its sources, or write some of its pages. Says whether there were any."""
@@ -235,7 +220,7 @@ class Pass:
             self._keep_status_fresh(plan)
             PageWriter(self._editor, self._model).write_some()
         else:
-            self._end_batch()
+            self._batch.end()
             return False
         return True
 
@@ -249,7 +234,8 @@ class Pass:
                 self._notices_due.proposed.append(review.propose(editor, self._compiler, job, draft))
             else:
                 self._notices_due.compiled.append(self._compiler.commit(job, draft))
-                self._count_in_batch()
+                if self._model:
+                    self._batch.add_source()
         except ReplyError as error:
             self._fail(job, str(error))
         except (WikidError, sqlite3.Error):

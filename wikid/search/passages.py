@@ -15,8 +15,8 @@ from wikid.vault.notes import Note
 _PASSAGE = 700  # characters
 _SECTION = 4000
 _COMMENT = re.compile(r"<!--.*?-->|%%.*?%%", re.DOTALL)
-# What is left of a run of citations once each link has become a NUL.
-_CITATIONS = re.compile(r" ?[(（]\0[\0;,； ]*[)）]| ?\0")
+# What is left of a run of citations once each link has become a NUL, and the signs of the other voices.
+_CITATIONS = re.compile(r" ?[(（]\0[\0;,； ]*[)）]|[ \u202f]?\0|\u202f?\u2060[°†]")
 _LINE_SYNTAX = re.compile(r"^[ \t>]*(?:\[![\w-]+\][+-]?|[-*+] (?:\[.\] )?|```.*|[-|: ]{3,}$)?", re.MULTILINE)
 _BLOCK_ID = re.compile(r" \^[\w-]+[ \t]*$", re.MULTILINE)
 _WEB_LINK = re.compile(r"!?\[([^\[\]\n]*)\]\(\w+:[^\s)]*\)")

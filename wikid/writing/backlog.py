@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
 
 _FAILED, _AFRESH = "unwritten pages", "pages to rewrite"
@@ -36,8 +35,7 @@ class DuePages:
     def outdated(self, recipe: str) -> list[str]:
         """The articles that another model, schema or release wrote."""
         waiting = set(self.waiting)
-        found = (path for path in self._store.written_pages() if path not in waiting)
-        return [path for path in found if (record := record_of(self._context.ledger(path))) and record.recipe != recipe]
+        return [path for path in self._store.stale.of_other_recipes(recipe) if path not in waiting]
 
     def rewrite(self, paths: Iterable[str]) -> None:
         self._db.put(_AFRESH, sorted({*self.afresh, *paths}))

@@ -6,6 +6,7 @@ from wikid.knowledge.store import StoredClaim
 from wikid.llm.client import Model
 from wikid.llm.prompts import write as prompts
 from wikid.pages.prose import ProseBlock, Sentence
+from wikid.text.labels import Labels
 from wikid.text.words import terms
 from wikid.writing import marks
 from wikid.writing.check import Case, Checker
@@ -18,14 +19,14 @@ _CLAUSE = 4  # words that carry meaning
 _ENOUGH_WORDS = 6
 
 
-def write(model: Model, language: tuple[str, str], title: str, ranked: list[StoredClaim]) -> list[ProseBlock]:
-    """`language` is its code and its name. Views and exhibits are left to the page's excerpts."""
+def write(model: Model, labels: Labels, title: str, ranked: list[StoredClaim]) -> list[ProseBlock]:
+    """Views and exhibits are left to the page's excerpts."""
     facts = [cited for cited in ranked if cited.claim.kind == "fact" and cited.claim.text and not cited.claim.exhibits]
     claims = sorted(within(facts[:_MAX_CLAIMS], model.context_tokens // 4), key=lambda c: (c.source.id, c.position))
     if len(claims) < 2:
         return [ProseBlock.of("paragraph", Sentence(each.claim.text, "sourced", (each.ref,))) for each in claims]
     evidence = Evidence([Item(f"Subject: {title}", cited.claim.text) for cited in claims])
-    system = prompts.plain_system(language[1])
+    system = prompts.plain_system(labels.language)
     reply = model.ask("compose", system, evidence.show(), prompts.PlainReply, purpose="join")
     cases: dict[frozenset[str], Case] = {}
     for said in reply.sentences:
@@ -36,7 +37,7 @@ def write(model: Model, language: tuple[str, str], title: str, ranked: list[Stor
         context = " ".join([title, *(name for n in stated for name in claims[n - 1].claim.subjects)])
         if not _adds_a_clause(text, [context, *(claims[n - 1].claim.text for n in stated)]):
             cases.setdefault(terms(text), Case(Statement(text, "sourced", stated), context=context))
-    Checker(model, "compose", language[0], evidence).check(list(cases.values()))
+    Checker(model, "compose", labels.code, evidence).check(list(cases.values()))
     kept = [
         Sentence(each.text, "sourced", tuple(claims[n - 1].ref for n in each.evidence))
         for case in cases.values()

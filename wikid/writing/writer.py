@@ -1,10 +1,11 @@
 """Write the pages that are due, a promptful at a time."""
 
 import logging
+import sqlite3
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
-from wikid.errors import ReplyError, TooLongError
+from wikid.errors import ReplyError, TooLongError, WikidError
 from wikid.llm.client import Model
 from wikid.llm.prompts import write as prompts
 from wikid.pages.editor import Editor
@@ -41,27 +42,26 @@ class PageWriter:
 
     def write_some(self) -> None:
         """Raises OutageError if the model cannot be reached. The pages then stay due."""
-        waiting = self._due.waiting[:_CONSIDERED]
         can_select = self._room.prompt >= _LEAST_EVIDENCE and is_able(self._model, "compose")
-        failed: dict[str, str] = {}
-        if can_select:
-            assignments = {path: self._assignment(path) for path in waiting}
-            failed |= {path: "Its ledger is damaged." for path, each in assignments.items() if each is None}
-            group = first_group(found, self._room) if (found := list(filter(None, assignments.values()))) else []
-        else:
-            group = list(filter(None, [self._assignment(waiting[0], afresh=True)]))
-            failed |= {} if group else {waiting[0]: "Its ledger is damaged."}
-        _log.info("Writing %s", shorten("; ".join(each.title for each in group), 200))
+        paths = self._due.waiting[: _CONSIDERED if can_select else 1]
         written: _Written = {}
+        cause = "The model wrote nothing usable for it."
         try:
-            written = self._write(group) if can_select else self._write_plainly(group)
+            assignments = list(filter(None, (self._assignment(path, afresh=not can_select) for path in paths)))
+            if group := first_group(assignments, self._room) if assignments else []:
+                paths = [each.path for each in group]
+                _log.info("Writing %s", shorten("; ".join(each.title for each in group), 200))
+                written = self._write(group) if can_select else self._write_plainly(group)
         except ReplyError as error:
             _log.warning("No prose was written: %s", error)
-            failed |= {each.path: error.cause for each in group}
-        if not written:
-            # A page that was left out of a good reply gets another prompt. One that was left out of all does not.
-            failed = {each.path: "The model wrote nothing usable for it." for each in group} | failed
-        self._publish(written, failed, is_partial=not can_select)
+            cause = error.cause
+        except (WikidError, sqlite3.Error):
+            raise
+        except Exception as error:
+            _log.exception("A fault in wikid stopped the writer")
+            cause = f"A fault in wikid stopped it ({error!r}). Please report that, with the log."
+        # A page that was left out of a good reply gets another prompt. If all were left out, none does.
+        self._publish(written, {} if written else dict.fromkeys(paths, cause), is_partial=not can_select)
 
     def _assignment(self, path: str, *, afresh: bool = False) -> Assignment | None:
         if self._editor.store.kind_of(path) == "source":
@@ -73,10 +73,8 @@ class PageWriter:
         written: _Written = {}
         for each in group:
             claims = [cited for cited in each.essential if each.is_article and not self._is_contested(cited.ref, pins)]
-            blocks = list(
-                map(pins.pinned, plain.write(self._model, (labels.code, labels.language), each.title, claims))
-            )
-            written[each.path] = (each, partial(lambda blocks, _: blocks, blocks))
+            blocks = list(map(pins.pinned, plain.write(self._model, labels, each.title, claims)))
+            written[each.path] = (each, partial(_instead, blocks))
         return written
 
     def _is_contested(self, ref: str, pins: Pins) -> bool:
@@ -145,5 +143,11 @@ class PageWriter:
             for cause in dict.fromkeys(failed.values()):
                 op.remarks.append(f"{editor.labels('log_unwritten')} {markup.text(cause)}")
         self._due.done([*written, *failed])
+        # Or the same cached reply would be published for ever.
+        failed |= dict.fromkeys(set(editor.store.due()).intersection(written), "What the model wrote did not hold.")
         if failed:
             self._due.fail(failed)
+
+
+def _instead(blocks: Prose, standing: Prose) -> Prose:
+    return blocks

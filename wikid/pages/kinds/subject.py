@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from wikid.claims import EXTRACTIVE, Subject, split_qualifier
 from wikid.digests import digest
 from wikid.knowledge import identity
+from wikid.knowledge.stale import RECIPE
 from wikid.pages import exhibits, prose_text
 from wikid.pages.article import Article, SubjectRecord, record_of
 from wikid.pages.article_text import ArticleText
@@ -180,4 +181,6 @@ def restore(context: PageContext, op: Operation, path: str, before: ManagedNote)
 
 
 def depends_on(ledger: Ledger) -> set[str]:
-    return prose_text.cited_in(ledger)
+    record = record_of(ledger)
+    cited = prose_text.cited_in(ledger)
+    return cited | {RECIPE + record.recipe} if cited and record else cited
