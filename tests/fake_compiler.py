@@ -61,7 +61,7 @@ def write(prompt):
         if own := re.search(r"^(?:New claims|Claims filed under it): (.*)", task, re.MULTILINE):
             numbers = listed(own[1])
         else:
-            title = re.search("“.*”", task)[0]
+            title = re.search("“.*”", task)[0][:60]
             numbers = [numbered(prompt.split(f"Source: {title}")[1])[0][0]]
         paragraphs = [task.partition("As it stands:\n")[2]]
         told = [n for n in numbers if n in claims and f"[{n}]" not in paragraphs[0]]
