@@ -82,3 +82,12 @@ def test_numbers_that_point_nowhere_or_into_one_source_are_no_disagreement(onlin
     found = [{"why": "", "first": first, "second": second, "kind": "conflict"} for first, second in pairs]
     online.model.handlers["relate"] = lambda _: {"disagreements": found}
     assert "disputed" not in online.clip("One", ONE).clip("Two", TWO).run().read(WORKS)
+
+
+def test_an_outdated_claim_is_not_shown_to_another_pages_writer_without_what_replaced_it(online):
+    online.model.handlers["relate"] = finding("update")
+    online.clip("One", f"{ONE} Jo Bloggs wrote its anthem.").run().clip("Two", TWO).run()
+    online.clip("Three", "Jo Bloggs founded a choir. Jo Bloggs sings bass. Jo Bloggs plays the organ.").run()
+    prompt = online.calls("compose")[-1].prompt
+    assert "laid off" in prompt and "dismissed" in prompt and "supersedes" in prompt
+    assert "“Two” (shown in part)" in prompt and "“Three” (shown in part)" not in prompt

@@ -33,13 +33,27 @@ class Brief:
         self.claims = in_reading_order([*listed, *(cited for cited in standing if cited.ref not in refs)])
         self._numbers = {cited.ref: number for number, cited in enumerate(self.claims, 1)}
         self._listed = {self._numbers[ref] for ref in refs}
-        self.evidence = Evidence([item_of(cited, language) for cited in self.claims])
+        partly = {
+            source_id
+            for source_id in {cited.source.id for cited in self.claims}
+            if any(cited.ref not in refs for cited in store.claims_from(source_id))
+        }
+        self.evidence = Evidence(
+            [item_of(cited, language, prompts.IN_PART if cited.source.id in partly else "") for cited in self.claims]
+        )
 
     def _choose(self, budget: int) -> list[StoredClaim]:
         essential = within(_in_turn([each.essential for each in self._group]), budget)
         rings = zip_longest(*(each.wide() for each in self._group), fillvalue=())
         wide = [cited for ring in rings for cited in _in_turn(ring)]
-        return within([*essential, *wide], min(budget, _WIDENING * tokens_of(essential) + _WIDE_TOKENS))
+        budget = min(budget, _WIDENING * tokens_of(essential) + _WIDE_TOKENS)
+        return within([*essential, *self._with_other_sides(within([*essential, *wide], budget))], budget)
+
+    def _with_other_sides(self, claims: list[StoredClaim]) -> Iterator[StoredClaim]:
+        """Shown alone, a disputed or outdated claim would be told as plain fact."""
+        for cited in claims:
+            yield from (each.other for each in self._store.relations([cited]) if each.kind != "same")
+            yield cited
 
     @property
     def prompt(self) -> str:

@@ -65,8 +65,8 @@ known as something else: "Mercury (element)".
 - defined: true if the source says what it is or explains it.
 
 claims: every point of substance, in order: definitions, origins, each step of a mechanism or argument, causes, \
-figures, dates, results, views and their reasons, caveats, open questions. Skip navigation, adverts, greetings, \
-references, jokes and repeats.
+figures, dates, results, views and their reasons, caveats, open questions, and who each speaker is. Skip navigation, \
+adverts, greetings, references, jokes and repeats.
 - evidence: the numbers of the lines that state it. Add the number of any code, equation, table or list that it \
 introduces, and do not retype that.
 - text: leave it empty whenever those lines are in {language} and can be understood by themselves; they are then \

@@ -31,7 +31,8 @@ reasons. Then weigh them, or say that it is open and what would settle it. Where
 likely reason. Where a source is plainly mistaken or claims more than it shows, say so, and never repeat it as fact.
 - Otherwise keep remarks about the sources out of the explanation. End an article of several sections with two or \
 three sentences on how strong its evidence is and what a reader would want that the sources do not cover. Say only \
-what the claims and the sources' descriptions show; a source's date may be just that of its last update.
+what the claims and the sources' descriptions show: of a source "shown in part" you cannot tell what it lacks, and a \
+source's date may be just that of its last update.
 - Write plain, direct sentences that flow. No filler, no closing summary, no list of links or sources. The reader \
 sees only the page, so never mention "claims", "the evidence given" or these instructions.
 
@@ -62,6 +63,8 @@ it freely but briefly, only for what any textbook would say. It may bring no sta
 nothing new about a person. [12, b] marks a sourced sentence with such an explanation in it; merely \
 putting a term in plain words needs no b."""
 _NO_BACKGROUND = "- Bring in nothing from general knowledge: the owner wants only what the sources say."
+
+IN_PART = " (shown in part)"
 
 REVISING = """\
 Some pages exist already. Work what is new into them where it belongs, and only if it earns a place. Reply with just \
