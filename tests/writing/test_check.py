@@ -123,3 +123,13 @@ def test_a_formula_within_a_list_is_set_apart_and_the_steps_count_on():
         ("formula", 1, "$a$ [b]"),
         ("table", 1, "c | d [3]"),
     ]
+
+
+def test_a_claim_names_its_speaker_on_the_source_page_and_a_rewording_does_not_take_that_in(online):
+    view = {"evidence": [2], "text": "Sales are good.", "subjects": ["Acme Works"], "speaker": "Jo Bloggs"}
+    online.model.handlers["extract"] = lambda _: {"claims": [view]}
+    page = "wiki/sources/One (source).md"
+    assert "Sales are good. *(Jo Bloggs)* ^c-" in online.clip("One", SOURCE).run().read(page)
+    assert online.texts() == ["Sales are good."]
+    online.edit(page, "- Sales are good.", "- Sales are fair.")
+    assert online.run().texts() == ["Sales are fair."]

@@ -17,6 +17,7 @@ from wikid.pages.managed_note import ManagedNote
 from wikid.pages.prose import Pins, Prose, ProseBlock, Sentence
 
 _WORTH_A_REWRITE = 3  # claims from sources that only mention the subject
+_CLAIMS_TO_NEED_ONE_MORE = 100  # the more that a page was chosen from, the less likely a mention is to earn a place
 _MAX_RELATED = 10
 
 
@@ -146,7 +147,8 @@ class Article:
         if all(source.origin.compiler == EXTRACTIVE for source in self.evidence.by_source):
             return False
         new = [cited for cited in self.new_claims if cited.source.origin.compiler != EXTRACTIVE]
-        is_much = len(new) >= _WORTH_A_REWRITE or any(cited.source.id in self.evidence.main_sources for cited in new)
+        enough = _WORTH_A_REWRITE + len(self.evidence.claims) // _CLAIMS_TO_NEED_ONE_MORE
+        is_much = len(new) >= enough or any(cited.source.id in self.evidence.main_sources for cited in new)
         return self.record.damaged or self.has_new_disagreement or is_much or (bool(new) and not self.prose)
 
     @cached_property

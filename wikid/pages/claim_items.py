@@ -14,14 +14,14 @@ from wikid.pages.prose_text import Names
 from wikid.vault import links, markup
 
 Patch = tuple[tuple[int, int, str], ...]  # (start, end, what belongs there)
-_PLACE = re.compile(r" \*\((?:(?! \*\().)*\)\*$")
+_ASIDE = re.compile(r" \*\((?:(?! \*\().)*\)\*$")
 _QUOTE = re.compile(r" {4}- “(.*)”\s*")
 _FIELD, _PART = "\x1f", "\x1e"
 
 
 def render(context: PageContext, raw: str, claim: Claim, names: Names, linked: set[str]) -> str:
     wording = markup.text(claim.text, names, linked) or f"*{context.labels(f'exhibit_{claim.quotes[0].kind}')}*"
-    lines = [f"- {wording}{_place(context, raw, claim)} ^{claim.id}"]
+    lines = [f"- {wording}{_aside(context, raw, claim)} ^{claim.id}"]
     sentences = [quote.text for quote in claim.quotes if quote.kind == "sentence"]
     if " ".join(sentences) != claim.text:
         lines += [f"    - “{markup.text(sentence)}”" for sentence in sentences]
@@ -39,13 +39,20 @@ def render(context: PageContext, raw: str, claim: Claim, names: Names, linked: s
     return "\n".join(lines)
 
 
+def _aside(context: PageContext, raw: str, claim: Claim) -> str:
+    """Who says it, since a view would otherwise read as a fact, and where in the source."""
+    speaker = markup.text(claim.speaker) if claim.speaker not in claim.text else ""
+    said = "; ".join(filter(None, (speaker, _place(context, raw, claim))))
+    return f" *({said})*" if said else ""
+
+
 def _place(context: PageContext, raw: str, claim: Claim) -> str:
     if not claim.locator:
         return ""
     kind, _, value = claim.locator.partition("=")
     words = context.labels(f"locator_{kind}", at=value) if kind in ("page", "slide") else re.sub("^00:", "", value)
     opens_there = kind == "page" and raw in context.catalog and markup.can_link(raw)
-    return f" *({markup.link(raw, words, claim.locator) if opens_there else markup.text(words)})*"
+    return markup.link(raw, words, claim.locator) if opens_there else markup.text(words)
 
 
 def words(markdown: str) -> str:
@@ -65,8 +72,8 @@ def shown_quotes(piece: str) -> list[Quote]:
 def read(piece: str, patch: Patch = ()) -> Claim:
     """Its text and quotes, sentences first. The patch restores the few characters that Markdown cannot carry."""
     line = pieces.CLAIM_ANCHOR.sub("", piece.split("\n", 1)[0].rstrip())[2:]
-    # The place in the source and an exhibit's label are wikid's words, set in italics.
-    line = _PLACE.sub("", line)
+    # The aside and an exhibit's label are wikid's words, set in italics.
+    line = _ASIDE.sub("", line)
     text = "" if line.startswith("*") else words(line)
     quotes = shown_quotes(piece)
     if text and not any(quote.kind == "sentence" for quote in quotes):

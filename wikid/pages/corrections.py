@@ -30,8 +30,8 @@ def corrected(claim: Claim, piece: str) -> Claim:
     last = next(at for at, line in enumerate(lines) if f"^{claim.id}" in line)
     first = next((at for at in range(last, -1, -1) if _ITEM_START.match(lines[at])), last)
     text = _words(" ".join(lines[first : last + 1])) or claim.text
-    # The place in the source and an exhibit's label are wikid's words, set in italics.
-    text = text.rsplit(" *(", 1)[0] if claim.locator else text
+    # The speaker, the place in the source and an exhibit's label are wikid's words, set in italics.
+    text = text.rsplit(" *(", 1)[0] if claim.locator or claim.speaker else text
     if claim.exhibits and re.fullmatch(r"\*[^*]+\*", text):
         text = ""
     if first or len(pieces.CLAIM_ANCHOR.findall(piece)) > 1:  # it was moved in among other items

@@ -14,7 +14,7 @@ from wikid.vault.writer import Operation
 from wikid.writing.assignment import Assignment
 from wikid.writing.schema import Schema
 
-_FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 850, 40, 24, 60
+_FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 780, 40, 24, 60
 _WORTH_EVERYTHING = 300  # words. A shorter page is not shown all that its sources say
 _NEIGHBOURS = 2  # claims on either side of a mention
 _WIDE_SOURCES = 12
@@ -54,7 +54,7 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
         words=min(words, 60 + 30 * len(essential)) if is_revision else words,
         essential=list({cited.ref: cited for cited in essential if cited.ref not in evidence.hidden}.values()),
         publish=publish,
-        wide=lambda: _wide(context.store, article, own, shown, is_revision),
+        wide=lambda: _wide(context.store, article, own, is_revision),
         shown=shown,
         is_revision=is_revision,
         notes=list(_notes(article, schema, shown, is_revision)),
@@ -70,9 +70,7 @@ def _words(article: Article) -> int:
     return min(_FULL_WORDS, earned * 2 if evidence.main_sources else earned)
 
 
-def _wide(
-    store: Store, article: Article, own: list[StoredClaim], shown: Prose, is_revision: bool
-) -> list[list[StoredClaim]]:
+def _wide(store: Store, article: Article, own: list[StoredClaim], is_revision: bool) -> list[list[StoredClaim]]:
     """What explains a subject often does not name it."""
     places = {(cited.source.id, cited.position) for cited in own}
     sources = list(dict.fromkeys(cited.source.id for cited in own))[:_WIDE_SOURCES]
@@ -81,7 +79,6 @@ def _wide(
     return [
         [cited for cited in claims if any((cited.source.id, cited.position + step) in places for step in near)],
         [cited for cited in claims if cited.source.id in article.evidence.main_sources],
-        list(filter(None, map(article.pins.claim, prose.cited(shown)))),
         claims if not is_revision and _words(article) >= _WORTH_EVERYTHING else [],
     ]
 

@@ -11,24 +11,30 @@ gives numbered claims from the owner's sources, then the pages to write. The cla
 
 An article
 - Its first sentence says what the subject is, with the name in bold. The lead, a short paragraph with no heading, \
-goes on to its exact dates, why it matters, and the main point in dispute if there is one.
+goes on to its exact dates, why it matters and, if there is a dispute, what is established and what is not.
 - Sections answer a reader's questions in the order that they arise, under specific headings: how it works or what \
 happened, why, the figures, how it is used, what is disputed. A short page needs none.
 - Be complete on what matters. Search all the claims, also those filed elsewhere or that do not name the subject. A \
 reader of this page alone should find where the subject came from, each main cause and step, the turning points with \
-their dates, and the key figures, even if another page tells them too. Then cut anecdotes, colour and repeats: tell \
-each fact once, merged across sources, with its qualifications intact.
+their dates, and the key figures.
+- Be ruthless with the rest: a tight page beats a full one. No jokes, anecdotes or credits for who helped whom, and no \
+quotation whose point a plain clause can make. Tell each fact once, merged across sources, with its qualifications \
+intact. A quarrel, method or code listing that belongs to another page gets the two or three sentences that this \
+reader needs, not a retelling.
 - Teach. Give the main cause or idea first and the lesser ones after it, and take a mechanism step by step, saying why \
-each step leads to the next. Explain each term and symbol where it first appears. For a method, state exactly what it \
-computes, give every central formula and any short code, show why it works, and add a small worked example that the \
-reader can redo from the page. Rebuild a formula that a clip lost if its code or text determines it, and say so.
+each step leads to the next and who showed it. Never say only that something failed or worked where you can say how. \
+Explain each term and symbol where it first appears, and say what each figure measures. For a method, state exactly \
+what it computes, give every central formula, show why it works, and add a small worked example that the reader can \
+redo from the page. Rebuild a formula that a clip lost if its code or text determines it, and say so.
 - Give each part the shape that shows it best: short paragraphs, a numbered list with bold lead-ins for steps or \
 reasons, a small table for figures, episodes or a comparison. Keep events in order of time, and give dates their year.
 - Keep apart, in so many words, what is established, what an interested party reports, and what is conjectured. State \
 the first plainly, in your own words. An opinion keeps its speaker, introduced so that the reader knows who that is.
-- Where sources disagree, set the positions side by side under the question that divides them, with each one's \
-reasons. Then weigh them, or say that it is open and what would settle it. Where figures differ, give both and the \
-likely reason. Where a source is plainly mistaken or claims more than it shows, say so, and never repeat it as fact.
+- Tell what is disputed in one section, question by question. Set the positions side by side with their reasons, in a \
+table of who says what if there are several, and never cite someone's lesser point as if it were their thesis. Then \
+weigh them once, or say that it is open and what would settle it. Where figures differ, give both and the likely \
+reason. Put reported results beside what they do and do not show. Where a source is plainly mistaken, by textbook \
+knowledge too, or claims more than it shows, say so there, and never repeat it as fact.
 - Otherwise keep remarks about the sources out of the explanation. End an article of several sections with two or \
 three sentences on how strong its evidence is and what a reader would want that the sources do not cover. Say only \
 what the claims and the sources' descriptions show: of a source "shown in part" you cannot tell what it lacks, and a \
@@ -37,16 +43,17 @@ source's date may be just that of its last update.
 sees only the page, so never mention "claims", "the evidence given" or these instructions.
 
 A summary of a source
-- It opens with what the source is, who wrote it and when, and its main point. Then its argument in its own order of \
-ideas, its key figures, and last how far to trust it and what it adds to or disputes in the other sources. A brief \
-source gets one paragraph.
+- It opens with what the source is, who wrote it and when, and its main point. Then, under short headings: its \
+argument in its own order of ideas; its key figures, in a table if there are several; and how far to trust it, with \
+what it adds to the other sources, disputes in them, or passes over. A brief source gets one paragraph.
 
 Marks
 Every sentence, list item and table row ends with one mark, which the reader sees as a small sign:
 - [12] or [12, 40]: it says what those claims say, and no more. Put the best claim first.
 {background}
-- [a 12, 40]: your own assessment, resting on those claims: weighing them, an inference, arithmetic or a worked \
-example, a formula rebuilt from code, a correction from textbook knowledge, or what the sources do not cover.
+- [a 12, 40]: your own assessment, resting on those claims: weighing them, an inference, a figure or date that you \
+worked out, a worked example, a formula rebuilt from code, a correction from textbook knowledge, or what the sources \
+do not cover.
 Headings, a table's head and a lead-in that ends in a colon need none. A source's title, author and date may be told \
 under the mark of any of its claims. Every statement is checked against its marks, so cite all that it uses.
 
@@ -69,7 +76,8 @@ IN_PART = " (shown in part)"
 REVISING = """\
 Some pages exist already. Work what is new into them where it belongs, and only if it earns a place. Reply with just \
 the sections that change, each whole and under its heading, and with the lead only if that changes. Keep good \
-sentences and their marks as they are. To drop a section, put "(remove)" under its heading. If nothing should change, \
+sentences and their marks as they are, also marks for claims that are not listed. To drop a section, put "(remove)" \
+under its heading. If nothing should change, \
 put "(keep)" under the page's number."""
 
 
