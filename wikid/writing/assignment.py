@@ -62,10 +62,16 @@ class Room:
 
 
 def first_group(assignments: Sequence[Assignment], room: Room) -> list[Assignment]:
-    """The first, and those that draw on the same sources and fit beside it. Their evidence is then paid for once."""
+    """The first, and those that fit beside it. Pages from the same sources go first, as they share their evidence."""
     group, sources = [assignments[0]], assignments[0].sources
+    unrelated = []
     for each in assignments[1:]:
-        if (each.sources & sources or each.path == group[0].path) and room.holds([*group, each]):
+        if each.sources.isdisjoint(sources) and each.path != group[0].path:
+            unrelated.append(each)
+        elif room.holds([*group, each]):
             group.append(each)
             sources |= each.sources
+    for each in unrelated:
+        if room.holds([*group, each]):
+            group.append(each)
     return group
