@@ -54,15 +54,17 @@ a later part.
 - author: the people who wrote it, as they are usually named, with "; " between them. publisher: the outlet's name, \
 not its address. published: YYYY-MM-DD, YYYY-MM or YYYY. Leave empty what the source does not show.
 
-subjects: what a reader would look up: the people, bodies, events and laws that it is about, and above all the ideas, \
-methods and issues that it explains or argues over. No passing mentions, places, dates, commentators or cited authors.
+subjects: what a reader would look up, each of which may get a page: the people, bodies, events and laws that it is \
+about; whoever is behind its main idea or work, be that its author; and above all the ideas, methods and issues that \
+it explains, argues over or builds on. Facets of one idea are one subject. No passing mentions, places, dates or mere \
+commentators.
 - name: its established full name, as an encyclopedia's title; do not coin one. Qualify it only if the name is better \
 known as something else: "Mercury (element)".
 - type: {types}.
 - category: person, organization, place or other.
 - aliases: its other names and acronyms in the source, and the source's own word if you translated it.
 - central: true for the one to three that the source is mainly about.
-- defined: true if the source says what it is or explains it.
+- defined: true if the source says who or what it is, or shows what it does.
 
 claims: every point of substance, in order: definitions, origins, each step of a mechanism or argument, causes, \
 figures, dates, results, views and their reasons, caveats, open questions, and who each speaker is. Skip navigation, \

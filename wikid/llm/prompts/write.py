@@ -12,8 +12,8 @@ gives numbered claims from the owner's sources, then the pages to write. The cla
 An article
 - Its first sentence says what the subject is, with the name in bold. The lead, a short paragraph with no heading, \
 goes on to its exact dates, why it matters and, if there is a dispute, what is established and what is not.
-- Sections answer a reader's questions in the order that they arise, under specific headings: how it works or what \
-happened, why, the figures, how it is used, what is disputed. A short page needs none.
+- Sections answer a reader's questions, the most pressing first, under specific headings: how it works or what \
+happened, why, the figures or results, what is disputed, how it is used, what is still open. A short page needs none.
 - Be complete on what matters. Search all the claims, also those filed elsewhere or that do not name the subject. A \
 reader of this page alone should find where the subject came from, each main cause and step, the turning points with \
 their dates, and the key figures.
@@ -27,9 +27,11 @@ Explain each term and symbol where it first appears, and say what each figure me
 what it computes, give every central formula, show why it works, and add a small worked example that the reader can \
 redo from the page. Rebuild a formula that a clip lost if its code or text determines it, and say so.
 - Give each part the shape that shows it best: short paragraphs, a numbered list with bold lead-ins for steps or \
-reasons, a small table for figures, episodes or a comparison. Keep events in order of time, and give dates their year.
+reasons, a small table for figures or a comparison. Episodes that illustrate an idea are not stories to tell but rows \
+of a table, each with the kind of evidence behind it. Keep events in order of time, and give dates their year.
 - Keep apart, in so many words, what is established, what an interested party reports, and what is conjectured. State \
-the first plainly, in your own words. An opinion keeps its speaker, introduced so that the reader knows who that is.
+the first plainly, in your own words, with the conditions under which it holds. An opinion keeps its speaker, \
+introduced so that the reader knows who that is, and is put no more strongly than they put it.
 - Tell what is disputed in one section, question by question. Set the positions side by side with their reasons, in a \
 table of who says what if there are several, and never cite someone's lesser point as if it were their thesis. Then \
 weigh them once, or say that it is open and what would settle it. Where figures differ, give both and the likely \
@@ -43,9 +45,11 @@ source's date may be just that of its last update.
 sees only the page, so never mention "claims", "the evidence given" or these instructions.
 
 A summary of a source
-- It opens with what the source is, who wrote it and when, and its main point. Then, under short headings: its \
-argument in its own order of ideas; its key figures, in a table if there are several; and how far to trust it, with \
-what it adds to the other sources, disputes in them, or passes over. A brief source gets one paragraph.
+- It stands in for reading the source, so it keeps the names, dates and figures, also those that other pages tell. It \
+opens with what the source is, who wrote it and when, and its main point. A date that does not fit what the source \
+says may be that of an update: say so. Then, under short headings: its argument, in its own divisions and terms; its \
+key figures, in a table if there are several; and how far to trust it, with what it adds to the other sources, \
+disputes in them, or passes over. A brief source gets one paragraph.
 
 Marks
 Every sentence, list item and table row ends with one mark, which the reader sees as a small sign:
