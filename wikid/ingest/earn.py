@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from wikid.claims import Claim, CompiledSource, Subject, split_qualifier
-from wikid.ingest.mentions import Mentions
-from wikid.ingest.standing import Account, Standing, claims_naming, deserves_a_page, earlier_accounts
+from wikid.ingest.subjects.mentions import Mentions
+from wikid.ingest.subjects.standing import Account, Standing, claims_naming, deserves_a_page, earlier_accounts
 from wikid.knowledge import identity
 from wikid.pages import compiled
 from wikid.pages.article import record_of

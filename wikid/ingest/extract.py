@@ -10,10 +10,11 @@ from msgspec.structs import astuple, replace
 from wikid.claims import EXTRACTIVE, Chunk, Claim, CompiledSource, Document, Origin, naming_digest
 from wikid.digests import digest
 from wikid.errors import ReplyError, TooLongError
-from wikid.ingest import extractive, names, verify
+from wikid.ingest import extractive, verify
 from wikid.ingest.chunk import MAX_TOKENS, Units, chunk_digest, chunks, size_for
 from wikid.ingest.content import content_of
 from wikid.ingest.job import Job
+from wikid.ingest.subjects import names
 from wikid.ingest.tag import tag
 from wikid.ingest.verify import ChunkClaims
 from wikid.knowledge import credit

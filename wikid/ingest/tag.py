@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from wikid.claims import EXTRACTIVE, Claim, Origin, Subject
-from wikid.ingest import central
 from wikid.ingest.extractive import is_catalogue_field
-from wikid.ingest.identify import identify
-from wikid.ingest.known import known_subjects
-from wikid.ingest.mentions import Mentions
-from wikid.ingest.recognise import recognise
-from wikid.ingest.unite import unite
-from wikid.ingest.variants import under_one_name
+from wikid.ingest.subjects import central
+from wikid.ingest.subjects.identify import identify
+from wikid.ingest.subjects.known import known_subjects
+from wikid.ingest.subjects.mentions import Mentions
+from wikid.ingest.subjects.recognise import recognise
+from wikid.ingest.subjects.unite import unite
+from wikid.ingest.subjects.variants import under_one_name
 from wikid.knowledge.store import Store
 from wikid.llm.client import Model
 from wikid.text import languages

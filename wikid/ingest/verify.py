@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wikid.claims import Claim, ClaimKind, Document, Quote, Subject, Unit
 from wikid.ingest.chunk import Units
-from wikid.ingest.subjects import vetted_subject
+from wikid.ingest.subjects.vet import vetted_subject
 from wikid.llm.prompts import extract
 from wikid.text import grounding
 from wikid.text.tidy import tidy

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from wikid.claims import Origin, Subject
-from wikid.ingest import short_names
-from wikid.ingest.capitals import is_acronym, is_generic
-from wikid.ingest.unite import joined
+from wikid.ingest.subjects import short_names
+from wikid.ingest.subjects.capitals import is_acronym, is_generic
+from wikid.ingest.subjects.unite import joined
 from wikid.knowledge import identity
 from wikid.knowledge.store import Store
 from wikid.text import languages

@@ -1,7 +1,7 @@
 """The ways in which a name is shortened, as far as spelling shows."""
 
 from wikid.claims import split_qualifier
-from wikid.ingest.capitals import is_acronym, is_unbroken
+from wikid.ingest.subjects.capitals import is_acronym, is_unbroken
 from wikid.text.words import name_key, stop_words
 
 _MIN_CLIPPING = 3  # letters

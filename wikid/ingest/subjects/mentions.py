@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from wikid.claims import Subject
-from wikid.ingest.capitals import DOTTED_ENDING, is_title
+from wikid.ingest.subjects.capitals import DOTTED_ENDING, is_title
 from wikid.text import languages
 from wikid.text.grammar import is_defined_at, is_grammatical_subject
 from wikid.text.words import find_name, has_cjk, stop_words

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from wikid.claims import Subject
-from wikid.ingest.unite import guess_type
+from wikid.ingest.subjects.unite import guess_type
 from wikid.knowledge.store import Store
 from wikid.text.words import find_name, fold, has_cjk, name_key, stop_words
 

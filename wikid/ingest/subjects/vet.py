@@ -5,8 +5,8 @@ import re
 from msgspec.structs import replace
 
 from wikid.claims import Subject, split_qualifier
-from wikid.ingest import capitals
-from wikid.ingest.unite import is_local_form
+from wikid.ingest.subjects import capitals
+from wikid.ingest.subjects.unite import is_local_form
 from wikid.llm.prompts import extract
 from wikid.text import languages
 from wikid.text.tidy import tidy

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wikid.claims import Claim, Origin, Subject
-from wikid.ingest.capitals import is_acronym
 from wikid.ingest.extractive import is_catalogue_field
-from wikid.ingest.mentions import Mentions
+from wikid.ingest.subjects.capitals import is_acronym
+from wikid.ingest.subjects.mentions import Mentions
 from wikid.text.grammar import ends_a_sentence
 from wikid.text.words import find_name
 

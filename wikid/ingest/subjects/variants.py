@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from wikid.claims import Subject
-from wikid.ingest.capitals import is_generic
-from wikid.ingest.unite import joined
+from wikid.ingest.subjects.capitals import is_generic
+from wikid.ingest.subjects.unite import joined
 from wikid.knowledge.store import Store
 from wikid.text.languages import Language
 from wikid.text.words import name_key, stop_words

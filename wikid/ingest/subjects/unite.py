@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from wikid.claims import Subject, split_qualifier
-from wikid.ingest.short_names import is_acronym_of
+from wikid.ingest.subjects.short_names import is_acronym_of
 from wikid.knowledge import identity
 from wikid.text.words import name_key
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 
 from wikid.claims import Subject, Unit, split_qualifier
-from wikid.ingest.capitals import is_a_date_or_label
-from wikid.ingest.terms import uses_of
+from wikid.ingest.subjects.capitals import is_a_date_or_label
+from wikid.ingest.subjects.terms import uses_of
 from wikid.text import languages
 from wikid.text.languages import Language
 from wikid.text.words import has_cjk, name_key, stop_words, tokens

@@ -5,9 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from wikid.claims import Category, Subject, Unit
-from wikid.ingest import short_names, terms
-from wikid.ingest.capitals import Usage, is_a_date_or_label, is_a_nationality, is_acronym, is_generic, proper_names
-from wikid.ingest.topic import topic_of
+from wikid.ingest.subjects import short_names, terms
+from wikid.ingest.subjects.capitals import (
+    Usage,
+    is_a_date_or_label,
+    is_a_nationality,
+    is_acronym,
+    is_generic,
+    proper_names,
+)
+from wikid.ingest.subjects.topic import topic_of
 from wikid.text import languages
 from wikid.text.languages import Language
 from wikid.text.words import has_cjk, name_key, singular

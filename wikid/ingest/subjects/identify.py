@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from wikid.claims import Claim, Origin, Subject, split_qualifier
 from wikid.errors import ReplyError
-from wikid.ingest.mentions import Mentions
-from wikid.ingest.short_names import is_acronym_of
-from wikid.ingest.unite import joined
+from wikid.ingest.subjects.mentions import Mentions
+from wikid.ingest.subjects.short_names import is_acronym_of
+from wikid.ingest.subjects.unite import joined
 from wikid.knowledge import identity
 from wikid.knowledge.store import Store
 from wikid.llm.client import Model
