@@ -178,3 +178,8 @@ def test_a_section_of_excerpts_is_split_off_and_comes_back(offline):
     assert offline.run().snapshot("wiki/status.md") == before
     offline.edit(DECISIONS, offline.line(DECISIONS, "- split"), "")
     assert is_joined(offline.run()) and offline.broken() == []
+
+
+def test_a_source_page_links_to_the_page_that_took_its_claims(offline):
+    text = split(mixed(offline)).read("wiki/sources/Ship (source).md")
+    assert "[[wiki/entities/Mary Rose (ship)|" in text and "[[wiki/entities/Mary Rose|" not in text

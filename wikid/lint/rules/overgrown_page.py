@@ -19,8 +19,8 @@ _MIN_CHARACTERS = 4 * _MAX_WORDS  # with its marks, no shorter note is overgrown
 def check(context: LintContext) -> Iterator[Finding]:
     if not context.wiki:
         return
-    for path in context.wiki.store.written_pages():
-        if path not in context.subject_pages or context.notes[path].length < _MIN_CHARACTERS:
+    for path in sorted(context.subject_pages):
+        if context.notes[path].length < _MIN_CHARACTERS:
             continue
         sections = prose.sections(prose_text.read(context.wiki.managed(path)))
         words = {heading: _words(blocks) for heading, blocks in sections.items()}

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from wikid.claims import Claim, CompiledSource, Origin
 from wikid.digests import digest
+from wikid.knowledge import splits
 from wikid.pages import claim_list
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger
@@ -48,7 +49,7 @@ def assign(claims: Sequence[Claim], homes: dict[str, int], last: int) -> dict[in
 
 
 def names_in(context: PageContext, source: CompiledSource) -> Names:
-    merges = context.store.decided("merge")
+    merges, source = context.store.decided("merge"), splits.applied(source, context.store.decisions)
     pages = ((subject, context.store.resolve(subject, merges)) for subject in source.subjects)
     return [(name, page) for subject, page in pages if page for name in subject.spellings]
 

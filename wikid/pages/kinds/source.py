@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin
 from wikid.digests import digest
-from wikid.knowledge import credit
+from wikid.knowledge import credit, splits
 from wikid.pages import claim_list, compiled, exhibits, prose, prose_text
 from wikid.pages.citations import Numbering
 from wikid.pages.claim_list import ClaimList
@@ -73,6 +73,7 @@ def render(
 
 def _opening(context: PageContext, source: CompiledSource, parts: list[tuple[str, str]]) -> _Opening:
     store, merges = context.store, context.store.decided("merge")
+    source = splits.applied(source, store.decisions)
     pages = {subject.name: store.resolve(subject, merges) for subject in source.subjects}
     counts = Counter(page for claim in source.claims for page in set(map(pages.get, claim.subjects)) if page)
     others = ((each.kind, each.other.source) for each in store.relations(store.claims_from(source.id)))
