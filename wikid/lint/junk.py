@@ -4,9 +4,8 @@ import re
 from typing import Literal
 
 from wikid.knowledge.store import Store
-from wikid.lint import name_shapes
 from wikid.lint.subject_pages import SubjectPage
-from wikid.text import languages
+from wikid.text import languages, name_shapes
 from wikid.text.words import runs, stop_words
 
 Reason = Literal["word", "label", "generic", "reference"]

@@ -4,10 +4,10 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from wikid.lint import name_shapes
 from wikid.lint.context import LintContext
 from wikid.lint.reading import PageSentence, sentences
 from wikid.llm.prompts import review as prompts
+from wikid.text import name_shapes
 from wikid.text.words import count_tokens, name_key, overlap, shorten, terms
 
 _RELATED_PAGES = 3

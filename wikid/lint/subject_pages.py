@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from wikid.claims import EXTRACTIVE, Subject, split_qualifier
 from wikid.knowledge.store import Store
-from wikid.lint import name_shapes
 from wikid.pages.article import SubjectRecord, record_of
 from wikid.pages.context import PageContext
-from wikid.text import languages
+from wikid.text import languages, name_shapes
 from wikid.text.grammar import is_defined_at, is_grammatical_subject
 from wikid.text.words import has_cjk, stop_words
 

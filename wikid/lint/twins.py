@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from wikid.claims import Subject
 from wikid.knowledge import identity
-from wikid.lint import name_shapes
 from wikid.lint.subject_pages import SubjectPage
+from wikid.text import name_shapes
 from wikid.text.words import name_key
 
 Pair = tuple[SubjectPage, SubjectPage]  # the page to absorb, and the page to keep

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from wikid.text import languages
 from wikid.text.grammar import ends_a_sentence, is_defined_at
 from wikid.text.languages import Language
+from wikid.text.name_shapes import MAX_ACRONYM, is_acronym, is_title, is_unbroken, without_title
 from wikid.text.words import stop_words
 
 _CAPITAL = "[A-ZÀ-ÖØ-ÞĀČĐİŁŚŞŠŻŽΑ-ΩЀ-Я]"
@@ -24,7 +25,6 @@ _NAME = rf"(?<![\w.`/@#$-]){_WORD}(?:(?: <entries>| &)? {_WORD})*(?: \d{{1,2}}\b
 _GOES_BEFORE = re.compile(r"(?:\w|,) $")
 _CITED = re.compile(r" et al\b|(?: (?:and|&) \w+)?,? \(?(?:19|20)\d\d[a-z]?[);]")
 _NUMBERED = re.compile(r"\.? ?\(?\d")
-_MAX_ACRONYM = 6  # letters
 _MAX_ACRONYM_IN_A_NAME = 4
 _SHORT_TEXT = 8  # sentences
 
@@ -88,26 +88,6 @@ def full_name(surname: str, text: str) -> str | None:
     """The one longer name in the text that ends in this word."""
     longer = {name for name in proper_names(text.split("\n")) if name.endswith(f" {surname}") and is_unbroken(name)}
     return longer.pop() if len(longer) == 1 else None
-
-
-def is_unbroken(name: str) -> bool:
-    """`Bank of England` is not called `England` for short."""
-    return languages.pattern_of_all("name_joints", " <entries> ").search(name) is None
-
-
-def is_acronym(word: str) -> bool:
-    letters = word.replace(".", "").removesuffix("s")
-    return letters.isupper() and letters.isalpha() and 1 < len(letters) <= _MAX_ACRONYM
-
-
-def is_title(word: str) -> bool:
-    return languages.pattern_of_all("titles", "(?i)<entries>").fullmatch(word) is not None
-
-
-def without_title(name: str) -> str:
-    """`US President Ada Brenn` is Ada Brenn."""
-    titled = languages.pattern_of_all("titles", r"(?i:.*(?<![\w-])<entries>)\.? (?=[^a-z])").match(name)
-    return name[titled.end() :] if titled else name
 
 
 def is_a_date_or_label(name: str, language: Language) -> bool:
@@ -186,7 +166,7 @@ def _count(usage: Usage, span: _Span, language: Language) -> None:
 
 
 def _is_used_as_a_name(name: str, usage: Usage, language: Language) -> bool:
-    longest = _MAX_ACRONYM_IN_A_NAME if " " in name else _MAX_ACRONYM
+    longest = _MAX_ACRONYM_IN_A_NAME if " " in name else MAX_ACRONYM
     is_shouted = name.isupper() and any(word.isalpha() and len(word) > longest for word in name.split())
     is_an_office = is_title(name.split()[-1]) and not usage.after_title
     is_a_fragment = 2 * usage.as_part > usage.count > 1

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from wikid.claims import Claim, Origin, Subject
 from wikid.ingest.extractive import is_catalogue_field
-from wikid.ingest.subjects.capitals import is_acronym
 from wikid.ingest.subjects.mentions import Mentions
 from wikid.text.grammar import ends_a_sentence
+from wikid.text.name_shapes import is_acronym
 from wikid.text.words import find_name
 
 _OWN_STORY = 3  # sentences that start with the subject

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from wikid.claims import Subject
-from wikid.ingest.subjects.capitals import DOTTED_ENDING, is_title
+from wikid.ingest.subjects.capitals import DOTTED_ENDING
 from wikid.text import languages
 from wikid.text.grammar import is_defined_at, is_grammatical_subject
+from wikid.text.name_shapes import is_title
 from wikid.text.words import find_name, has_cjk, stop_words
 
 _IN_A_LIST = r"(?<=, )[^\s,]+(?: [A-Z][^\s,]*)*(?:,? <entries> |, [A-Z])"

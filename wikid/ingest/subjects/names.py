@@ -6,17 +6,11 @@ from dataclasses import dataclass, field
 
 from wikid.claims import Category, Subject, Unit
 from wikid.ingest.subjects import short_names, terms
-from wikid.ingest.subjects.capitals import (
-    Usage,
-    is_a_date_or_label,
-    is_a_nationality,
-    is_acronym,
-    is_generic,
-    proper_names,
-)
+from wikid.ingest.subjects.capitals import Usage, is_a_date_or_label, is_a_nationality, is_generic, proper_names
 from wikid.ingest.subjects.topic import topic_of
 from wikid.text import languages
 from wikid.text.languages import Language
+from wikid.text.name_shapes import is_acronym
 from wikid.text.words import has_cjk, name_key, singular
 
 _NOT_PROSE = re.compile(r"`[^`]*`|\$[^$]*\$|\w+://\S+")

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from wikid.claims import Origin, Subject
 from wikid.ingest.subjects import short_names
-from wikid.ingest.subjects.capitals import is_acronym, is_generic
+from wikid.ingest.subjects.capitals import is_generic
 from wikid.ingest.subjects.unite import joined
 from wikid.knowledge import identity
 from wikid.knowledge.store import Store
 from wikid.text import languages
+from wikid.text.name_shapes import is_acronym
 from wikid.text.words import name_key
 
 _RELATED_SOURCES = 12

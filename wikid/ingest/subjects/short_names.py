@@ -1,10 +1,9 @@
 """The ways in which a name is shortened, as far as spelling shows."""
 
 from wikid.claims import split_qualifier
-from wikid.ingest.subjects.capitals import is_acronym, is_unbroken
-from wikid.text.words import name_key, stop_words
+from wikid.text.name_shapes import MIN_CLIPPING, differ_in_given_names, initials, is_acronym, is_unbroken
+from wikid.text.words import name_key
 
-_MIN_CLIPPING = 3  # letters
 _MAX_PERSONAL_NAME = 4  # words
 
 
@@ -12,9 +11,7 @@ def is_acronym_of(short: str, name: str) -> bool:
     if not is_acronym(short):
         return False
     letters = name_key(short)
-    words = name_key(name).split()
-    meaningful = [word for word in words if word not in stop_words()]
-    return letters not in words and any(letters == "".join(word[0] for word in each) for each in (words, meaningful))
+    return letters not in name_key(name).split() and letters in initials(name_key(name))
 
 
 def is_last_word_of(short: str, name: str) -> bool:
@@ -31,18 +28,12 @@ def is_first_word_of(short: str, name: str) -> bool:
 def is_clipping_of(short: str, name: str) -> bool:
     """As `Met` is of Metropolitan Opera."""
     words = _words(name)
-    is_a_start = words[0].startswith(short) and len(short) >= _MIN_CLIPPING
-    return len(words) > 1 and is_a_start and len(words[0]) >= len(short) + _MIN_CLIPPING
+    is_a_start = words[0].startswith(short) and len(short) >= MIN_CLIPPING
+    return len(words) > 1 and is_a_start and len(words[0]) >= len(short) + MIN_CLIPPING
 
 
 def are_one_persons_names(one: str, other: str) -> bool:
-    """They differ only in a middle name, or in a first name that is cut short: `Ben Ode`, `Benjamin K. Ode`."""
-    ours, theirs = sorted((_words(one), _words(other)), key=len)
-    if len(ours) != 2 or len(theirs) > 3 or ours[-1] != theirs[-1] or not (is_unbroken(one) and is_unbroken(other)):
-        return False
-    short, long = sorted((ours[0], theirs[0]), key=len)
-    # One letter more makes another name: Paul, Paula.
-    return short == long or (long.startswith(short) and len(short) >= _MIN_CLIPPING and len(long) > len(short) + 1)
+    return is_unbroken(one) and is_unbroken(other) and differ_in_given_names(_words(one), _words(other))
 
 
 def _words(name: str) -> list[str]:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wikid.claims import EXTRACTIVE, Claim, Origin, Subject, split_qualifier
-from wikid.ingest.subjects.capitals import is_acronym
 from wikid.ingest.subjects.mentions import Mentions
 from wikid.ingest.subjects.recognise import full_names_of, goes_by_last_word
 from wikid.ingest.subjects.terms import uses_of
 from wikid.knowledge import identity
 from wikid.knowledge.store import Store, StoredClaim
 from wikid.text import languages
+from wikid.text.name_shapes import is_acronym
 from wikid.text.words import name_key, tokens
 
 _SEVERAL_SOURCES = 3

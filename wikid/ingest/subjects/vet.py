@@ -9,6 +9,7 @@ from wikid.ingest.subjects import capitals
 from wikid.ingest.subjects.unite import is_local_form
 from wikid.llm.prompts import extract
 from wikid.text import languages
+from wikid.text.name_shapes import without_title
 from wikid.text.tidy import tidy
 from wikid.text.words import find_name, fold, name_key, stop_words, terms
 
@@ -41,12 +42,12 @@ def vetted_subject(said: extract.Subject, whole: str) -> Subject | None:
 
 def _full_name(person: str, whole: str) -> str:
     """`Dr Tesla` is the Nikola Tesla of the same text."""
-    bare = capitals.without_title(person)
+    bare = without_title(person)
     return bare if " " in bare else capitals.full_name(bare, whole) or person
 
 
 def _is_form_of_address(written: str, name: str) -> bool:
-    return set(capitals.without_title(written).split()) <= set(name.split()) and written != name
+    return set(without_title(written).split()) <= set(name.split()) and written != name
 
 
 def _is_alias(alias: str, name: str, category: str, folded_text: str) -> bool:

@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from wikid.claims import Subject
 from wikid.knowledge import identity
 from wikid.knowledge.store import Store
-from wikid.lint import name_shapes
 from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.names import GENERIC, spelling
 from wikid.lint.targets import is_citation, last_part
+from wikid.text import name_shapes
 from wikid.text.words import has_cjk, name_key
 from wikid.vault.links import Link
 

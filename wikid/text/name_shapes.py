@@ -1,10 +1,10 @@
-"""What the spelling of a page's name suggests. The rules then look for evidence."""
+"""What the spelling of a name suggests. Evidence has to come from the text that uses it."""
 
 from wikid.text import languages
 from wikid.text.words import name_key, stop_words
 
 MIN_CLIPPING = 3  # letters
-_MAX_ACRONYM = 6
+MAX_ACRONYM = 6  # letters
 
 
 def is_title(word: str) -> bool:
@@ -47,7 +47,11 @@ def is_a_nationality(name: str) -> bool:
 def acronym_letters(name: str) -> str:
     """Empty unless it is an acronym."""
     letters = name.replace(".", "").removesuffix("s")
-    return letters.lower() if letters.isupper() and letters.isalpha() and 1 < len(letters) <= _MAX_ACRONYM else ""
+    return letters.lower() if letters.isupper() and letters.isalpha() and 1 < len(letters) <= MAX_ACRONYM else ""
+
+
+def is_acronym(word: str) -> bool:
+    return bool(acronym_letters(word))
 
 
 def initials(key: str) -> set[str]:
@@ -63,6 +67,7 @@ def may_be_one_name(one: str, other: str) -> bool:
 
 
 def differ_in_given_names(one: list[str], other: list[str]) -> bool:
+    """Only in a middle name, or in a first name that is cut short: `Ben Ode`, `Benjamin K. Ode`."""
     ours, theirs = sorted((one, other), key=len)
     if len(ours) != 2 or len(theirs) > 3 or ours[-1] != theirs[-1]:
         return False
