@@ -85,3 +85,9 @@ def test_papers_that_cite_the_same_works_share_no_page_and_no_dispute(offline):
 )
 def test_a_paper_is_named_by_its_title(tmp_path, name, front, title):
     assert read(tmp_path, f"{front}\n{BODY}", name).title == title
+
+
+def test_an_entry_that_has_the_shape_of_prose_is_left_out_under_its_heading(tmp_path):
+    entry = 'Brenn, Ada. "The Role of Locks in Inland Trade." Canal Board Working Paper no. 11-12 (December 2011).'
+    note = "The second lock was rebuilt in 1911, and it is still in daily use."
+    assert compiled_text(tmp_path, f"{BODY}\n\n## Bibliography\n\n{entry}\n\n{note}") == f"{BODY} {note}"

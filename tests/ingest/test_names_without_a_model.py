@@ -50,6 +50,14 @@ def test_two_initials_do_not_take_a_name_that_they_fit_by_chance(offline):
     assert len(offline.texts("Pilot Quarters")) == 2
 
 
+def test_two_initials_with_full_stops_do_not_take_a_name_from_another_source(offline):
+    shared = "Ada Brenn runs the port. Ada Brenn hires crews. "
+    one = shared + "The Pilot Quarters are damp. The Pilot Quarters need a roof."
+    two = shared + "Snow fell on P.Q. in May. Mail to P.Q. is slow. The courts of P.Q. are shut."
+    compiled(offline, numbered(one, two))
+    assert "Snow" not in " ".join(offline.texts("Pilot Quarters"))
+
+
 def about(name):
     return f"The {name} counts boats. The {name} sets quotas. Skippers sued the {name}."
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from wikid.claims import Unit
 from wikid.text.languages import Language
@@ -13,6 +14,7 @@ _CITATION = re.compile(
     r"|\b\d+ ?\(\d+\)[:,] ?\d|\bpp\. ?\d|\b(?i:doi|isbn|arxiv)\b:? ?(?:preprint|\d)"
 )
 _NUMBERED = re.compile(r"\[\d+\] |[↑^] ?\S")
+_HEADING_KEYS = ("frozen_reference_headings", "reference_headings")
 _MAX_GAP = 7  # units from one entry's citation to the next: its authors and title, cut at each full stop
 _ENTRY_START = 3  # units before the first citation
 _MIN_ENTRIES = 5  # where no heading announces them
@@ -21,7 +23,7 @@ _PROSE_WORDS = 9
 
 def bibliography_in(units: Sequence[Unit], language: Language) -> set[int]:
     """The positions of the units that belong to a list of references."""
-    found: set[int] = set()
+    found = set(_under_a_heading(units, language))
     for entries in _runs(units, language):
         heading = _heading_before(units, entries[0], language)
         if heading is not None:
@@ -29,6 +31,17 @@ def bibliography_in(units: Sequence[Unit], language: Language) -> set[int]:
         elif len(entries) >= _MIN_ENTRIES and _cite_works(units, entries, language):
             found.update(range(_start_of_entry(units, entries[0], language), entries[-1] + 1))
     return found
+
+
+def _under_a_heading(units: Sequence[Unit], language: Language) -> Iterator[int]:
+    """A reader keeps what has the shape of prose there, such as an entry with a long title."""
+    headings = [language.pattern(key, "(?i)<entries>") for key in _HEADING_KEYS]
+    for _, group in groupby(enumerate(units), key=lambda each: each[1].paragraph):
+        positions, paragraph = zip(*group, strict=True)
+        is_back_matter = any(heading.fullmatch(paragraph[0].heading) for heading in headings)
+        has_a_year = is_back_matter and any(re.search(rf"\b{_YEAR}\b", unit.text) for unit in paragraph)
+        if has_a_year and not any(_is_prose(unit, language) for unit in paragraph):
+            yield from positions
 
 
 def _runs(units: Sequence[Unit], language: Language) -> Iterator[list[int]]:
@@ -77,7 +90,7 @@ def _is_prose(unit: Unit, language: Language) -> bool:
 def _heading_before(units: Sequence[Unit], first: int, language: Language) -> int | None:
     """A bare heading may have been joined to the first entry."""
     template = r"(?i:(?:\d+\.? )?<entries>)(?:[:：]?$|:? [\[\dA-Z])"
-    headings = [language.pattern(key, template) for key in ("frozen_reference_headings", "reference_headings")]
+    headings = [language.pattern(key, template) for key in _HEADING_KEYS]
     for at in range(first, max(-1, first - _MAX_GAP), -1):
         if _is_prose(units[at], language):
             return None

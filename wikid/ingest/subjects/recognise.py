@@ -64,9 +64,9 @@ def _recognised(store: Store, subject: Subject, related: list[Subject], language
 def _is_short_for(word: str, other: Subject) -> bool:
     if " " not in other.name:
         return False
-    return (
-        word in other.forms or word in other.aliases or (len(word) > 2 and short_names.is_acronym_of(word, other.name))
-    )
+    # Two initials fit many names by chance.
+    spells_it = len(name_key(word)) > 2 and short_names.is_acronym_of(word, other.name)
+    return word in other.forms or word in other.aliases or spells_it
 
 
 def _only_one(subjects: list[Subject]) -> Subject | None:
