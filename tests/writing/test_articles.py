@@ -236,3 +236,8 @@ class TestAModelThatCannotCheck:
             online, f"{fact}. Acme Works is old.", f"{fact}, which brings handsome profits every year.", [1]
         )
         assert fact in page and "profits" not in page
+
+
+def test_the_writer_of_a_summary_sees_the_sources_own_headings(online):
+    online.clip("Pumps", f"## The making\n\n{PUMPS}\n\n## The selling\n\n{SALES}").run()
+    assert re.search(r"## The selling\n\[\d+\] Acme Works sold 40", online.calls("compose")[0].prompt)

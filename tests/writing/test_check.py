@@ -133,3 +133,9 @@ def test_a_claim_names_its_speaker_on_the_source_page_and_a_rewording_does_not_t
     assert online.texts() == ["Sales are good."]
     online.edit(page, "- Sales are good.", "- Sales are fair.")
     assert online.run().texts() == ["Sales are fair."]
+
+
+@pytest.mark.parametrize(("day", "fault"), [("February 27", ""), ("February 17", "the figure 17 is in no source")])
+def test_a_weekday_may_be_given_as_a_date_near_that_of_its_source(day, fault):
+    evidence = Evidence([Item("Source: “News”. 2026-03-02", "The mill, no. 2026-13-45, closed on Friday.")])
+    assert Doubts(evidence, "en").certain_fault(Statement(f"It closed on {day}.", "sourced", (1,))) == fault

@@ -1,6 +1,7 @@
 """One prompt for the writer: wide evidence, numbered, and the pages that are to be written from it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from wikid.knowledge.store import Store, StoredClaim
@@ -8,7 +9,7 @@ from wikid.llm.prompts import write as prompts
 from wikid.pages import prose
 from wikid.pages.prose import Pins, ProseBlock, Sentence
 from wikid.writing.assignment import Assignment, Room
-from wikid.writing.evidence import Evidence, in_reading_order, item_of, tokens_of, within
+from wikid.writing.evidence import Evidence, Item, in_reading_order, item_of, tokens_of, within
 from wikid.writing.marks import Statement
 
 # Wide evidence may be this many times the essential, and a little more, so that a small change stays cheap.
@@ -33,14 +34,16 @@ class Brief:
         self.claims = in_reading_order([*listed, *(cited for cited in standing if cited.ref not in refs)])
         self._numbers = {cited.ref: number for number, cited in enumerate(self.claims, 1)}
         self._listed = {self._numbers[ref] for ref in refs}
-        partly = {
-            source_id
-            for source_id in {cited.source.id for cited in self.claims}
-            if any(cited.ref not in refs for cited in store.claims_from(source_id))
-        }
-        self.evidence = Evidence(
-            [item_of(cited, language, prompts.IN_PART if cited.source.id in partly else "") for cited in self.claims]
-        )
+        self.evidence = Evidence(list(self._items(refs, language)))
+
+    def _items(self, listed: set[str], language: str) -> Iterator[Item]:
+        """A summary follows its source's own divisions, so it is shown their headings."""
+        sources = {cited.source.id for cited in self.claims}
+        partly = {each for each in sources if any(c.ref not in listed for c in self._store.claims_from(each))}
+        written = {each.path for each in self._group}
+        for cited in self.claims:
+            item = item_of(cited, language, prompts.IN_PART if cited.source.id in partly else "")
+            yield replace(item, heading=cited.claim.heading) if cited.source.page in written else item
 
     def _choose(self, budget: int) -> list[StoredClaim]:
         essential = within(_in_turn([each.essential for each in self._group]), budget)

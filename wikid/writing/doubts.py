@@ -1,6 +1,7 @@
 """What code can tell of a statement: that it is a copy of its evidence, or that it is certainly at fault."""
 
 import re
+from datetime import date, timedelta
 from functools import cached_property
 
 from wikid.text import grounding
@@ -11,6 +12,7 @@ from wikid.writing.marks import Statement
 
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
+_ISO_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _QUOTATION = re.compile(r'“([^“”]+)”|"([^"]+)"|「([^「」]+)」|«([^«»]+)»')
 _SHORTEST_QUOTATION = 5  # words. Fewer may be a term in quotation marks
 
@@ -18,6 +20,15 @@ _SHORTEST_QUOTATION = 5  # words. Fewer may be a term in quotation marks
 def _bare(number: str) -> str:
     """Languages swap the comma and the point, and scale by other powers of ten: 14,5 and 1.45 and 145,000 are alike."""
     return re.sub(r"\D", "", number).strip("0")
+
+
+def _days_around(iso_date: str) -> set[str]:
+    """A report says "on Friday" for a day within a week of its own date."""
+    try:
+        published = date.fromisoformat(iso_date)
+        return {str((published + timedelta(days)).day) for days in range(-7, 8)}
+    except (ValueError, OverflowError):
+        return set()
 
 
 def _in_words(text: str) -> str:
@@ -43,6 +54,7 @@ class Doubts:
         years = set(map(int, _YEAR.findall(everything)))
         # "Last year", "the 1970s" and "1965–82" are dates that the evidence gives in other words.
         dates = {str(near) for year in years for near in (year - 1, year + 1, year - year % 10, year % 100)}
+        dates |= {day for written in set(_ISO_DATE.findall(everything)) for day in _days_around(written)}
         return set(map(_bare, {*_DIGITS.findall(everything), *grounding.figures(everything), *dates}))
 
     @cached_property

@@ -46,9 +46,9 @@ class Evidence:
         for number, item in enumerate(self.items, 1):
             if only is None or number in only:
                 if item.source != source:
-                    source = item.source
+                    source, heading = item.source, ""
                     lines.append(f"\n{source}")
-                if item.heading != heading:
+                if item.heading not in (heading, ""):
                     lines.append(f"## {shorten(heading := item.heading, 120)}")
                 lines.append(f"[{number}] {f'({item.note}) ' if item.note else ''}{item.text}")
         return "\n".join(lines).strip()

@@ -58,8 +58,9 @@ subjects: what a reader would look up, each of which may get a page: the people,
 about; whoever is behind its main idea or work, be that its author; and above all the ideas, methods and issues that \
 it explains, argues over or builds on. Facets of one idea are one subject. No passing mentions, places, dates or mere \
 commentators.
-- name: its established full name, as an encyclopedia's title; do not coin one. Qualify it only if the name is better \
-known as something else: "Mercury (element)".
+- name: its established full name, as an encyclopedia's title. Qualify it only if the name is better known as \
+something else: "Mercury (element)". Coin no name for an idea. But an event, case or report that the source is mainly \
+about is always a subject, and central; if it has no name, describe it plainly: "2019 Varna harbour strike".
 - type: {types}.
 - category: person, organization, place or other.
 - aliases: its other names and acronyms in the source, and the source's own word if you translated it.

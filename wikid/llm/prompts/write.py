@@ -93,7 +93,9 @@ def system(language: str, guidance: str, *, background: bool) -> str:
 def prompt(evidence: str, disagreements: Sequence[str], others: Sequence[str], pages: Sequence[str]) -> str:
     parts = [f"# Claims\n\n{evidence}"]
     if disagreements:
-        parts.append("# Disagreements found\nTell each where it matters to the subject.\n" + "\n".join(disagreements))
+        parts.append(
+            "# Disagreements found\nTell each only on a page whose own story it changes.\n" + "\n".join(disagreements)
+        )
     if others:
         parts.append("# Other pages of the wiki\n" + "; ".join(others))
     return "\n\n".join([*parts, "# Pages to write", *pages])
