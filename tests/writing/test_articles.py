@@ -225,6 +225,15 @@ class TestAModelThatCannotCheck:
         assert "\nAcme Works sells to mines.¹" in page and "\n- Acme Works makes pumps.¹" in page
         assert online.calls("compose") == []
 
+    def test_its_claims_keep_the_sources_words_and_it_cannot_drop_a_key_sentence(self, online):
+        fought, makes = (
+            "Acme Works fought the takeover, then gave in.",
+            "Acme Works is a maker of pumps for deep mines.",
+        )
+        half = {"evidence": [2], "text": "Acme Works fought the takeover.", "subjects": ["Acme Works; Zenith"]}
+        online.model.handlers["extract"] = lambda _: {"claims": [half]}
+        assert online.clip("One", f"{makes} {fought}").run().texts(WORKS) == [makes, fought]
+
     def test_a_sentence_cites_no_claim_that_it_only_shares_two_words_with(self, online):
         told = "Acme Works sells steel pumps."
         source = f"{told} Acme Works tests steel pumps in flooded quarries each winter."

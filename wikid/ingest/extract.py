@@ -22,7 +22,7 @@ from wikid.llm.client import Model
 from wikid.llm.prompts import extract as prompts
 from wikid.pages import compiled, corrections
 from wikid.pages.context import PageContext
-from wikid.writing.check import Checker
+from wikid.writing.check import Checker, is_able
 from wikid.writing.schema import Schema
 
 _SKETCH_SIZE = 12
@@ -103,10 +103,19 @@ class Extraction:
                 return ChunkClaims(
                     one.claims + other.claims, one.subjects + other.subjects, one.takeaways + other.takeaways, one.about
                 )
-            found = verify.Verification(self._document, units, checker_for).claims_of(reply)
+            verification = verify.Verification(self._document, units, checker_for)
+            found = verification.claims_of(reply)
+            if found.claims and (missed := self._missed_key_lines(units, found)) and not is_able(model, "extract"):
+                found = verification.claims_of(replace(reply, claims=[*reply.claims, *missed]))
             if found.claims or not reply.claims:
                 return found
         raise ReplyError("The model cited only lines that are not in the source", "Try a stronger model.")
+
+    def _missed_key_lines(self, units: Units, found: ChunkClaims) -> list[prompts.Claim]:
+        """A small model stops early, and must not leave a source worse told than no model would."""
+        key = set(extractive.claims_of(units, self._job.focus, self._document.language).takeaways)
+        key -= {quote.text for claim in found.claims for quote in claim.quotes}
+        return [prompts.Claim([number]) for number, unit in enumerate(units, 1) if unit.text in key]
 
     def _reuse(self, name: str, units: Units) -> ChunkClaims:
         assert self._old is not None

@@ -10,7 +10,8 @@ from wikid.claims import Claim, ClaimKind, Document, Quote, Subject, Unit
 from wikid.ingest.chunk import Units
 from wikid.ingest.subjects.vet import vetted_subject
 from wikid.llm.prompts import extract
-from wikid.text import grounding
+from wikid.text import grounding, languages
+from wikid.text.grammar import leans_on_context
 from wikid.text.tidy import tidy
 from wikid.text.words import has_cjk, overlap, shorten, terms
 from wikid.vault import markup
@@ -135,10 +136,13 @@ class Verification:
             return None  # the table joins the claim that introduces it
         text = "" if is_retyped_table else tidy(re.sub(r"^\[\d+\] ", "", said.text))
         cited = [_row_of(units[at], text) if at in shown else units[at] for at in lines]
-        claim = replace(verbatim(cited, said.kind), subjects=tuple(map(tidy, said.subjects[:4])))
+        tags = [tidy(name) for listed in said.subjects for name in listed.split(";")]
+        claim = replace(verbatim(cited, said.kind), subjects=tuple(tags[:4]))
         numbers, context = tuple(at + 1 for at in lines), self._context(lines[0])
         claim = replace(claim, as_of=self._as_of(said.as_of, claim, context))
         wording = text if text and len(text) <= _MAX_CLAIM_CHARACTERS else claim.text
+        if wording != claim.text and self._can_stand_as_it_is(claim, wording) and not self._checker.is_able:
+            wording = claim.text  # code cannot see what such a model's wording leaves out
         speaker = "" if claim.speaker else self._speaker(said)
         is_the_author = bool(speaker) and terms(speaker) <= terms(self._document.author)
         if speaker and wording and (wording != claim.text or not is_the_author) and self._checker.is_able:
@@ -147,6 +151,11 @@ class Verification:
             claim = replace(claim, speaker=claim.speaker or speaker)
         case = Case(Statement(wording, "sourced", numbers), context=context) if wording != claim.text else None
         return _Candidate(lines, claim, case)
+
+    def _can_stand_as_it_is(self, claim: Claim, wording: str) -> bool:
+        language = languages.for_text(claim.text, self._document.language)
+        is_translated = languages.for_text(wording, self._checker.language) is not language
+        return bool(claim.text) and not is_translated and not leans_on_context(claim.text, language.code)
 
     def _lines(self, said: extract.Claim) -> list[int]:
         units = self._units

@@ -73,6 +73,7 @@ def _listed(cases: Sequence[Case], doubted: dict[Case, str]) -> str:
 class Checker:
     def __init__(self, model: Model, task: Task, language: str, evidence: Evidence, *, show_all: bool = False) -> None:
         """It asks the model that did the `task`. That sees what is cited, or with `show_all` its surroundings."""
+        self.language = language
         self._model = model
         self._task = task
         self._evidence = evidence
