@@ -183,3 +183,9 @@ def test_the_best_fifteen_subjects_of_a_source_get_pages(online):
     claims["Pier 29 burned."] = ["Pier 29"]
     read(online, "Piers", claims, *({"name": name, "defined": True, "central": name == "Pier 28"} for name in names))
     assert len(online.subjects()) == 15 and {"Pier 28", "Pier 29"} <= set(online.subjects())
+
+
+def test_a_person_given_as_a_type_is_an_entity(online):
+    reply = {"subjects": [{"name": "Ada Brenn", "type": "person", "central": True}], "claims": [{"evidence": [1]}]}
+    online.model.handlers["extract"] = lambda _: reply
+    assert "runs the port" in online.clip("One", "Ada Brenn runs the port.").run().shown("wiki/entities/Ada Brenn.md")

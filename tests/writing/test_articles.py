@@ -239,6 +239,11 @@ class TestAModelThatCannotCheck:
         source = f"{told} Acme Works tests steel pumps in flooded quarries each winter."
         assert "flooded quarries" in self.told(online, source, told, [1, 2])
 
+    def test_one_word_of_its_own_costs_its_sentence(self, online):
+        fact = "Acme Works closed its northern pump foundry for political reasons."
+        page = self.told(online, f"{fact} Acme Works is old.", fact.replace("political", "economic"), [1])
+        assert fact in page and "economic" not in page
+
     def test_a_clause_that_no_claim_bears_out_costs_its_sentence(self, online):
         fact = "Acme Works sells large steel pumps to copper mines"
         page = self.told(

@@ -1,7 +1,5 @@
 """The stricter path, for a model whose judgement cannot be relied on: a few sentences, close to their claims."""
 
-import re
-
 from wikid.knowledge.store import StoredClaim
 from wikid.llm.client import Model
 from wikid.llm.prompts import write as prompts
@@ -15,7 +13,6 @@ from wikid.writing.marks import Statement
 
 _MAX_CLAIMS = 12
 _A_PARAGRAPH = 4  # sentences
-_CLAUSE = 4  # words that carry meaning
 _ENOUGH_WORDS = 6
 
 
@@ -35,7 +32,8 @@ def write(model: Model, labels: Labels, title: str, ranked: list[StoredClaim]) -
             n for n in dict.fromkeys(said.claims) if 0 < n <= len(claims) and _is_stated(claims[n - 1], text)
         )
         context = " ".join([title, *(name for n in stated for name in claims[n - 1].claim.subjects)])
-        if not _adds_a_clause(text, [context, *(claims[n - 1].claim.text for n in stated)]):
+        # One word of its own can make a sentence false, and such a model cannot be asked whether it does.
+        if terms(text) <= terms(" ".join([context, *(claims[n - 1].claim.text for n in stated)])):
             cases.setdefault(terms(text), Case(Statement(text, "sourced", stated), context=context))
     Checker(model, "compose", labels.code, evidence).check(list(cases.values()))
     kept = [
@@ -44,12 +42,6 @@ def write(model: Model, labels: Labels, title: str, ranked: list[StoredClaim]) -
         for each in case.verdict or ()
     ]
     return [ProseBlock.of("paragraph", *kept[at : at + _A_PARAGRAPH]) for at in range(0, len(kept), _A_PARAGRAPH)]
-
-
-def _adds_a_clause(sentence: str, known: list[str]) -> bool:
-    """`…, which leads to better results` is how a model pads a true sentence with a thought of its own."""
-    words = terms(" ".join(known))
-    return any(len(clause) >= _CLAUSE and not clause & words for clause in map(terms, re.split("[,;] ", sentence)))
 
 
 def _is_stated(cited: StoredClaim, sentence: str) -> bool:

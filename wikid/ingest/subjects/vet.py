@@ -1,10 +1,11 @@
 """From the subjects that the model named in a chunk, keep those that are names, with the aliases that it bears out."""
 
 import re
+from typing import get_args
 
 from msgspec.structs import replace
 
-from wikid.claims import Subject, split_qualifier
+from wikid.claims import Category, Subject, split_qualifier
 from wikid.ingest.subjects import capitals
 from wikid.ingest.subjects.unite import is_local_form
 from wikid.llm.prompts import extract
@@ -25,6 +26,8 @@ def vetted_subject(said: extract.Subject, whole: str) -> Subject | None:
         word.isalpha() and word not in stop_words() for word in re.findall(r"[^\W\d]+", base.lower())
     ):
         return None
+    if said.category == "other" and said.type in get_args(Category):  # a small model swaps the two
+        said = replace(said, category=said.type)
     folded = fold(whole)
     aliases = [alias for alias in map(tidy, said.aliases[:6]) if _is_alias(alias, name, said.category, folded)]
     if said.category == "person":
