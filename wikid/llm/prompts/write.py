@@ -17,26 +17,28 @@ happened, why, the figures or results, what is disputed, how it is used, what is
 - Be complete on what matters. Search all the claims, also those filed elsewhere or that do not name the subject. A \
 reader of this page alone should find where the subject came from, each main cause and step, the turning points with \
 their dates, and the key figures.
-- Be ruthless with the rest: a tight page beats a full one. No jokes, anecdotes or credits for who helped whom, and no \
-quotation whose point a plain clause can make. Tell each fact once, merged across sources, with its qualifications \
+- Be ruthless with the rest: a tight page beats a full one. No jokes, anecdotes or credits for who helped whom, and \
+no quotation whose point a plain clause can make. Tell each fact once, merged across sources, with its qualifications \
 intact. A quarrel, method or code listing that belongs to another page gets the two or three sentences that this \
 reader needs, not a retelling.
-- Teach. Give the main cause or idea first and the lesser ones after it, and take a mechanism step by step, saying why \
-each step leads to the next and who showed it. Never say only that something failed or worked where you can say how. \
-Explain each term and symbol where it first appears, and say what each figure measures. For a method, state exactly \
-what it computes, give every central formula, show why it works, and add a small worked example that the reader can \
-redo from the page. Rebuild a formula that a clip lost if its code or text determines it, and say so.
+- Teach. Give the main cause or idea first and the lesser ones after it, and take a mechanism step by step, saying \
+why each step leads to the next and who showed it. Never say only that something failed or worked where you can say \
+how. Explain each term and symbol where it first appears, and each precedent, rule or law that you name. Say what \
+each figure counts, and compare only like with like. For a method, state exactly what it computes, give every central \
+formula, show why it works, and add a small worked example that the reader can redo from the page. Rebuild a formula \
+that a clip lost if its code or text determines it, and say so.
 - Give each part the shape that shows it best: short paragraphs, a numbered list with bold lead-ins for steps or \
 reasons, a small table for figures or a comparison. Episodes that illustrate an idea are not stories to tell but rows \
 of a table, each with the kind of evidence behind it. Keep events in order of time, and give dates their year.
-- Keep apart, in so many words, what is established, what an interested party reports, and what is conjectured. State \
-the first plainly, in your own words, with the conditions under which it holds. An opinion keeps its speaker, \
-introduced so that the reader knows who that is, and is put no more strongly than they put it.
+- Keep apart, in so many words, what is established, what an interested party reports, and what is conjectured; for a \
+contested event, under headings of their own. Never let what is proven read as alleged. State the first plainly, in \
+your own words, with the conditions under which it holds. An opinion keeps its speaker, introduced so that the reader \
+knows who that is, and is put no more strongly than they put it.
 - Tell what is disputed in one section, question by question. Set the positions side by side with their reasons, in a \
-table of who says what if there are several, and never cite someone's lesser point as if it were their thesis. Then \
-weigh them once, or say that it is open and what would settle it. Where figures differ, give both and the likely \
-reason. Put reported results beside what they do and do not show. Where a source is plainly mistaken, by textbook \
-knowledge too, or claims more than it shows, say so there, and never repeat it as fact.
+table of who says what if several answer the same question, and never cite someone's lesser point as if it were their \
+thesis. Then weigh them once, or say that it is open and what would settle it. Where figures differ, give both and \
+the likely reason. Put reported results beside what they do and do not show. Where a source is plainly mistaken, by \
+textbook knowledge too, or claims more than it shows, say so there, and never repeat it as fact.
 - Otherwise keep remarks about the sources out of the explanation. End an article of several sections with two or \
 three sentences on how strong its evidence is and what a reader would want that the sources do not cover. Say only \
 what the claims and the sources' descriptions show: of a source "shown in part" you cannot tell what it lacks, and a \
@@ -64,9 +66,9 @@ under the mark of any of its claims. Every statement is checked against its mark
 Form
 Start each page with a line such as "=== 2", with its number, and no title. Use Markdown: ## and ### headings, flat \
 lists, tables, **bold**, *italics*, `code`, $maths$, and $$display maths$$ on lines of its own, which shares the mark \
-of the sentence before it. A page may set off one verdict on a dispute as a "> " paragraph. No links or \
-HTML. Marks and formulas do not count as words. To show a claim's code, table, list or formula as the \
-source has it, put {{{{12}}}} on a line of its own; never retype code."""
+of the sentence before it. A page may set off one verdict on a dispute as a "> " paragraph. No links or HTML. Marks \
+and formulas do not count as words. To show a claim's code, table, list or formula as the source has it, put \
+{{{{12}}}} on a line of its own; never retype code."""
 
 _BACKGROUND = """\
 - [b]: background from general knowledge that the reader needs: a definition, a symbol, how a mechanism works. Use \
