@@ -139,3 +139,11 @@ def test_a_claim_names_its_speaker_on_the_source_page_and_a_rewording_does_not_t
 def test_a_weekday_may_be_given_as_a_date_near_that_of_its_source(day, fault):
     evidence = Evidence([Item("Source: “News”. 2026-03-02", "The mill, no. 2026-13-45, closed on Friday.")])
     assert Doubts(evidence, "en").certain_fault(Statement(f"It closed on {day}.", "sourced", (1,))) == fault
+
+
+def test_a_repair_that_forgets_the_speaker_does_not_give_the_view_to_the_author(online):
+    view = {"evidence": [1], "text": "Acme Works will fail.", "kind": "prediction", "speaker": "Jo Bloggs"}
+    online.model.handlers["extract"] = lambda _: {"claims": [view]}
+    online.model.handlers["check"] = checking({"will fail": "Acme Works may fail. [1]"})
+    online.clip("One", "Bloggs warned that Acme Works could go under.", author="Ann Lee").run()
+    assert "may fail. *(Jo Bloggs)*" in online.read("wiki/sources/One (source).md")

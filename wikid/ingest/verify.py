@@ -81,6 +81,7 @@ class _Candidate:
     lines: list[int]
     claim: Claim
     case: Case | None
+    speaker_in_lines: str = ""  # the model's speaker, if the cited lines name them too
 
     @property
     def checked(self) -> Claim:
@@ -90,7 +91,8 @@ class _Candidate:
             return self.claim
         attributed = _SAID_BY.fullmatch(said.text)
         if attributed is None:
-            return replace(self.claim, text=said.text)
+            # A view with no speaker is taken for the author's, so a repair that forgets the speaker keeps them.
+            return replace(self.claim, text=said.text, speaker=self.claim.speaker or self.speaker_in_lines)
         return replace(self.claim, text=attributed[2], speaker=self.claim.speaker or attributed[1])
 
 
@@ -150,7 +152,8 @@ class Verification:
         elif is_the_author or (said.kind != "fact" and terms(speaker) <= terms(self._whole)):
             claim = replace(claim, speaker=claim.speaker or speaker)
         case = Case(Statement(wording, "sourced", numbers), context=context) if wording != claim.text else None
-        return _Candidate(lines, claim, case)
+        is_named = wording.startswith("(said by ") and bool(terms(speaker) & terms(claim.text))
+        return _Candidate(lines, claim, case, speaker if is_named else "")
 
     def _can_stand_as_it_is(self, claim: Claim, wording: str) -> bool:
         language = languages.for_text(claim.text, self._document.language)
