@@ -96,6 +96,26 @@ def test_properties_stay_short_however_many_sources_a_page_has(offline):
     assert page.split("---\n")[1].count("\n") < 15 and "source_count: 12" in page and "**12**" in page
 
 
+class TestClaimsThatWouldBuryTheSummary:
+    DIARY = " ".join(f"Ada Lovelace fed hen {n} in the yard behind the old mill before breakfast." for n in range(50))
+    CLAIMS = "wiki/sources/Ada (claims).md"
+
+    def test_go_in_a_note_beside_it(self, online):
+        online.clip("Ada", self.DIARY).run()
+        assert {claim.source_page for claim in online.do("claims")} == {self.CLAIMS}
+        assert "Ada (claims)" in online.shown(SOURCE) and "## Claims" not in online.read(SOURCE)
+        assert "Ada (claims)#^c-" in online.read(ADA_PAGE) and online.broken() == []
+
+    def test_stay_with_no_model_since_there_is_no_summary(self, offline):
+        offline.clip("Ada", self.DIARY).run()
+        assert {claim.source_page for claim in offline.do("claims")} == {SOURCE}
+
+    def test_stay_together_where_the_first_were_listed(self, online):
+        first = "Ada Lovelace was a mathematician."
+        online.clip("Ada", first).run().clip("Ada", f"{first} {self.DIARY}").run()
+        assert [claim.source_page for claim in online.do("claims")] == [SOURCE] * 51
+
+
 class TestALongSource:
     @pytest.fixture
     def book(self, online, monkeypatch):

@@ -33,7 +33,7 @@ def check(context: LintContext) -> Iterator[Finding]:
     for source in context.changed_sources:
         file, document = source.origin.path, source_cache.document(source.origin.path)
         text = "\n".join(unit.text for unit in document.units) if document else ""
-        for claim in (each.claim for each in store.claims_from(source.id)):
+        for page, claim in ((each.page, each.claim) for each in store.claims_from(source.id)):
             if any(quote.text not in text for quote in claim.quotes):
                 message = context.labels("lint_unsupported_quote", source=file)
-                yield Finding(source.page, context.line_of(source.page, f"^{claim.id}"), claim.id, message, file)
+                yield Finding(page, context.line_of(page, f"^{claim.id}"), claim.id, message, file)

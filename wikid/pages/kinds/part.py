@@ -1,11 +1,13 @@
-"""A page for one part of a source that is too long for one note. Its id is the source's, a hyphen and its number."""
+"""A note for claims that would bury their source's summary, or for one part of them if they fill several.
+
+Its id is the source's, a hyphen and its number.
+"""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from wikid.claims import Claim, CompiledSource, Origin
+from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin
 from wikid.digests import digest
 from wikid.knowledge import splits
 from wikid.pages import claim_list
@@ -16,6 +18,7 @@ from wikid.pages.prose_text import Names
 from wikid.vault.writer import Operation
 
 MAX_BYTES = 120_000  # of the claims in one note
+_BYTES_UNDER_SUMMARY = 8000  # about twenty claims with their quotes
 _MARKUP_BYTES = 110  # a claim's share of links, block id and ledger
 
 
@@ -24,9 +27,12 @@ def _size(claim: Claim) -> int:
     return sum(len(text.encode(errors="replace")) for text in texts) + _MARKUP_BYTES
 
 
-def assign(claims: Sequence[Claim], homes: dict[str, int], last: int) -> dict[int, list[Claim]]:
+def assign(source: CompiledSource, homes: dict[str, int], last: int) -> dict[int, list[Claim]]:
     """The claims of each part, where 0 is the source page. A claim with a home never moves, so links to it last."""
-    if not last and sum(map(_size, claims)) <= MAX_BYTES:
+    claims = source.claims
+    # With no model there is no summary, and the claims are what one reads. A list that has begun there stays whole.
+    has_room = source.origin.compiler == EXTRACTIVE or any(claim.id in homes for claim in claims)
+    if not last and sum(map(_size, claims)) <= (MAX_BYTES if has_room else min(MAX_BYTES, _BYTES_UNDER_SUMMARY)):
         return {0: list(claims)}
     used: Counter[int] = Counter()
     for claim in claims:
@@ -75,7 +81,7 @@ def render(context: PageContext, op: Operation, path: str, number: int, source: 
         return
     blocks, rows = claim_list.write(context, source, old, names)
     if main:
-        blocks.insert(0, Block("whole", context.labels("source_part_of", n=number, source=context.page_link(main))))
+        blocks.insert(0, Block("whole", context.labels("source_part_of", source=context.page_link(main))))
     ledger = Ledger(kind="part", id=f"{source.id}-{number}", input_digest=input_digest, rows=tuple(rows))
     op.write(path, managed.rewrite(ledger, blocks, {"type": "source", "created": "", "updated": ""}))
 

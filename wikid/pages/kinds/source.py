@@ -1,4 +1,4 @@
-"""A source page: a summary to read, what the source changed in the wiki, and then its claims."""
+"""A source page: a summary to read, what the source changed in the wiki, and its claims or where they are."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -54,11 +54,12 @@ def render(
     parts = context.store.parts_of(source.id)
     numbers = {"": 0} | {page: number for number, page in parts.items()}
     homes = {claim_id: numbers[page] for page, each in lists.items() for claim_id in each.facts}
-    by_part = part.assign(source.claims, homes, max(parts, default=0))
+    by_part = part.assign(source, homes, max(parts, default=0))
     stem = path.rsplit("/", 1)[-1].removesuffix(".md").removesuffix(" (source)")
     for number in sorted((by_part.keys() | parts.keys()) - {0}):
         if number not in parts:
-            title = context.labels("source_part_name", title=stem, n=number)
+            is_only = by_part.keys() == {0, 1}
+            title = context.labels("source_claims_name" if is_only else "source_part_name", title=stem, n=number)
             parts[number] = context.catalog.free_path(layout.SOURCES, title, "source")
         part.render(context, op, parts[number], number, replace(source, claims=tuple(by_part.get(number, ()))), path)
     if not source.origin.digest and not managed.has_own_text:
@@ -178,6 +179,9 @@ def _changes(context: PageContext, opening: _Opening) -> Iterator[Block]:
 
 
 def _parts(context: PageContext, parts: Sequence[tuple[str, str]]) -> Iterator[Block]:
+    if len(parts) == 1:
+        yield Block("claims", f"**{context.labels('source_claims_in')}** {context.page_link(parts[0][0])}")
+        return
     if parts:
         yield heading(context.labels("source_parts"))
     for page, first_heading in parts:
