@@ -28,6 +28,7 @@ class Reply:
     prompt_tokens: int | None = None
     stream: bool = True  # False: one JSON completion, even if a stream was asked for
     pause: float = 0  # seconds before each piece of a stream
+    hang_up: bool = False  # close the connection without a word
     keep_alives: int = 0  # comment lines before the first piece
 
 
@@ -127,6 +128,8 @@ class _Handler(BaseHTTPRequestHandler):
             traceback.print_exc()
             self.server.script.errors.append(error)
             self._send(500, {"error": {"message": repr(error)}})
+            return
+        if reply.hang_up:
             return
         if reply.body is not None:
             self._send(reply.status, reply.body, reply.headers)

@@ -63,6 +63,15 @@ class Calls:
     def remember(self, key: str, value: object) -> None:
         self.use(lambda db: db.put(key, value))
 
+    def update(self, key: str, default: _T, change: Callable[[_T], _T]) -> _T:
+        """Recall, change and remember, with no other thread in between."""
+
+        def in_one_go(db: Database) -> _T:
+            db.put(key, value := change(db.get(key, type(default), default)))
+            return value
+
+        return self.use(in_one_go)
+
     def close(self) -> None:
         with self._lock:
             if self._db:

@@ -22,6 +22,7 @@ from wikid.llm.refusals import OverflowedError, RejectedError
 from wikid.llm.replies import answer_in, parse, without_reasoning
 from wikid.llm.server import Server
 from wikid.llm.shapes import outline, strict_schema
+from wikid.llm.suspects import BreakdownError, Suspects
 from wikid.llm.window import Window
 from wikid.text.words import count_tokens
 
@@ -31,6 +32,7 @@ MAX_REPLY_TOKENS = 8192
 _CUT_OFF = "cut off at "
 # A shorter prompt's cut-off is not remembered: it cannot be split further, so its source could never be retried.
 _SPLITTABLE_TOKENS = 400
+_HARMLESS_PROMPT, _HARMLESS_REPLY_TOKENS = "There is no text this time. Give the shortest reply that you can.", 256
 
 
 class _Question(Struct, frozen=True):
@@ -60,6 +62,7 @@ class Model:
         self._server = Server(config, settings)
         self._calls = Calls(config)
         self._meter = Meter(config, self._calls)
+        self._suspects = Suspects(self._calls, self._server.host)
         names = {settings.name_for(task) for task in get_args(Task)}
         self._windows = {name: Window(settings, name, self._server, self._calls) for name in names}
         self._slots = threading.Semaphore(settings.concurrency)
@@ -113,7 +116,7 @@ class Model:
                     return read(known)
             with self._slots:
                 try:
-                    text, reply = self._negotiate(question, read)
+                    text, reply = self._insist(key, question, read)
                 except _CutOffError:
                     if count_tokens(question.prompt) >= _SPLITTABLE_TOKENS:
                         self._calls.keep_reply(key, self._cut_off_mark(question))
@@ -138,6 +141,26 @@ class Model:
 
     def _dialect_key(self, model: str) -> str:
         return f"dialect {self._settings.base_url} {model}"
+
+    def _insist(self, key: str, question: _Question, read: Callable[[str], _T]) -> tuple[str, _T]:
+        """Tell an outage from a text that the server fails on: try the question again only after a harmless one."""
+        while True:
+            if key in self._suspects:
+                self._probe(question)
+            try:
+                answered = self._negotiate(question, read)
+            except BreakdownError as breakdown:
+                self._suspects.add_failure(key, breakdown)
+            else:
+                self._suspects.clear(key)
+                return answered
+
+    def _probe(self, question: _Question) -> None:
+        """Raises OutageError if the same request fails without its text too."""
+        self._meter.check_budget()
+        dialect = self._calls.recall(self._dialect_key(question.model), Dialect())
+        with suppress(ReplyError):  # a server that can say no is working
+            self._send(replace(question, prompt=_HARMLESS_PROMPT), dialect, _HARMLESS_REPLY_TOKENS)
 
     def _negotiate(self, question: _Question, read: Callable[[str], _T]) -> tuple[str, _T]:
         """Try ways of asking until one gives a good reply, and remember that one."""

@@ -8,6 +8,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from wikid.errors import OutageError, ReplyError, TooLongError, WikidError
+from wikid.llm.suspects import BreakdownError
 from wikid.text.words import shorten
 
 _NO_CREDIT = re.compile(r"insufficient.(quota|credit|balance|funds)|credit.balance|(spend|usage)_limit_exceeded", re.I)
@@ -23,6 +24,7 @@ _OVERFLOW = re.compile(
 _WINDOW = re.compile(
     r"(?:n_ctx\W+|context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |tokens allowed \()(\d{3,})", re.I
 )
+_BUSY = (408, 503, 504, 529)
 _ABOUT_FORMAT = re.compile(r"response.format|json.(schema|object|mode)|requested parameters", re.I)
 
 
@@ -53,7 +55,9 @@ def explain(host: str, status: int, body: object, headers: Mapping[str, str], ke
         return OutageError(f"The account at {host} has no credit left", "Add credit; work then resumes by itself.")
     if (status in (401, 403) and "moderation" not in whole) or (status == 400 and _BAD_KEY.search(whole)):
         remedy = "Check the key, and that `api_key_env` or `api_key_file` in the settings says where it is."
-        return OutageError(f"{host} {'refused the API key' if key else 'wants an API key'} (HTTP {status})", remedy)
+        cause = f"{host} {'refused the API key' if key else 'wants an API key'} (HTTP {status})"
+        # A firewall answers 403 to a text that it takes for an attack.
+        return BreakdownError(cause, remedy, symptom="HTTP 403") if status == 403 else OutageError(cause, remedy)
     if status == 413 or (_OVERFLOW.search(whole) and (status != 429 or "too large" in whole)):
         window = _WINDOW.search(whole)
         return OverflowedError(int(window[1]) if window else 0)
@@ -67,8 +71,13 @@ def explain(host: str, status: int, body: object, headers: Mapping[str, str], ke
         )
     if status in (400, 403, 415, 422):
         return RejectedError(host, complaint)
-    trouble = "is limiting the rate of calls" if status == 429 else "is not working"
-    return OutageError(f"{host} {trouble} (HTTP {status})", "wikid will try again by itself.", _retry_after(headers))
+    remedy, wait = "wikid will try again by itself.", _retry_after(headers)
+    if status == 429:
+        return OutageError(f"{host} is limiting the rate of calls (HTTP 429)", remedy, wait)
+    is_busy = status in _BUSY or wait is not None
+    return BreakdownError(
+        f"{host} is not working (HTTP {status})", remedy, wait, symptom=f"HTTP {status}", is_busy=is_busy
+    )
 
 
 def _message(body: object) -> str:

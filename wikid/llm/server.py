@@ -13,6 +13,7 @@ from wikid.errors import OutageError
 from wikid.llm.completion import Completion, events
 from wikid.llm.keys import api_key
 from wikid.llm.refusals import explain
+from wikid.llm.suspects import BreakdownError
 
 if TYPE_CHECKING:
     import httpx2
@@ -42,7 +43,7 @@ class Server:
                     completion.finish_reason = "length"
                     break
         if completion.finish_reason in ("", "error"):
-            raise OutageError(f"{self.host} broke off its reply", "wikid will try again by itself.")
+            raise self._broken_off()
 
     def embed(self, texts: list[str]) -> object:
         with self._sdk() as client:
@@ -88,10 +89,16 @@ class Server:
             elif time.monotonic() - heard_at > self._endpoint.timeout_seconds and not completion.finish_reason:
                 raise self._silence()
 
-    def _silence(self) -> OutageError:
-        return OutageError(
+    def _broken_off(self) -> BreakdownError:
+        remedy = "wikid will try again by itself."
+        return BreakdownError(f"{self.host} broke off its reply", remedy, symptom="its reply breaks off")
+
+    def _silence(self) -> BreakdownError:
+        return BreakdownError(
             f"{self.host} said nothing for {self._endpoint.timeout_seconds:g} seconds",
             "wikid will try again by itself. For a slow model, raise `timeout_seconds`.",
+            symptom="it says nothing",
+            is_busy=True,
         )
 
     def _check(self, body: object) -> None:
@@ -114,12 +121,15 @@ class Server:
             cause = error.__cause__ if isinstance(error, openai.APIError) else error
             if isinstance(cause, httpx2.ReadTimeout):
                 raise self._silence() from None
+            if isinstance(cause, httpx2.ReadError | httpx2.WriteError | httpx2.RemoteProtocolError):
+                raise self._broken_off() from None
             trouble = "has a certificate that is not trusted" if "CERTIFICATE" in str(cause) else "cannot be reached"
             remedy = "Check that the server is running, and `base_url`. wikid will try again by itself."
             raise OutageError(f"The model server at {self.host} {trouble}", remedy) from None
         except ValueError:
             remedy = "Check `base_url` in the settings: it usually ends in /v1."
-            raise OutageError(f"{self.host} did not answer as an OpenAI-compatible API does", remedy) from None
+            cause_text = f"{self.host} did not answer as an OpenAI-compatible API does"
+            raise BreakdownError(cause_text, remedy, symptom="its reply is garbled") from None
 
     @property
     def _is_loopback(self) -> bool:
