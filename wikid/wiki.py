@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, Self, TypeVar
 
 from wikid.actions import add, init, lookup, merge, parts, retract, split, undo
+from wikid.actions import purge as purging
 from wikid.ask import Answer, Library, ask
 from wikid.claims import Notice
 from wikid.config import VaultConfig
@@ -200,15 +201,23 @@ class Wiki:
 
         return self._compile(self._write(work))
 
-    def forget(self, source: _Name) -> list[str]:
-        """Withdraw the source's claims, and ignore its file from now on."""
+    def forget(self, source: _Name, *, purge: bool = False) -> list[str]:
+        """Withdraw the source's claims, and ignore its file from now on.
+
+        With `purge`, its words also leave the log, the reports and the state folder. That cannot be undone.
+        """
 
         def work(plan: Plan) -> list[str]:
             compiled = {each.origin.path: each for each in self._editor.store.sources() if each.origin.digest}
-            paths = lookup.sources(self._editor, {*plan.entries, *compiled}, source)
+            long_gone = purging.known_paths(self._editor) if purge else ()
+            paths = lookup.sources(self._editor, {*plan.entries, *compiled, *long_gone}, source)
             for path in paths:
                 digest = plan.entries[path].digest if path in plan.entries else ""
-                retract.forget(self._editor, path, digest, plan.compiled.get(path) or compiled.get(path))
+                known = plan.compiled.get(path) or compiled.get(path)
+                if purge:
+                    purging.purge(self._editor, self._source_cache, path, digest, known)
+                else:
+                    retract.forget(self._editor, path, digest, known)
             return paths
 
         return self._then_tidy(work)

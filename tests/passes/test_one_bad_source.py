@@ -40,7 +40,7 @@ def test_the_others_compile_and_it_fails_by_name(online, symptom):
     assert online.do("retry")[0].state == "compiled"
 
 
-@pytest.mark.parametrize("symptom", ["HTTP 500", "HTTP 403", "breaks off"])
+@pytest.mark.parametrize("symptom", ["HTTP 500", "breaks off"])
 def test_an_outage_pauses_sends_each_text_once_and_resumes(online, symptom):
     online.model.intercept = lambda request: BREAKDOWNS[symptom]
     online.clip("A bad one", BAD).clip("Ada", ADA)

@@ -1,7 +1,7 @@
 """A note in `ask/` as questions and answers. The note itself says what has been answered."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wikid.digests import digest
@@ -66,6 +66,14 @@ def answered(text: str, turn: Turn, markdown: str) -> str:
     if turn.start == turn.end:
         block += "\n\n"
     return before + (block.replace("\n", "\r\n") if "\r\n" in text else block) + after
+
+
+def with_answers_replaced(text: str, is_unwanted: Callable[[str], bool], markdown: str) -> str:
+    """But for those that a person changed. The questions stay answered."""
+    for answer in reversed(list(_ANSWER.finditer(text))):
+        if answer["written"] == _fingerprint(answer["text"]) and is_unwanted(answer["text"]):
+            text = answered(text, Turn("", "", False, answer["asked"], *answer.span()), markdown)
+    return text
 
 
 def _paragraphs(typed: str) -> Iterator[str]:

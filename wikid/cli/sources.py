@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from wikid.passes.estimate import Estimate
     from wikid.passes.results import Added, Status
 
+_PURGE_IS_FINAL = "A purge cannot be undone. It also clears all undo history, cached replies and dated lint reports."
+
 
 def describe_estimate(estimate: "Estimate") -> str:
     count = f"{len(estimate.sources)} source{'s' * (len(estimate.sources) != 1)}"
@@ -121,15 +123,23 @@ def retry(sources: tuple[str, ...]) -> None:
 
 @click.command()
 @click.argument("source")
+@click.option("--purge", is_flag=True, help="Also erase its words from the log, reports and caches, for good.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask, in a terminal, before purging.")
 @vault_options
-def forget(source: str) -> None:
+def forget(source: str, purge: bool, yes: bool) -> None:
     """Take SOURCE's claims out of every page, and ignore the file. The file itself stays.
 
     \b
     wikid forget "raw/Old article.md"
+    wikid forget --purge "raw/Bank statement.pdf"
     """
-    for path in open_wiki().forget(source):
-        echo(f"Forgot {path}")
+    wiki = open_wiki()
+    if purge and not yes and sys.stdin.isatty():
+        click.confirm(f"{_PURGE_IS_FINAL} Go ahead?", err=True, abort=True)
+    for path in wiki.forget(source, purge=purge):
+        echo(f"{'Purged' if purge else 'Forgot'} {path}")
+    if purge:
+        echo(f"{_PURGE_IS_FINAL} The source's own file, your backups and the trash are yours to clear.")
 
 
 @click.command()

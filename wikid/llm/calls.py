@@ -55,6 +55,11 @@ class Calls:
 
         self.use(keep)
 
+    def erase_replies(self) -> bool:
+        """Says whether nothing of them is left on disk."""
+        self.use(lambda db: db.run("DELETE FROM replies"))
+        return self.use(Database.erase_remains)
+
     def recall(self, key: str, default: _T) -> _T:
         with suppress(msgspec.DecodeError):
             return self.use(lambda db: db.get(key, type(default), default))

@@ -1,4 +1,4 @@
-"""`wiki/log.md`: one entry an operation, only ever appended to."""
+"""`wiki/log.md`: one entry an operation. Only a purge changes an old one."""
 
 import re
 from datetime import date
@@ -8,7 +8,7 @@ from wikid.pages.housekeeping import own_path
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
-_ENTRY = re.compile(r"^## \[(\d{4}-\d\d-\d\d)\] (\w+) \| (.*)$", re.MULTILINE)
+ENTRY = re.compile(r"^## \\?\[(\d{4}-\d\d-\d\d)\\?\] (\w+) \| (.*)$", re.MULTILINE)
 _MAX_NAMED = 40
 
 
@@ -39,4 +39,4 @@ def blank(context: PageContext) -> str:
 def latest(context: PageContext, count: int) -> list[tuple[str, str, str]]:
     """(date, kind, title as Markdown), newest first."""
     text = context.catalog.read(own_path(context.catalog, "log")) or ""
-    return _ENTRY.findall(text[-50_000:])[::-1][:count]
+    return ENTRY.findall(text[-50_000:])[::-1][:count]

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 
 from wikid import ask, lint
-from wikid.actions import boxes, init, retract, review
+from wikid.actions import boxes, init, purge, retract, review
 from wikid.claims import Notice
 from wikid.errors import EditConflictError, OutageError, ReplyError, VaultError, WikidError
 from wikid.ingest.compiler import Compiler, Outcome
@@ -125,7 +125,9 @@ class Pass:
         editor = self._editor
         editor.refresh()
         plan = make_plan(editor, self._source_cache)
+        purge.withhold_files(editor, plan.entries.values())
         self._index.refresh()
+        purge.clear_state(editor, self._index)
         self._answer_questions()
         self.again_at = self._wake_at
         if editor.config.outbox and lint.is_due(editor):
@@ -135,6 +137,7 @@ class Pass:
         self._editor.refresh()
         retract.catch_up(self._editor)
         self.plan = make_plan(self._editor, self._source_cache)
+        purge.withhold_files(self._editor, self.plan.entries.values())
         return self.plan
 
     def _answer_questions(self) -> None:
@@ -297,5 +300,6 @@ class Pass:
             lint.tidy(editor, list(plan.statuses.values()))
         self._publish_status(plan)
         self._index.refresh()
+        purge.clear_state(editor, self._index)
         outage = None if self._pause.is_paused else self._pause.outage
         return min(filter(None, (plan.wake_at, self._wake_at, outage.until if outage else None)), default=None)

@@ -74,6 +74,13 @@ class Index:
         if self._vectors:
             self._vectors.catch_up()
 
+    def erase_remains(self) -> bool:
+        """Of the files that are no longer indexed. Says whether nothing of them is left on disk."""
+        self._changes.distrust()
+        self._follow_disk()
+        self._db.run("DELETE FROM vectors WHERE key NOT IN (SELECT key FROM signs)")
+        return self._db.erase_remains()
+
     def search(self, query: str, limit: int = 10, scope: Scope = "all") -> list[Hit]:
         """One hit a file, best first, from the vault as it is now."""
         matches = self.find(query, limit, scope)
@@ -167,7 +174,8 @@ class Index:
         sources = self._source_cache.refresh().entries
         if any(entry.problem == "unreadable" for entry in sources.values()):
             self._changes.distrust()
-        wanted = {path: f"{entry.digest} {entry.title}" for path, entry in sources.items() if entry.digest}
+        readable = (entry for entry in sources.values() if entry.digest and not entry.purged)
+        wanted = {entry.path: f"{entry.digest} {entry.title}" for entry in readable}
         folders = tuple(folder + "/" for folder in self._config.source_folders)
         wanted |= {path: version for path, version in self._catalog.digests().items() if not path.startswith(folders)}
         known = dict(self._db.run("SELECT path, version FROM files"))

@@ -12,7 +12,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from wikid.claims import Document
+from wikid.claims import Decision, Document
 from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import HeldError, SourceError
@@ -43,6 +43,7 @@ class Entry(Struct, frozen=True, array_like=True):
     problem: Literal["", "held", "failed", "unreadable"] = ""
     detail: str = ""  # the problem's cause and remedy, or a warning
     attachments: tuple[str, ...] = ()
+    purged: bool = False  # nothing of its text is kept but the digest
 
 
 @dataclass
@@ -64,11 +65,13 @@ class SourceCache:
         found = scan_sources(self._config)
         known = self.entries()
         listing = SourceListing(unseen=found.unseen)
+        is_purged = self._purged()
 
         def take(path: str, signature: _Signature, stats: list[os.stat_result], read: Callable[[], Document]) -> None:
             entry = known.pop(path, None)
-            if entry is None or entry.signature != signature or entry.problem == "unreadable":
-                entry = self._read(_blank_entry(path, signature, stats), read, entry)
+            is_current = entry and (entry.signature, entry.purged) == (signature, is_purged(entry))
+            if entry is None or not is_current or entry.problem == "unreadable":
+                entry = self._read(_blank_entry(path, signature, stats), read, entry, is_purged)
             listing.entries[path] = entry
 
         def take_file(path: str) -> None:
@@ -89,8 +92,8 @@ class SourceCache:
         for folder, files in found.repositories.items():
             read = partial(repository.read, self._config.root / folder, list(files))
             take(folder, _joint_signature(files), list(files.values()), read)
-        for path in known:
-            if not listing.hides(path) or listing.unseen.get(path) == EXCLUDED:
+        for path, entry in known.items():
+            if not listing.hides(path) or listing.unseen.get(path) == EXCLUDED or is_purged(entry):
                 self.drop(path)
         listing.entries = dict(sorted(listing.entries.items()))
         return listing
@@ -121,7 +124,15 @@ class SourceCache:
             self._db.run("DELETE FROM shelf WHERE path = ?", path)
             self._db.run("DELETE FROM documents WHERE path = ?", path)
 
-    def _read(self, entry: Entry, read: Callable[[], Document], earlier: Entry | None) -> Entry:
+    def _purged(self) -> Callable[[Entry], bool]:
+        """A purged file is known by its name or its digest, as a forgotten one is."""
+        purges = [each for each in self._db.get("decisions", list[Decision], []) if each.detail.purge]
+        names = {name for each in purges for name in (*each.about, *each.detail.digests)}
+        return lambda entry: entry.path in names or entry.digest[:8] in names
+
+    def _read(
+        self, entry: Entry, read: Callable[[], Document], earlier: Entry | None, is_purged: Callable[[Entry], bool]
+    ) -> Entry:
         document = None
         try:
             document = read()
@@ -136,6 +147,9 @@ class SourceCache:
             _log.warning("%s: %s", entry.path, detail)
             attachments = earlier.attachments if earlier else ()
             entry = msgspec.structs.replace(entry, problem="unreadable", detail=detail, attachments=attachments)
+        if is_purged(entry):
+            entry = msgspec.structs.replace(entry, title="", url="", focus="", detail="", purged=True)
+            document = None
         blob = document and zlib.compress(msgspec.msgpack.encode(document), 1)
         with self._db.transaction():
             self._db.run("INSERT OR REPLACE INTO shelf VALUES (?, ?)", entry.path, msgspec.msgpack.encode(entry))

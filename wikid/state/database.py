@@ -14,6 +14,7 @@ from wikid.errors import VaultError
 
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
+_BUSY_SECONDS, _READER_SECONDS = 600, 5
 _SETTINGS_TABLE = "CREATE TABLE IF NOT EXISTS kv (key TEXT PRIMARY KEY, value BLOB NOT NULL)"
 
 
@@ -55,7 +56,9 @@ class Database:
             self.start_afresh()
 
     def _open(self) -> None:
-        self._connection = sqlite3.connect(self.file, timeout=600, isolation_level=None, check_same_thread=False)
+        self._connection = sqlite3.connect(
+            self.file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
         self.run("PRAGMA synchronous = NORMAL")
         self.run("PRAGMA cache_size = -16000")  # KiB; with the default, a first scan keeps spilling to the log
         if self.value("PRAGMA user_version") != len(self._migrations):
@@ -82,6 +85,16 @@ class Database:
         self.close()
         _set_aside(self.file)
         self._open()
+
+    def erase_remains(self) -> bool:
+        """Leave nothing of deleted rows in the files. False if a reader keeps the old log from being emptied."""
+        for table in self.column("SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE % USING fts5%'"):
+            self.run(f"INSERT INTO {table} ({table}) VALUES ('rebuild')")
+        self.run("VACUUM")
+        self.run(f"PRAGMA busy_timeout = {_READER_SECONDS * 1000}")
+        is_busy = self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.run(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")
+        return not is_busy
 
     def close(self) -> None:
         self._connection.close()

@@ -97,6 +97,12 @@ class Catalog:
         if "resolver" in self.__dict__:
             self.resolver.add(path)
 
+    def withhold(self, path: str) -> bool:
+        """Keep none of a note's words, until it changes. Says whether any were kept."""
+        blank = msgspec.msgpack.encode(parse_note(path, ""))
+        self.db.run("DELETE FROM link_names WHERE path = ?", path)
+        return self.db.run("UPDATE notes SET note = ? WHERE path = ? AND note != ?", blank, path, blank).rowcount > 0
+
     def stamp(self, path: str, signature: Signature) -> None:
         self.db.run("UPDATE notes SET size = ?, mtime = ? WHERE path = ?", *signature, path)
 

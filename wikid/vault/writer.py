@@ -247,6 +247,9 @@ class Writer:
     def drop(self, history: History) -> None:
         self._db.run("DELETE FROM operations WHERE id = ?", history.id)
 
+    def forget_history(self) -> None:
+        self._db.run("DELETE FROM operations")
+
 
 def _matters_to_undo(path: str) -> bool:
     return not layout.is_housekeeping(path) or path.startswith("wiki/decisions")

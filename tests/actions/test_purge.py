@@ -1,0 +1,107 @@
+"""After `wikid forget --purge`, a source's words are in its own file and nowhere else."""
+
+import sqlite3
+import zlib
+from contextlib import closing, suppress
+
+import pytest
+from desk import ADA, ADA_PAGE, ENGINE, Desk
+
+from wikid import Wiki, WikidError
+from wikid.actions import purge
+
+SECRET = (
+    "Zorblax Quuxington was an English spymaster. Zorblax Quuxington hid the vermilion ledger from Ada Lovelace. "
+    "Zorblax Quuxington paid for the Analytical Engine with xanthic gold. "
+    "Ada Lovelace wrote notes on the Analytical Engine in 1897."
+)
+WORDS = ("zorblax", "quuxington", "spymast", "vermilion", "xanthic", "kryptonym", "in 1897")
+RAW = "raw/Diary.md"
+
+
+def state_dir(desk):
+    return Wiki(desk.root)._config.state_dir
+
+
+def holding(desk):
+    """The files with any of the words, as bytes on disk or in a compressed row."""
+    files = [file for folder in (desk.root, state_dir(desk)) for file in folder.rglob("*") if file.is_file()]
+    contents = {file: str(file).encode() + file.read_bytes() for file in files}
+    for file in state_dir(desk).glob("*.db"):
+        with closing(sqlite3.connect(file)) as db:
+            for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+                for value in (value for row in db.execute(f"SELECT * FROM {table}") for value in row):
+                    with suppress(zlib.error, TypeError):
+                        contents[file] += zlib.decompress(value)
+    return sorted(file.name for file, held in contents.items() if any(word.encode() in held.lower() for word in WORDS))
+
+
+def fill(desk):
+    desk.clip("Ada", ADA).clip("Engine", ENGINE).run()
+    desk.clip("Diary", SECRET, title="Kryptonym diary").run().do("lint")
+    (state_dir(desk) / "wikid.log").write_text("Added to your wiki: Kryptonym diary\n")
+    assert {"log.md", "state.db", "search.db", "Ada Lovelace.md"} <= set(holding(desk))
+    return desk
+
+
+def test_its_words_are_left_only_in_its_file(online):
+    before = fill(online).read(RAW)
+    online.edit("wiki/log.md", f"- Source: `{RAW}`\n", f"- Source: `{RAW}`\n- My own remark.\n")
+    done = online.cli("forget", "--purge", "Diary")
+    assert (done.returncode, "cannot be undone" in done.stdout) == (0, True)
+    assert (holding(online), online.read(RAW)) == (["Diary.md"], before)
+    log = online.read("wiki/log.md")
+    assert "- My own remark.\n" in log and "ingest | Engine\n- Source: `raw/Engine.md`" in log
+    assert "English mathematician" in online.shown(ADA_PAGE)
+    with pytest.raises(WikidError, match="nothing to undo"):
+        online.do("undo")
+
+    online.move(RAW, "raw/Moved.md")
+    assert holding(online.run()) == ["Moved.md"]
+    online.drop_state()
+    assert online.run().do("search", "vermilion") == []
+    assert holding(online) == ["Moved.md"]
+
+
+@pytest.mark.parametrize("how", ["deleted", "forgotten"])
+def test_a_source_that_went_earlier_can_be_purged(offline, how):
+    fill(offline).remove(RAW) if how == "deleted" else fill(offline).do("forget", RAW)
+    offline.run().do("forget", "Diary", purge=True)
+    assert holding(offline) == ["Diary.md"] * (how == "forgotten")
+    assert offline.broken() == []
+
+
+def test_answers_go_and_what_a_person_wrote_stays_and_is_named(offline, caplog):
+    fill(offline).write("ask/Gold.md", "Who paid for the Analytical Engine?\n")
+    offline.run().do("ask", "Who paid for the Analytical Engine?", format="marp")
+    assert "xanthic" in offline.read("ask/Gold.md")
+    mine = "I doubt that Zorblax Quuxington hid the vermilion ledger from Ada Lovelace."
+    offline.add_inside(ADA_PAGE, mine)
+    offline.do("forget", RAW, purge=True)
+    assert [name for name in holding(offline) if not name.endswith(".db")] == ["Ada Lovelace.md", "Diary.md"]
+    assert mine in offline.read(ADA_PAGE)
+    assert [record.args[0] for record in caplog.records if "still has words" in record.msg] == [ADA_PAGE]
+    assert offline.run().read("ask/Gold.md").count("was purged") == 1
+
+
+def test_a_purge_that_was_stopped_half_way_is_finished_by_the_next_pass(offline, monkeypatch):
+    fill(offline)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(purge, "clear_state", lambda *_: 1 / 0)
+        offline.do("forget", RAW, purge=True)
+    assert "state.db" in holding(offline)
+    assert holding(offline.run()) == ["Diary.md"]
+
+
+def test_another_machine_clears_its_own_state(offline, monkeypatch, tmp_path):
+    fill(offline)
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setenv("WIKID_STATE_DIR", str(tmp_path / "laptop"))
+        Desk(offline.root).run().do("forget", RAW, purge=True)
+    assert holding(offline.run()) == ["Diary.md"]
+
+
+def test_retry_compiles_it_again(offline):
+    fill(offline).do("forget", RAW, purge=True)
+    assert offline.do("retry", RAW)[0].state == "compiled"
+    assert offline.do("search", "vermilion", scope="sources")[0].path == RAW
