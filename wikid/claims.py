@@ -208,6 +208,7 @@ class Detail(Record, frozen=True):
     sources: tuple[str, ...] = ()  # ids of the sources that a split takes from a page
     claims: tuple[str, ...] = ()  # refs of the claims of a section that was split off
     shared: tuple[str, ...] = ()  # those of them that stay on the old page too
+    sketch: tuple[str, ...] = ()  # of a forgotten source, to tell an edit of it from another text under its name
     purge: str = ""  # names the purge of a forgotten source: none of its words may be kept
 
 

@@ -25,6 +25,10 @@ class EditConflictError(VaultError):
     """A person saved a note while an operation was being prepared. Nothing was written."""
 
 
+class StandbyError(VaultError):
+    """This installation must not write for now: another one does, or git is in the middle of something."""
+
+
 class SourceError(WikidError):
     """One source failed. The others go on."""
 

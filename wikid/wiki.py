@@ -18,7 +18,7 @@ from wikid.lint import LintResult, run_on_notes
 from wikid.lint import run as run_lint
 from wikid.llm.client import Model
 from wikid.pages.editor import Editor
-from wikid.passes import backlog, requests
+from wikid.passes import absences, backlog, requests
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.estimate import Estimate, estimate
 from wikid.passes.pause import PauseState
@@ -254,7 +254,28 @@ class Wiki:
         self._then_tidy(lambda _: PauseState(self._db, self._config.settings).pause(True))
 
     def resume(self) -> None:
-        self._then_tidy(lambda _: PauseState(self._db, self._config.settings).pause(False))
+        """Carry on after `pause`. Otherwise, go ahead although many files are missing or git is on no branch."""
+        pause = PauseState(self._db, self._config.settings)
+        if not pause.is_paused:
+            self._editor.standby.allow_this_commit()
+
+        def work(plan: Plan) -> None:
+            absences.confirm(self._editor.store, () if pause.is_paused else plan.absences.in_question)
+            pause.pause(False)
+
+        self._then_tidy(work)
+
+    def take_over(self) -> list[str]:
+        """Make this installation the vault's writer. Returns the sources whose files it lacks, and keeps."""
+        check_vault(self._editor)
+        if why := self._config.settings.why_read_only:
+            raise VaultError(f"The vault is read-only: {why}", f"To write to it, change {self._config.config_file}.")
+        if not self._editor.standby.why_read_only:
+            return []
+        lacking = self._safely(self._plan).absences.sources
+        self._editor.standby.tenure.take_over(source.id for source in lacking)
+        self._pass(only=())
+        return sorted(source.origin.path for source in lacking)
 
     def _then_tidy(self, work: Callable[[Plan], _T]) -> _T:
         """A pass that compiles nothing brings status.md up to date, which also wakes a daemon."""
@@ -315,7 +336,7 @@ class Wiki:
             )
 
     def lint(self, *, report: bool = True, no_report: bool = False, fix: bool = False) -> LintResult:
-        report = report and not (no_report or self._config.settings.why_read_only)
+        report = report and not (no_report or self._editor.is_read_only)
 
         def work(plan: Plan) -> LintResult:
             return run_lint(self._editor, list(plan.statuses.values()), report=report, fix=fix, model=self._model)

@@ -215,6 +215,7 @@ def test_losing_the_state_changes_no_filed_answer(lazy, open_library):
     lazy.close()
     shutil.rmtree(lazy.editor.config.state_dir)
     fresh = open_library({}, settings=lazy.read("wikid.toml"))
+    fresh.editor.standby.tenure.take_over(())  # no pass has run, so no note names the writer
     before = fresh.snapshot()
     fresh.settle()
     assert answer_notes(fresh.parts, fresh.model) == ([], None)

@@ -1,6 +1,7 @@
 """A clip becomes cited, linked pages."""
 
 import json
+import shutil
 
 import fake_compiler
 import pytest
@@ -237,6 +238,7 @@ def test_a_large_wiki_gets_a_short_index_and_prompts_no_larger(online, tmp_path)
     small = [len(call.prompt) for call in online.calls()]
     online.remove("raw/Ada.md")
     online.run().drop_state()
+    shutil.rmtree(online.root / "wiki/withdrawn")
     for number in range(1200):
         online.write(f"wiki/concepts/Topic {number}.md", f"Topic {number} is a matter of some interest.")
     online.model.requests.clear()

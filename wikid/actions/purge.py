@@ -15,7 +15,7 @@ from wikid.knowledge import credit
 from wikid.knowledge.store import Source
 from wikid.lint.memory import REPORT
 from wikid.llm.calls import Calls
-from wikid.pages import housekeeping, log_erasure
+from wikid.pages import housekeeping, log_erasure, losses, withdrawal
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source as source_page
 from wikid.pages.managed_note import ManagedNote
@@ -44,10 +44,13 @@ def purge(editor: Editor, source_cache: SourceCache, path: str, digest: str, sou
     source = source or next((each for each in editor.store.sources() if each.origin.path == path), None)
     paths = {path, source.origin.path} if source else {path}
     with editor.change("purge") as op:
+        op.keeps_losses = False
         _record(editor, op, path, digest, source)
         if source:
             source_page.withdraw(editor, op, source.page)
         editor.settle(op)
+        for source_id in _ids_of(editor, paths, digest, source):
+            losses.erase(editor, op, source_id)
         _clear_answers(editor, op, paths)
         _clear_reports(editor, op)
         log_erasure.erase(editor, op, paths, [credit.short_title(source.origin)] if source else [])
@@ -55,6 +58,13 @@ def purge(editor: Editor, source_cache: SourceCache, path: str, digest: str, sou
         _log.warning("%s still has words of that source, and is not wikid's to change. Remove them yourself.", note)
     if (editor.config.root / ".git").exists():
         _log.warning("The history of git still has the pages as they were.")
+
+
+def _ids_of(editor: Editor, paths: Collection[str], digest: str, source: Source | None) -> set[str]:
+    """It may have been withdrawn already."""
+    kept = ((each.source_id, each.origin) for each in withdrawal.load_all(editor))
+    found = {source_id for source_id, origin in kept if origin and (origin.path in paths or origin.digest == digest)}
+    return found | {source.id} if source else found
 
 
 def _sentences(editor: Editor, source_cache: SourceCache, path: str, source: Source | None) -> set[str]:
@@ -94,7 +104,7 @@ def _clear_reports(editor: Editor, op: Operation) -> None:
     status = housekeeping.own_path(editor.catalog, "status")
     for note in (*_generated_in(editor, layout.REPORTS), status):
         if editor.ledger(note) and note in (status, REPORT):
-            housekeeping.publish(editor, op, note, [])
+            housekeeping.publish(editor, op, note, [], rows=editor.standby.tenure.rows if note == status else ())
         else:
             housekeeping.withdraw(editor, op, note)
 

@@ -4,23 +4,19 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from wikid.actions import split
+from wikid.actions import reinstate, split
+from wikid.actions.vanished import Aftermath, absent_pages
 from wikid.claims import Decision, Detail, Subject, naming_digest
 from wikid.ingest import earn
 from wikid.knowledge import credit, identity
 from wikid.knowledge.store import Source
-from wikid.pages import compiled
-from wikid.pages.article import record_of
-from wikid.pages.context import PageContext, decode_ledger
+from wikid.pages import compiled, losses, withdrawal
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source as source_page
-from wikid.pages.ledger import Ledger
-from wikid.pages.managed_note import ManagedNote
 from wikid.sources.cache import Entry, SourceCache
 from wikid.text.words import name_key
-from wikid.vault import layout, markup
+from wikid.vault import markup
 from wikid.vault.writer import Operation
-from wikid.walk import within
 
 
 def withdraw(editor: Editor, source: Source) -> None:
@@ -34,7 +30,8 @@ def forget(editor: Editor, path: str, digest: str, source: Source | None) -> Non
         digests = {
             each[:8] for each in (digest, *((source.origin.digest, *source.origin.earlier) if source else ())) if each
         }
-        editor.decide(op, Decision("forget", (path,), Detail(tuple(sorted(digests)))))
+        detail = Detail(tuple(sorted(digests)), sketch=source.origin.sketch if source else ())
+        editor.decide(op, Decision("forget", (path,), detail))
         if source:
             source_page.withdraw(editor, op, source.page)
 
@@ -52,57 +49,29 @@ def follow_moves(editor: Editor, source_cache: SourceCache, moved: Iterable[tupl
                 source_page.render(editor, op, source.page, replace(whole, origin=origin))
 
 
-def catch_up(editor: Editor) -> None:
-    """Act on pages that were edited, moved, deleted or restored since the last look."""
+def catch_up(editor: Editor, source_cache: SourceCache) -> list[str]:
+    """Act on pages that were edited, moved, deleted or restored since the last look.
+
+    Returns the titles of the sources that left the wiki with their pages.
+    """
     store = editor.store
     restored = [each for each in store.decided("forget", "deleted") if store.page_with_id(each.detail.page)]
-    if not (store.stale or restored or store.reversed_decisions or any(split.missing_pages(store))):
-        return
+    is_due = store.stale or restored or store.reversed_decisions or reinstate.returned(editor)
+    if not (is_due or any(split.missing_pages(store))):
+        return []
     with editor.change("edit") as op:
-        for path, blob in store.stale.vanished():
-            if ledger := decode_ledger(blob):
-                _follow_vanished(editor, op, path, ledger)
+        aftermath = Aftermath(editor, op, source_cache)
+        aftermath.follow(absent_pages(editor))
         editor.reverse(op, restored)
         editor.sync()
-        for decision in store.reversed_decisions:
+        for source_id in reinstate.returned(editor):
+            reinstate.restore_pages(editor, op, withdrawal.load(editor, source_id))
+        for decision in (*store.reversed_decisions, *(Decision("deleted", (name,)) for name in aftermath.homeless)):
             revive(editor, op, decision)
         split.make_missing_pages(editor, op)
+        losses.keep(editor, op, aftermath.lost)
         store.stale.clear_vanished()
-
-
-def _follow_vanished(editor: Editor, op: Operation, path: str, ledger: Ledger) -> None:
-    origin, record = compiled.bare_origin(ledger), record_of(ledger)
-    if editor.store.page_with_id(ledger.id) or not (origin or record):
-        return
-    if moved_out := _outside_wiki(editor, ledger):
-        # It is the person's own note now. A source's claims need a page that wikid may write, so they get a copy.
-        if origin and path not in editor.catalog:
-            op.write(path, moved_out)
-    elif not (editor.config.root / path).parent.is_dir():
-        # A missing folder is never a deletion: its sources are compiled again, and its pages made again.
-        if record:
-            revive(editor, op, Decision("deleted", (record.name,)))
-    elif record:
-        subjects = editor.store.subjects_keyed([name_key(record.name)])
-        names = {name for _, subject, page in subjects if page is None for name in subject.aliases}
-        if not record.guest and subjects:
-            editor.decide(op, Decision("deleted", (record.name,), Detail(names=tuple(sorted(names)), page=ledger.id)))
-            op.kind, op.title = "delete", record.name
-    elif origin and origin.digest:
-        digests = tuple(each[:8] for each in (origin.digest, *origin.earlier))
-        editor.decide(op, Decision("forget", (origin.path,), Detail(digests, page=ledger.id)))
-        op.kind, op.title = "forget", origin.path
-
-
-def _outside_wiki(context: PageContext, ledger: Ledger) -> str | None:
-    catalog = context.catalog
-    for path in catalog.paths():
-        if not within(path, layout.WIKI) and not context.config.is_source(path):
-            note = catalog.note(path)
-            managed = ManagedNote(catalog.read(path)) if note and note.generated else None
-            if managed and managed.ledger and managed.ledger.id == ledger.id:
-                return managed.text
-    return None
+    return aftermath.forgotten
 
 
 def revive(editor: Editor, op: Operation, reversed_decision: Decision) -> None:

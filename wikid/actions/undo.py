@@ -24,6 +24,7 @@ def undo(editor: Editor, *, batch: bool = False) -> list[str]:
         undone = [f"{history.kind}: {history.title}" for history in histories]
         with editor.change("undo", "; ".join(undone[:5]) + ("…" if undone[5:] else "")) as op:
             op.undoable = False
+            op.keeps_losses = any(history.kind == "restore" for history in histories)
             for history in histories:
                 _reverse(editor, op, history)
                 editor.writer.drop(history)
@@ -57,7 +58,7 @@ def _reverse(editor: Editor, op: Operation, history: History) -> None:
             housekeeping.withdraw(editor, op, path)
         _hold(editor, op, history, old, new)
     # Prose stands only where its claims do, so they come back first.
-    for path, kind, earlier in sorted(restored, key=lambda each: each[1] not in ("source", "part")):
+    for path, kind, earlier in sorted(restored, key=lambda each: (each[1] != "part", each[1] != "source")):
         editor.sync()
         if path in editor.catalog:
             KINDS[kind].restore(editor, op, path, earlier)
@@ -67,7 +68,7 @@ def _reverse(editor: Editor, op: Operation, history: History) -> None:
 def _hold(editor: Editor, op: Operation, history: History, old: Ledger | None, new: Ledger | None) -> None:
     """Or the next pass would do it all again."""
     was, now = bare_origin(old), bare_origin(new)
-    if history.kind == "ingest" and now and now != was:
+    if history.kind in ("ingest", "restore") and now and now != was:
         editor.decide(op, Decision("held", (now.path,), Detail((now.digest[:8],))))
     elif history.kind == "retract" and was and not (now and now.digest):
         editor.decide(op, Decision("held", (was.path,), Detail((was.digest[:8],))))

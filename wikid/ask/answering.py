@@ -94,7 +94,7 @@ def draft(
 
 def _save(editor: Editor, content: Content, notes: list[str], tries: int = _TRIES) -> str | None:
     config = editor.config
-    if config.settings.why_read_only:
+    if editor.is_read_only:
         if config.outbox is None or not content.statements:
             return None
         file = filing.outbox_file(config.outbox, content.question, content.format)

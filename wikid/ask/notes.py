@@ -11,7 +11,7 @@ from wikid.ask.answering import MAX_QUESTION, draft
 from wikid.ask.gather import Library
 from wikid.claims import Notice
 from wikid.config import VaultConfig
-from wikid.errors import EditConflictError, OutageError, VaultError
+from wikid.errors import EditConflictError, OutageError, StandbyError, VaultError
 from wikid.llm.client import Model
 from wikid.pages.answer_content import Content
 from wikid.pages.answer_text import Markdown
@@ -53,6 +53,8 @@ def answer_notes(library: Library, model: Model | None) -> tuple[list[Notice], f
                 notices.append(Notice(editor.labels("ask_ready"), answer.title_of(turn.question)))
         except EditConflictError:
             waits.append(time.time() + config.settings.watch.settle_seconds)
+        except StandbyError:
+            raise
         except OutageError:
             if not notices:
                 raise
@@ -121,7 +123,7 @@ def review_answers(editor: Editor, source_cache: SourceCache) -> None:
     store = editor.store
     filed = {path: answer.content_of(editor.ledger(path)) for path in store.paths("answer")}
     quoted = {path: [each for each in content.evidence if not each.claim] for path, content in filed.items() if content}
-    if editor.config.settings.why_read_only or not any(quoted.values()):
+    if not any(quoted.values()) or editor.is_read_only:
         return
     source_cache.refresh()
     standing = answer.Standing(editor)

@@ -86,9 +86,23 @@ def pause() -> None:
 @click.command()
 @vault_options
 def resume() -> None:
-    """Carry on compiling."""
+    """Carry on compiling, after `wikid pause` or when wikid asks whether to."""
     open_wiki().resume()
     echo("Resumed.")
+
+
+@click.command("take-over")
+@vault_options
+def take_over() -> None:
+    """Write a synced or restored vault from this machine. The others then only read it."""
+    config = load_site()
+    if not config.config_file.exists():
+        echo(
+            f"There is no {config.config_file} here, so the defaults apply: no model, and the usual folders.", err=True
+        )
+    for path in open_wiki().take_over():
+        echo(f"{path} is not on this machine. Its claims stay.")
+    echo("This machine writes the vault now.")
 
 
 @click.command()
@@ -131,4 +145,4 @@ def mcp() -> None:
     serve(open_wiki())
 
 
-COMMANDS = [init, run, pause, resume, doctor, service, mcp]
+COMMANDS = [init, run, pause, resume, take_over, doctor, service, mcp]

@@ -54,7 +54,9 @@ class Compiler:
     def draft(self, job: Job, ahead: Sequence[Job] = ()) -> CompiledSource:
         schema = Schema.read(self._editor.config)
         others = [self._extraction(schema, other) for other in ahead] if self._model else []
-        return self._extraction(schema, job).compiled(others)
+        draft = self._extraction(schema, job).compiled(others)
+        # A page whose note of claims is missing cannot be read, but citations still name its id.
+        return replace(draft, id=job.source.id) if job.source else draft
 
     def preview(self, job: Job, draft: CompiledSource) -> Outcome:
         """What `commit` would do, and what comparing the source would then find."""

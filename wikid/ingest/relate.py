@@ -1,6 +1,7 @@
 """What code is sure of between new claims and earlier ones: the same words, but for a figure or a negation."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -24,15 +25,28 @@ class _Pair(NamedTuple):
 
 
 def relate(store: Store, source: CompiledSource) -> CompiledSource:
+    """Its claims that are new, to those of all other sources."""
+    judged = {cited.versioned_ref for cited in store.claims_from(source.id)}
+    return _related(source, _shortlist(store, source, judged))
+
+
+def relate_to(store: Store, source: CompiledSource, other_ids: Collection[str]) -> CompiledSource:
+    """All its claims, to those of sources that it has not met."""
+    known = {(each.one.claim.id, each.other.ref) for each in store.relations(store.claims_from(source.id))}
+    pairs = (pair for pair in _shortlist(store, source, set()) if pair.earlier.source.id in other_ids)
+    return _related(source, [pair for pair in pairs if (pair.claim.id, pair.earlier.ref) not in known])
+
+
+def _related(source: CompiledSource, pairs: list[_Pair]) -> CompiledSource:
     found: dict[str, list[Relation]] = defaultdict(list)
-    for pair in _shortlist(store, source):
+    for pair in pairs:
         if kind := certain(*pair.sides):
             found[pair.claim.id].append(Relation(kind, pair.earlier.ref, pair.claim.pin + pair.earlier.claim.pin))
     claims = (replace(claim, relations=(*claim.relations, *found[claim.id])) for claim in source.claims)
     return replace(source, claims=tuple(claims))
 
 
-def _shortlist(store: Store, source: CompiledSource) -> list[_Pair]:
+def _shortlist(store: Store, source: CompiledSource, judged: set[str]) -> list[_Pair]:
     """For each new fact, the most alike facts that other sources give about the same subject."""
     about: dict[str, list[StoredClaim]] = {}
     for subject in source.subjects:
@@ -41,7 +55,6 @@ def _shortlist(store: Store, source: CompiledSource) -> list[_Pair]:
             c for c in earlier if c.source.id != source.id and c.claim.kind == "fact" and c.claim.text
         ]
     words = {cited.ref: terms(cited.claim.text) for earlier in about.values() for cited in earlier}
-    judged = {cited.versioned_ref for cited in store.claims_from(source.id)}
     pairs = []
     for claim in source.claims:
         if claim.kind != "fact" or f"{source.id}/{claim.id}@{claim.pin}" in judged:

@@ -1,12 +1,28 @@
 """Which page depends on which claim, and so which pages may no longer be right."""
 
+import time
+import zlib
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from wikid.state.database import Database
 
 RECIPE = "recipe:"  # before the digest of the model, schema and language that wrote a page
 _PAGES_OF_CLAIM = "SELECT DISTINCT page FROM mentions JOIN subjects USING (source, name) WHERE ref = ?"
 _RELATED = "SELECT other FROM relations WHERE ref = ?1 UNION SELECT ref FROM relations WHERE other = ?1"
+
+
+class Vanished(NamedTuple):
+    """A page that went without wikid's doing, as it last was."""
+
+    path: str
+    ledger: bytes
+    text: str
+    since: float
+
+
+def _unpacked(text: bytes | None) -> str:
+    return zlib.decompress(text).decode("utf-8", "surrogateescape") if text else ""
 
 
 class StalePages:
@@ -55,17 +71,26 @@ class StalePages:
         self._db.run("DELETE FROM dirty")
         return paths
 
-    def clear_kind(self, kind: str) -> None:
-        self._db.run("DELETE FROM dirty WHERE path IN (SELECT path FROM ledgers WHERE kind = ?)", kind)
+    def clear_kind(self, *kinds: str) -> None:
+        query = "DELETE FROM dirty WHERE (SELECT kind FROM ledgers WHERE ledgers.path = dirty.path) = ?"
+        self._db.run_many(query, ((kind,) for kind in kinds))
 
     def note_vanished(self, page_id: str, path: str, ledger: bytes) -> None:
-        self._db.run("INSERT OR REPLACE INTO vanished VALUES (?, ?, ?)", page_id, path, ledger)
+        last_text = "(SELECT text FROM page_texts WHERE path = ?2)"
+        query = f"INSERT OR REPLACE INTO vanished VALUES (?1, ?2, ?3, {last_text}, ?4)"
+        self._db.run(query, page_id, path, ledger, time.time())
 
-    def vanished(self) -> list[tuple[str, bytes]]:
-        """The path and last ledger of each page that went without wikid's doing."""
+    def vanished(self) -> list[Vanished]:
         own = self._db.get("own deletions", list[str], [])
-        rows = self._db.run("SELECT path, ledger FROM vanished ORDER BY path")
-        return [(path, ledger) for path, ledger in rows if path not in own]
+        rows = self._db.run("SELECT path, ledger, text, since FROM vanished ORDER BY path")
+        return [Vanished(path, ledger, _unpacked(text), since) for path, ledger, text, since in rows if path not in own]
+
+    def keep_text(self, path: str, text: str | None) -> None:
+        if text is None:
+            self._db.run("DELETE FROM page_texts WHERE path = ?", path)
+        else:
+            packed = zlib.compress(text.encode("utf-8", "surrogateescape"), 1)
+            self._db.run("INSERT OR REPLACE INTO page_texts VALUES (?, ?)", path, packed)
 
     def clear_vanished(self) -> None:
         self._db.run("DELETE FROM vanished")

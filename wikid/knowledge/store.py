@@ -102,19 +102,30 @@ class Store:
 
     def page_with_id(self, page_id: str) -> str | None:
         """Of a page and its copies, the one that counts."""
-        query = "SELECT path FROM ledgers WHERE id = ? AND id != '' ORDER BY length(path), path"
+        query = "SELECT path FROM ledgers WHERE id = ? AND id != '' ORDER BY is_copy, path"
         found: str | None = self.db.value(query, page_id)
         return found
 
+    def notes_with_id(self, page_id: str) -> dict[str, bool]:
+        """A page and its copies, each with whether it is a copy."""
+        rows = self.db.run("SELECT path, is_copy FROM ledgers WHERE id = ?", page_id)
+        return {path: bool(is_copy) for path, is_copy in rows}
+
+    def is_copy(self, path: str) -> bool:
+        return bool(self.db.value("SELECT is_copy FROM ledgers WHERE path = ?", path))
+
+    def copies_of(self, path: str) -> list[str]:
+        query = "SELECT path FROM ledgers WHERE is_copy AND id = (SELECT id FROM ledgers WHERE path = ?) ORDER BY path"
+        return self.db.column(query, path)
+
     def due(self) -> list[str]:
         """The pages that wait for the writer, those with most claims first."""
-        query = """SELECT path FROM ledgers WHERE pending ORDER BY
+        query = """SELECT path FROM ledgers WHERE pending AND NOT is_copy ORDER BY
             (SELECT COUNT(*) FROM subjects JOIN mentions USING (source, name) WHERE page = path)
             + (SELECT COUNT(*) FROM claims WHERE source = ledgers.id) / 3 DESC, path"""
-        return [path for path in self.db.column(query) if not self._is_copy(path)]
-
-    def _is_copy(self, path: str) -> bool:
-        return self.page_with_id(self.db.value("SELECT id FROM ledgers WHERE path = ?", path)) != path
+        return [
+            path for path in self.db.column(query) if (source := self.source_on(path)) is None or source.origin.digest
+        ]
 
     def listed(self) -> list[Listed]:
         """Every page in wiki/, whoever wrote it."""
@@ -148,6 +159,11 @@ class Store:
     def source(self, source_id: str) -> Source | None:
         rows = self.db.run("SELECT page, origin FROM sources WHERE id = ?", source_id).fetchall()
         return Source(source_id, rows[0][0], _decode_origin(rows[0][1])) if rows else None
+
+    def is_standing(self, source_id: str) -> bool:
+        """Whether the source's claims are in the wiki."""
+        source = self.source(source_id)
+        return source is not None and bool(source.origin.digest)
 
     def source_on(self, page: str) -> Source | None:
         """The source of a source page, or of a page for one of its parts."""

@@ -20,7 +20,14 @@ class Update:
         self._changed_keys: set[str] = set()
 
     def ledger(self, path: str, page_id: str, kind: str, ledger: bytes, *, due: bool) -> None:
-        self._db.run("INSERT OR REPLACE INTO ledgers VALUES (?, ?, ?, ?, ?)", path, page_id, kind, due, ledger)
+        was_a_copy = "COALESCE((SELECT is_copy FROM ledgers WHERE path = ?1 AND id = ?2), 0)"
+        query = f"INSERT OR REPLACE INTO ledgers VALUES (?1, ?2, ?3, ?4, ?5, {was_a_copy})"
+        self._db.run(query, path, page_id, kind, due, ledger)
+        self._stale.mark(path)
+
+    def original(self, page_id: str, path: str) -> None:
+        """The other notes with this id are copies."""
+        self._db.run("UPDATE ledgers SET is_copy = path != ? WHERE id = ?", path, page_id)
         self._stale.mark(path)
 
     def no_ledger(self, path: str) -> None:

@@ -35,6 +35,10 @@ def note_run(context: PageContext) -> None:
         context.store.db.put(_PAGES_CHANGED, 0)
 
 
+def forget_changes(context: PageContext) -> None:
+    context.store.db.put(_PAGES_CHANGED, 0)
+
+
 def shows_what_is_gone(context: PageContext) -> bool:
     catalog, store = context.catalog, context.store
     for path in (memory.REPORT, *catalog.paths(layout.MAPS)):

@@ -32,7 +32,7 @@ class Message(TypedDict):
 class Tools:
     def __init__(self, wiki: "Wiki") -> None:
         self._wiki = wiki
-        self.why_read_only = self._editor.config.settings.why_read_only
+        self.why_read_only = self._editor.standby.why_read_only
 
     @property
     def _editor(self) -> Editor:

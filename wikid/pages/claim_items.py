@@ -51,7 +51,7 @@ def _place(context: PageContext, raw: str, claim: Claim) -> str:
         return ""
     kind, _, value = claim.locator.partition("=")
     words = context.labels(f"locator_{kind}", at=value) if kind in ("page", "slide") else re.sub("^00:", "", value)
-    opens_there = kind == "page" and raw in context.catalog and markup.can_link(raw)
+    opens_there = kind == "page" and context.can_open(raw) and markup.can_link(raw)
     return markup.link(raw, words, claim.locator) if opens_there else markup.text(words)
 
 

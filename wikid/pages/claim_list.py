@@ -32,6 +32,11 @@ class ClaimList:
     def struck(self) -> set[str]:
         return self.facts.keys() - {claim.id for claim in self.claims}
 
+    def corrected(self, earlier: Sequence[Claim]) -> tuple[Claim, ...]:
+        """Claims from an earlier version of the note, in a person's words of today."""
+        words = {claim.id: claim.text for claim in self.claims if claim.id in self.theirs}
+        return tuple(replace(claim, text=words.get(claim.id, claim.text)) for claim in earlier)
+
 
 def read(context: PageContext, managed: ManagedNote, source_id: str, raw: str) -> ClaimList:
     """`raw` is the source's file, where the quote of a rewritten claim is found again."""

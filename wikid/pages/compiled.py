@@ -34,9 +34,8 @@ def origin_of(managed: ManagedNote) -> Origin | None:
     return replace(origin, **shown)
 
 
-def lists_of(context: PageContext, managed: ManagedNote, origin: Origin) -> dict[str, ClaimList]:
+def lists_of(context: PageContext, managed: ManagedNote, origin: Origin, source_id: str) -> dict[str, ClaimList]:
     """By the part's note. The source page's own list has an empty path."""
-    source_id = managed.ledger.id if managed.ledger else ""
     notes = {"": managed} | {path: context.managed(path) for path in context.store.parts_of(source_id).values()}
     return {path: claim_list.read(context, note, source_id, origin.path) for path, note in notes.items()}
 
@@ -51,18 +50,23 @@ def joined(source_id: str, origin: Origin, lists: dict[str, ClaimList]) -> Compi
     return CompiledSource(source_id, origin, tuple(chunks), tuple(claims), tuple(subjects.values()))
 
 
+def lacks_a_part(context: PageContext, ledger: Ledger | None) -> bool:
+    listed = " ".join(ledger.tagged("parts")).split() if ledger else []
+    return ledger is not None and not all(context.store.page_with_id(f"{ledger.id}-{number}") for number in listed)
+
+
 def load(context: PageContext, path: str, managed: ManagedNote | None = None) -> CompiledSource | None:
-    """Without the claims that a person deleted, and with their corrections."""
+    """Without the claims that a person deleted, and with their corrections. None while a note of them is missing."""
     managed = managed or context.managed(path)
     origin = origin_of(managed)
-    if origin is None or managed.ledger is None:
+    if origin is None or managed.ledger is None or lacks_a_part(context, managed.ledger):
         return None
-    return joined(managed.ledger.id, origin, lists_of(context, managed, origin))
+    return joined(managed.ledger.id, origin, lists_of(context, managed, origin, managed.ledger.id))
 
 
 def struck_quotes(context: PageContext, path: str) -> set[str]:
     """The fingerprints of the quotes of the claims that a person deleted."""
     managed = context.managed(path)
     origin = origin_of(managed)
-    lists = lists_of(context, managed, origin).values() if origin else ()
+    lists = lists_of(context, managed, origin, managed.ledger.id).values() if origin and managed.ledger else ()
     return {name for each in lists for claim_id in each.struck for name in each.facts[claim_id].fingerprints(claim_id)}

@@ -1,12 +1,14 @@
 """What a renderer may look at."""
 
 from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
 from wikid.config import VaultConfig
 from wikid.knowledge.store import Store
 from wikid.pages import format1
 from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import ManagedNote
+from wikid.pages.standby import Standby
 from wikid.text.labels import Labels
 from wikid.vault import markup
 from wikid.vault.catalog import Catalog, legible
@@ -22,6 +24,15 @@ class PageContext:
     def config(self) -> VaultConfig:
         return self.catalog.config
 
+    @property
+    def standby(self) -> Standby:
+        return Standby(self.catalog)
+
+    @property
+    def is_read_only(self) -> bool:
+        """For good, or for now."""
+        return bool(self.config.settings.why_read_only or self.standby.reason)
+
     def ledger(self, path: str) -> Ledger | None:
         encoded = self.store.encoded_ledger(path)
         return decode_ledger(encoded) if encoded else None
@@ -29,6 +40,12 @@ class PageContext:
     def managed(self, path: str) -> ManagedNote:
         """To read. What is to be rewritten is read through the operation."""
         return ManagedNote(legible(self.catalog.read(path) or ""), self.ledger(path))
+
+    def can_open(self, source_path: str) -> bool:
+        """Whether a link reaches a source's file. One that is away for now keeps its links."""
+        path = PurePosixPath(source_path)
+        is_a_file_of_the_vault = bool(path.suffix) and not Path(path).is_absolute()
+        return source_path in self.catalog or (is_a_file_of_the_vault and not (self.config.root / path).is_dir())
 
     def page_link(self, path: str) -> str:
         return markup.link(path, path.rsplit("/", 1)[-1].removesuffix(".md"))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from wikid.claims import Decision
 from wikid.config import VaultConfig
 from wikid.knowledge.store import Store
-from wikid.pages import decisions, index, log, overview
+from wikid.pages import copies, decisions, index, log, losses, overview
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path
 from wikid.pages.kinds import subject
@@ -24,7 +24,7 @@ _MAX_ROUNDS = 20  # a page's new aliases can bind more subjects, so rendering ma
 class Editor(PageContext):
     def __init__(self, config: VaultConfig, db: Database) -> None:
         super().__init__(Catalog(config, db), Store(db), Labels(config.settings.language))
-        self.writer = Writer(self.catalog)
+        self.writer = Writer(self.catalog, self.standby.check)
 
     def refresh(self) -> None:
         """Catch up with the notes on disk."""
@@ -51,18 +51,28 @@ class Editor(PageContext):
                 yield op
                 self.settle(op)
                 if not rehearse:
+                    if op.keeps_losses:
+                        losses.keep(self, op)
                     self._keep_house(op)
 
+    @contextmanager
+    def change_alone(self, kind: str) -> Iterator[Operation]:
+        """For a note that no page depends on. Pages that are out of date stay so, as they must while wikid asks."""
+        with self.writer.operation(kind) as op:
+            op.undoable = False
+            yield op
+            self.sync()
+            self.store.stale.clear_kind("note")
+
     def _keep_house(self, op: Operation) -> None:
+        self.sync()
         if op.title and (op.changes() or op.remarks):
             log.append(self, op)
-        # The index links to the status note, so that note's first writing counts too.
-        is_news = op.kind != "status" or any(change.before is None for change in op.changes())
-        if is_news and own_path(self.catalog, "log") in self.catalog:
+        if own_path(self.catalog, "log") in self.catalog:
             overview.update(self, op)
             index.update(self, op)
         self.sync()
-        self.store.stale.clear_kind("note")
+        self.store.stale.clear_kind("note", "withdrawal")
 
     def settle(self, op: Operation) -> None:
         """Render every page that may be out of date."""
@@ -80,10 +90,9 @@ class Editor(PageContext):
         ledger = self.ledger(path)
         if ledger is None:
             self._adopt(op, path)
-        elif ledger.id and self.store.page_with_id(ledger.id) != path:
-            return  # a copy that a person made
-        elif kind := KINDS.get(ledger.kind):
+        elif (kind := KINDS.get(ledger.kind)) and not self.store.is_copy(path):
             kind.refresh(self, op, path)
+            copies.mark_original(self, op, path)
 
     def _adopt(self, op: Operation, path: str) -> None:
         note = self.catalog.note(path)

@@ -33,6 +33,7 @@ def publish(
     properties: Mapping[str, Value] | None = None,
     *,
     content: object = None,
+    rows: tuple[str, ...] = (),
     respect_removals: bool = False,
 ) -> bool:
     """Write the note if its blocks are not those it was last written from, and say whether they were not.
@@ -41,9 +42,11 @@ def publish(
     """
     input_digest = digest(*(block.text for block in blocks))
     known = context.ledger(path)
-    if known and (known.format, known.input_digest) == (FORMAT, input_digest):
+    if known and (known.format, known.input_digest) == (FORMAT, input_digest) and set(rows) <= set(known.rows):
         return False
-    ledger = Ledger(kind="note", input_digest=input_digest, content=msgspec.Raw(msgspec.json.encode(content)))
+    ledger = Ledger(
+        kind="note", input_digest=input_digest, rows=rows, content=msgspec.Raw(msgspec.json.encode(content))
+    )
     op.write(
         path, ManagedNote(op.read(path), known).rewrite(ledger, blocks, properties, respect_removals=respect_removals)
     )

@@ -99,6 +99,18 @@ def _is_link(value: str | int, have: list[str]) -> bool:
     return bool(_LINK.fullmatch(str(value)) and _LINK.fullmatch(have[0]))
 
 
+def edits(text: str, given: Given) -> list[object]:
+    """What people have added, changed and removed, in a form that is only good for comparing."""
+    current, problem = header.parse(text)
+    found: list[object] = [text] if problem else re.findall(r"(?m)^\s*#.*", text)
+    for key in sorted({*current, *given}.difference(_DATES)):
+        if key not in given:
+            found.append((key, current[key]))
+        elif differing := set(map(_identity, header.strings(current.get(key)))).symmetric_difference(given[key]):
+            found.append((key, sorted(differing)))
+    return found
+
+
 def has_own(text: str, given: Given) -> bool:
     """Whether a person added or changed anything."""
     current, problem = header.parse(text)

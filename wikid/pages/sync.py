@@ -4,13 +4,14 @@ This is the only way that state is made, so a rebuilt state equals one that was 
 """
 
 import msgspec
+from msgspec.structs import replace
 
 from wikid.claims import split_qualifier
 from wikid.knowledge import splits
 from wikid.knowledge.identity import Name
 from wikid.knowledge.store import Listed
 from wikid.knowledge.update import Update
-from wikid.pages import compiled, decisions, prose_text
+from wikid.pages import compiled, copies, decisions, prose_text
 from wikid.pages.article import SubjectRecord, record_of
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path
@@ -19,7 +20,7 @@ from wikid.pages.managed_note import ManagedNote
 from wikid.pages.registry import KINDS
 from wikid.text import header
 from wikid.text.words import name_key, shorten
-from wikid.vault import layout, markup
+from wikid.vault import git, layout, markup
 from wikid.vault.catalog import legible
 from wikid.vault.notes import Note
 from wikid.walk import is_sync_conflict, within
@@ -36,18 +37,18 @@ class _Sync:
         self._catalog = context.catalog
         self._store = context.store
         self._update = Update(context.store)
+        self._standby = context.standby
         self._source_ids: set[str] = set()
         self._managed: dict[str, ManagedNote] = {}
+        self._page_ids: set[str] = set()
+        self._newcomers: set[str] = set()  # paths
 
     def run(self) -> None:
         changed = self._catalog.take_changed()
         if not changed:
             return
-        for path in changed:
-            try:
-                self._absorb(path)
-            except OSError:
-                self._catalog.mark_changed(path)
+        self._absorb_all(changed)
+        self._absorb_all([path for page_id in sorted(self._page_ids) for path in self._tell_copies_apart(page_id)])
         if any(path.startswith("wiki/decisions") for path in changed):
             decided = decisions.parse(self._read(own_path(self._catalog, "decisions")))
             self._source_ids |= self._update.decisions(decided)
@@ -55,6 +56,23 @@ class _Sync:
             self._unfold(source_id)
         self._update.rebind()
         self._count_changes([path for path in changed if layout.is_page(path)])
+
+    def _absorb_all(self, paths: list[str]) -> None:
+        for path in paths:
+            try:
+                self._absorb(path)
+            except OSError:
+                self._catalog.mark_changed(path)
+
+    def _tell_copies_apart(self, page_id: str) -> list[str]:
+        """Returns the notes that have become the page, or ceased to be it."""
+        known = self._store.notes_with_id(page_id)
+        if len(known) < 2 and not any(known.values()):
+            return []
+        incumbents = [path for path, is_copy in known.items() if not is_copy and path not in self._newcomers]
+        page = copies.original(self._context, known, incumbents)
+        self._update.original(page_id, page)
+        return [path for path, was_a_copy in known.items() if was_a_copy == (path == page)]
 
     def _read(self, path: str) -> str:
         return legible(self._catalog.read(path) or "")
@@ -73,29 +91,43 @@ class _Sync:
     def _absorb(self, path: str) -> None:
         note = self._catalog.note(path)
         old = self._context.ledger(path)
+        is_ours = (
+            note is not None and (note.generated or old) and within(path, layout.WIKI) and not is_sync_conflict(path)
+        )
+        text = (self._catalog.read(path) or "") if is_ours else ""
+        is_conflicted = git.has_conflict_markers(text)
+        self._standby.note_conflict(path, is_conflicted=is_conflicted)
+        if is_conflicted:
+            return  # what was known of it stands, and nothing is written until it is resolved
         managed, ledger = None, None
-        if note and (note.generated or old) and within(path, layout.WIKI) and not is_sync_conflict(path):
-            managed = self._managed[path] = self._context.managed(path)
+        if note and text.strip():
+            managed = self._managed[path] = ManagedNote(legible(text), old)
             # A person who removes every marker has taken the page over, but a source's claims must live somewhere.
             if note.generated or (_source_id(old) and path not in self._catalog.overlay):
                 ledger = managed.ledger
             if not _source_id(ledger):
                 del self._managed[path]
+        if old and old.id and not text.strip() and path not in self._catalog.overlay and not self._store.is_copy(path):
+            self._store.stale.note_vanished(old.id, path, msgspec.json.encode(old))
         if old or ledger:
             self._keep_ledger(path, old, ledger)
+            self._store.stale.keep_text(path, text if ledger and ledger.id else None)
         record = record_of(ledger)
-        is_subject = note and (ledger is None or record) and self._can_be_a_subject(note)
+        is_subject = (
+            note and (ledger is None or (record and not self._store.is_copy(path))) and self._can_be_a_subject(note)
+        )
         self._update.names(path, _names_of(note, record) if note and is_subject else set())
         if layout.is_page(path):
             own = managed if ledger and ledger.kind != "answer" else None
             self._update.listing(path, _listed(note, own) if note and not is_sync_conflict(path) else None)
         if path not in self._catalog:
             self._store.stale.mark(*self._catalog.may_link_to(path))
-            if old and old.id and path not in self._catalog.overlay:
-                self._store.stale.note_vanished(old.id, path, msgspec.json.encode(old))
 
     def _keep_ledger(self, path: str, old: Ledger | None, ledger: Ledger | None) -> None:
         self._source_ids.update(filter(None, map(_source_id, (old, ledger))))
+        self._page_ids.update(each.id for each in (old, ledger) if each and each.id)
+        if old is None:
+            self._newcomers.add(path)
         if ledger:
             self._update.ledger(path, ledger.id, ledger.kind, msgspec.json.encode(ledger), due=ledger.due)
         else:
@@ -117,9 +149,14 @@ class _Sync:
 
     def _unfold(self, source_id: str) -> None:
         page = self._store.page_with_id(source_id)
-        if page and (source := compiled.load(self._context, page, self._managed.pop(page, None))):
+        managed = (self._managed.pop(page, None) or self._context.managed(page)) if page else None
+        source = compiled.load(self._context, page, managed) if page else None
+        if page and source and source.origin.digest:
             source = splits.applied(source, self._store.decisions)
             self._update.source(source_id, page, source.origin, list(source.claims), source.subjects)
+        elif page and managed and (origin := compiled.origin_of(managed)):
+            # It was withdrawn, or a note of its claims is missing.
+            self._update.source(source_id, page, replace(origin, digest=""), [], ())
         else:
             self._update.no_source(source_id)
 

@@ -15,6 +15,7 @@ class PassNotices:
     compiled: list[Outcome] = field(default_factory=list)
     proposed: list[Outcome] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
+    returned: list[str] = field(default_factory=list)
     earlier_disputes: list[tuple[str, str]] = field(default_factory=list)  # of sources from before this pass
 
     def add_disputes(self, by_source: dict[str, list[tuple[str, str]]]) -> None:
@@ -41,10 +42,21 @@ class PassNotices:
             )
         if self.withdrawn:
             found.append(Notice(labels("notice_withdrawn", n=len(self.withdrawn)), _titles(self.withdrawn)))
+        if self.returned:
+            found.append(Notice(labels("notice_returned", n=len(self.returned)), _titles(self.returned)))
         trouble = _new_trouble(context, plan)
         if trouble and not quiet_about_trouble:
             found.append(Notice(labels("notice_trouble", n=len(trouble)), shorten(trouble[0], 240), problem=True))
         return found
+
+
+def on_a_halt(context: PageContext, topic: str, message: str) -> list[Notice]:
+    """Told once for each time that it begins. An empty `topic` says that there is none now."""
+    db = context.store.db
+    if topic == db.get("halt told", str, ""):
+        return []
+    db.put("halt told", topic)
+    return [Notice(context.labels("status_paused"), message, problem=True)] if topic else []
 
 
 def _titles(titles: list[str]) -> str:
@@ -53,7 +65,11 @@ def _titles(titles: list[str]) -> str:
 
 def _new_trouble(context: PageContext, plan: Plan) -> list[str]:
     """Each version of a file is reported once. Those that the user held back are no news."""
-    troubled = [*plan.in_state("failed"), *(entry for entry in plan.in_state("held") if entry.problem)]
+    troubled = [
+        *plan.in_state("failed"),
+        *(entry for entry in plan.in_state("held") if entry.problem),
+        *plan.mistakable,
+    ]
     now = {digest(entry.path, entry.digest): entry.path for entry in troubled}
     told = context.store.db.get("trouble told", set[str], set())
     if told != set(now):

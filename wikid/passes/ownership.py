@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
 
+from wikid.claims import Origin
 from wikid.knowledge.store import Source
+from wikid.passes.versions import Versions
 from wikid.sources.cache import Entry, SourceListing
 
 _TRACKING = re.compile(r"utm_.*|fbclid|gclid|mc_[ce]id|ref|ref_src|si")
@@ -31,13 +33,13 @@ def _address(url: str) -> object:
     return parts.netloc.lower().removeprefix("www."), parts.path.rstrip("/"), tuple(query), route
 
 
-def assign(usable: Iterable[Entry], sources: list[Source], listing: SourceListing) -> Ownership:
+def assign(usable: Iterable[Entry], sources: list[Source], listing: SourceListing, versions: Versions) -> Ownership:
     entries = {entry.path: entry for entry in usable}
     by_digest = defaultdict(list)
     for entry in sorted(entries.values(), key=lambda entry: (len(entry.path), entry.path)):
         by_digest[entry.digest].append(entry)
     result = Ownership()
-    _match(result, entries, by_digest, sources, listing)
+    _match(result, entries, by_digest, sources, listing, versions)
     by_address = defaultdict(list)
     for copies in by_digest.values():
         first = max(copies, key=lambda entry: _standing(result, entry))
@@ -45,13 +47,14 @@ def assign(usable: Iterable[Entry], sources: list[Source], listing: SourceListin
         if first.url:
             by_address[_address(first.url)].append(first)
     for source in list(result.missing):
-        heir = next((e for e in by_address.get(_address(source.origin.url), ()) if e.path not in result.owned), None)
+        unowned = (each for each in by_address.get(_address(source.origin.url), ()) if each.path not in result.owned)
+        heir = next((each for each in unowned if versions.is_version_of(source.origin.sketch, each)), None)
         if heir:
             result.owned[heir.path] = source
             result.missing.remove(source)
-    for versions in by_address.values():
-        if len(versions) > 1:
-            _keep_newest(result, versions)
+    for clips in by_address.values():
+        if len(clips) > 1:
+            _keep_newest(result, clips, versions)
     return result
 
 
@@ -61,13 +64,20 @@ def _match(
     by_digest: dict[str, list[Entry]],
     sources: list[Source],
     listing: SourceListing,
+    versions: Versions,
 ) -> None:
     compiled = {source.origin.digest for source in sources}
+
+    def is_anothers(entry: Entry, origin: Origin) -> bool:
+        """Another source was moved to its path, or it was moved away and a new text has its name."""
+        if entry.digest == origin.digest:
+            return False
+        return entry.digest in compiled or (origin.digest in by_digest and not versions.share_of(origin.sketch, entry))
+
     displaced = []
     for source in sorted(sources, key=lambda source: not source.origin.digest):
         entry = entries.get(source.origin.path)
-        is_anothers = entry and entry.digest != source.origin.digest and entry.digest in compiled
-        if entry and not is_anothers and entry.path not in result.owned:
+        if entry and not is_anothers(entry, source.origin) and entry.path not in result.owned:
             result.owned[entry.path] = source
         elif entry or not (source.origin.path in listing.entries or listing.hides(source.origin.path)):
             displaced.append(source)
@@ -100,13 +110,24 @@ def _replace(result: Ownership, winner: Entry, losers: list[Entry], why: str) ->
             result.redundant.append((source, winner.path))
 
 
-def _keep_newest(result: Ownership, versions: list[Entry]) -> None:
-    """File times do not survive a copy of the vault, so the ledger remembers which clips lost."""
-    lost = {old for entry in versions if (source := result.owned.get(entry.path)) for old in source.origin.earlier}
+def _keep_newest(result: Ownership, clips: list[Entry], versions: Versions) -> None:
+    """Of each text that was clipped from one address. File times do not survive a copy of the vault, so the ledger
+    remembers which clips lost."""
+    lost = {each.path: source.origin.earlier for each in clips if (source := result.owned.get(each.path))}
+    losers = {old for earlier in lost.values() for old in earlier}
 
     def age(entry: Entry) -> tuple[object, ...]:
-        return entry.created[:19], entry.digest not in lost, not _standing(result, entry)[0], entry.modified, entry.path
+        is_new = not _standing(result, entry)[0]
+        return entry.created[:19], entry.digest not in losers, is_new, entry.modified, entry.path
 
-    *older, newest = sorted(versions, key=age)
-    result.earlier[newest.path] = tuple(sorted(entry.digest for entry in older))
-    _replace(result, newest, older, "An older clip of the same address as")
+    def replaces(newer: Entry, older: Entry) -> bool:
+        kinship = versions.kinship(newer, older)
+        return kinship == "version" or (kinship == "other" and older.digest in lost.get(newer.path, ()))
+
+    left = sorted(clips, key=age)
+    while left:
+        newest = left.pop()
+        if older := [entry for entry in left if replaces(newest, entry)]:
+            left = [entry for entry in left if entry not in older]
+            result.earlier[newest.path] = tuple(sorted(entry.digest for entry in older))
+            _replace(result, newest, older, "An older clip of the same address as")

@@ -2,15 +2,21 @@
 
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 
 from wikid.actions.review import Proposal
-from wikid.claims import EXTRACTIVE, Decision, SourceState, SourceStatus, naming_digest
+from wikid.actions.vanished import absent_pages
+from wikid.claims import EXTRACTIVE, Decision, Origin, SourceState, SourceStatus, naming_digest
 from wikid.ingest.job import Job
 from wikid.knowledge.store import Source
+from wikid.pages import withdrawal
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import from_json
 from wikid.passes import ownership
+from wikid.passes.absences import Absences
 from wikid.passes.attempts import Attempt, SourceAttempts
+from wikid.passes.versions import Versions
 from wikid.sources.cache import Entry, SourceCache
 from wikid.text import header
 from wikid.vault import layout, markup
@@ -27,6 +33,9 @@ class Plan:
     in_review: list[Job] = field(default_factory=list)
     moved: list[tuple[Source, Entry]] = field(default_factory=list)
     gone: list[Source] = field(default_factory=list)
+    returned: list[str] = field(default_factory=list)  # ids of withdrawn sources whose files are back
+    absences: Absences = field(default_factory=Absences)
+    mistakable: list[Entry] = field(default_factory=list)  # held only for having the name of a forgotten source
     compiled: dict[str, Source] = field(default_factory=dict)
     proposals: dict[str, tuple[str, Proposal]] = field(default_factory=dict)  # by the source's path, with the note's
     settles_at: float | None = None
@@ -57,6 +66,10 @@ def covers(decision: Decision, path: str, digest: str) -> bool:
     return digest[:8] in digests or (is_named and (decision.verb == "forget" or not digests))
 
 
+def _has(decision: Decision, digest: str) -> bool:
+    return digest[:8] in decision.detail.digests
+
+
 class _Planner:
     def __init__(self, context: PageContext, source_cache: SourceCache) -> None:
         self._context = context
@@ -66,22 +79,26 @@ class _Planner:
         self._now = time.time()
         store = context.store
         self.plan = plan = Plan(listing.entries, proposals=self._proposals())
+        self._versions = Versions(source_cache, store.db)
+        self._tenure = context.standby.tenure
+        self._why_read_only = context.standby.why_read_only
+        plan.absences.pages = absent_pages(context)
         self._refusals = store.decided("forget", "held")
         self._waiting = {each: d.verb for d in store.decided("backlog", "adopted") for each in d.detail.digests}
         sources = store.sources()
         known = {source.origin.digest for source in sources}
         usable = [entry for entry in listing.entries.values() if self._is_usable(entry, known)]
-        forgotten = [source for source in sources if source.origin.digest and self._refusal(source) == "forget"]
+        forgotten = [source for source in sources if source.origin.digest and self._refusal(source.origin) == "forget"]
         plan.gone += forgotten
-        owners = ownership.assign(usable, [source for source in sources if source not in forgotten], listing)
+        others = [source for source in sources if source not in forgotten]
+        owners = ownership.assign(usable, others, listing, self._versions)
         for entry in usable:
             if entry.path in owners.duplicates:
                 self._set(entry.path, "duplicate", owners.duplicates[entry.path])
             else:
-                self._consider(entry, owners.owned.get(entry.path), owners.earlier.get(entry.path, ()))
+                self._place(entry, owners.owned.get(entry.path), owners.earlier.get(entry.path, ()))
         plan.gone += [source for source, _ in owners.redundant if not plan.settles_at]
-        for source in owners.missing:
-            self._consider_missing(source)
+        self._consider_absences(owners.missing)
         for path, why in listing.unseen.items():
             is_absent_default = path in context.config.source_folders and not any(
                 within(s.origin.path, path) for s in sources
@@ -100,9 +117,20 @@ class _Planner:
     def _set(self, path: str, state: SourceState, detail: str) -> None:
         self.plan.statuses[path] = SourceStatus(path, state, detail)
 
-    def _refusal(self, what: Source | Entry) -> str:
-        path, digest = (what.origin.path, what.origin.digest) if isinstance(what, Source) else (what.path, what.digest)
-        return min((decision.verb for decision in self._refusals if covers(decision, path, digest)), default="")
+    def _refusal(self, origin: Origin) -> str:
+        # One that was compiled under a forgotten name was found to be another text.
+        covering = (each for each in self._refusals if covers(each, origin.path, origin.digest))
+        return min((each.verb for each in covering if not each.detail.page or _has(each, origin.digest)), default="")
+
+    def _refusal_of(self, entry: Entry) -> str:
+        verbs = []
+        for decision in (each for each in self._refusals if covers(each, entry.path, entry.digest)):
+            is_the_same = _has(decision, entry.digest) or self._versions.share_of(decision.detail.sketch, entry) > 0
+            # Deleting a page says nothing of the next text to get its file's name, such as `Untitled`.
+            if is_the_same or not decision.detail.page:
+                verbs.append(decision.verb)
+                self.plan.mistakable += [entry] * (not is_the_same and bool(entry.digest))
+        return min(verbs, default="")
 
     def _is_settling(self, entry: Entry) -> bool:
         settles_at = entry.changed_at + self._settings.watch.settle_seconds
@@ -115,8 +143,14 @@ class _Planner:
 
     def _is_usable(self, entry: Entry, compiled: set[str]) -> bool:
         self._attempts.found(entry.path)
-        refusal = self._refusal(entry)
-        if refusal == "forget":
+        refusal = self._refusal_of(entry)
+        if entry in self.plan.mistakable:
+            self._set(
+                entry.path,
+                "held",
+                "You had another text of this name forgotten. `wikid retry` and its name compile it.",
+            )
+        elif refusal == "forget":
             self._set(entry.path, "held", "You had it forgotten. Remove its line in wiki/decisions.md to reverse that.")
         elif refusal:
             self._set(entry.path, "held", "You undid or rejected it. It waits until it changes, or for `wikid retry`.")
@@ -131,6 +165,32 @@ class _Planner:
 
     def _attempt(self, entry: Entry) -> Attempt:
         return self._attempts.get(entry.path, entry.digest)
+
+    @cached_property
+    def _withdrawn(self) -> dict[str, Origin]:
+        """By id, those that can be brought back."""
+        kept = ((each.source_id, each.origin) for each in withdrawal.load_all(self._context))
+        return {name: origin for name, origin in kept if origin and not self._context.store.is_standing(name)}
+
+    def _place(self, entry: Entry, source: Source | None, earlier: tuple[str, ...]) -> None:
+        """A file with no claims in the wiki may be a source that was withdrawn."""
+        if source and source.origin.digest:
+            self._consider(entry, source, earlier)
+        elif returned := self._as_withdrawn(entry):
+            self._set(entry.path, "indexed" if self._why_read_only else "queued", "It is back, and costs no call.")
+            self.plan.returned.append(returned)
+        else:
+            self._consider(entry, None if source and source.id in self._withdrawn else source, earlier)
+
+    def _as_withdrawn(self, entry: Entry) -> str | None:
+        candidates = {name: origin for name, origin in self._withdrawn.items() if name not in self.plan.returned}
+        same = (name for name, origin in candidates.items() if origin.digest == entry.digest)
+        edited = (
+            name
+            for name, origin in candidates.items()
+            if origin.path == entry.path and self._versions.share_of(origin.sketch, entry)
+        )
+        return next((name for name in chain(same, edited) if not self._refusal(candidates[name])), None)
 
     def _consider(self, entry: Entry, source: Source | None, earlier: tuple[str, ...]) -> None:
         attempt, settings = self._attempt(entry), self._settings
@@ -155,7 +215,7 @@ class _Planner:
                 self._set(entry.path, "compiled", "" if entry.problem else entry.detail)
                 return
         waiting = self._waiting.get(entry.digest[:8], "" if is_eager else "lazy")
-        if settings.why_read_only:
+        if self._why_read_only:
             self._set(entry.path, "indexed", "Searchable. The vault is read-only here.")
         elif waiting and not (origin or attempt.wanted or proposal):
             reason = "Pages that were here before wikid cite it already. " if waiting == "adopted" else ""
@@ -181,13 +241,25 @@ class _Planner:
             self._set(path, "queued", "")
             self.plan.jobs.append(job)
 
-    def _consider_missing(self, source: Source) -> None:
-        path = source.origin.path
-        if not self._context.config.is_source(path) or self._refusal(source):
-            return  # its folder was taken out of the settings, or its withdrawal was undone
-        key = f"missing {source.id}" if path in self.plan.entries else path
-        due = self._attempts.missing_since(key) + self._settings.watch.delete_grace_seconds
-        if due <= time.time():
-            self.plan.gone.append(source)
-        else:
-            self.plan.wake(due)
+    def _consider_absences(self, missing: list[Source]) -> None:
+        plan, config, lacking = self.plan, self._context.config, self._tenure.lacking
+        if arrived := lacking.intersection(source.id for source in plan.compiled.values()):
+            self._tenure.note_arrived(arrived)
+        overdue = []
+        for source in missing:
+            path = source.origin.path
+            # Its folder was taken out of the settings, its withdrawal was undone, or it never reached this machine.
+            if not config.is_source(path) or self._refusal(source.origin) or source.id in lacking:
+                continue
+            plan.absences.sources.append(source)
+            key = f"missing {source.id}" if path in plan.entries else path
+            due = self._attempts.missing_since(key) + self._settings.watch.delete_grace_seconds
+            if due <= time.time():
+                overdue.append(source)
+            else:
+                plan.wake(due)
+        crowd = {} if self._why_read_only else plan.absences.unconfirmed_crowd(self._context.store)
+        if not crowd:
+            plan.gone += overdue
+        elif overdue or plan.absences.pages:
+            plan.absences.in_question = crowd

@@ -9,7 +9,7 @@ from wikid.ingest.job import Job
 from wikid.knowledge.store import Store
 from wikid.pages.editor import Editor
 from wikid.pages.managed_note import Action
-from wikid.passes import backlog
+from wikid.passes import absences, backlog
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.queue import Plan, covers
 from wikid.sources.cache import Entry, SourceCache
@@ -53,6 +53,8 @@ def act(editor: Editor, source_cache: SourceCache, plan: Plan, action: Action) -
         case ("rewrite",):
             due = DuePages(editor)
             due.rewrite(due.outdated(Schema.read(editor.config).recipe))
+        case ("let go",):
+            absences.confirm(editor.store, plan.absences.in_question)
         case ("adopt",):
             with editor.change("adopt", "wiki/") as op:
                 editor.decide(op, Decision("adopt"))

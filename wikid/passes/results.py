@@ -12,6 +12,7 @@ from wikid.llm.meter import Meter
 from wikid.pages import compiled
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
+from wikid.passes import absences
 from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan
 
@@ -55,7 +56,14 @@ def status_of(context: PageContext, plan: Plan) -> Status:
         total, today = meter.total(), meter.today()
     model, spent = context.config.settings.model, (total.prompt_tokens, total.completion_tokens)
     usage = Spend(total.calls, *spent, today.tokens, model.cost(*spent) if model else None)
-    return Status(list(plan.statuses.values()), usage, PauseState(context.store.db, context.config.settings).reason)
+    return Status(list(plan.statuses.values()), usage, why_paused(context, plan))
+
+
+def why_paused(context: PageContext, plan: Plan) -> str:
+    if reason := context.standby.reason:
+        return str(reason)
+    asked = plan.absences.in_question
+    return absences.question(asked.values()) if asked else PauseState(context.store.db, context.config.settings).reason
 
 
 def _takeaways(source: CompiledSource) -> list[str]:
@@ -66,9 +74,7 @@ def describe(context: PageContext, plan: Plan, path: str, outcome: Outcome | Non
     """With no outcome, the source was compiled before, or by the daemon, or not at all."""
     skipped = SourceStatus(path, "held", "It is not a source: it is hidden, temporary, excluded or an attachment.")
     status = plan.statuses.get(path, skipped)
-    detail = status.detail or (
-        PauseState(context.store.db, context.config.settings).reason if status.state == "queued" else ""
-    )
+    detail = status.detail or (why_paused(context, plan) if status.state == "queued" else "")
     if outcome:
         pages = [outcome.page, *outcome.created, *outcome.updated]
         return Added(path, status.state, detail, outcome.takeaways, pages, outcome.created, outcome.disputes)

@@ -10,20 +10,22 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 
 from wikid import ask, lint
-from wikid.actions import boxes, init, purge, retract, review
+from wikid.actions import boxes, init, purge, reinstate, retract, review
+from wikid.actions.vanished import absent_pages
 from wikid.claims import Notice
-from wikid.errors import EditConflictError, OutageError, ReplyError, VaultError, WikidError
+from wikid.errors import EditConflictError, OutageError, ReplyError, StandbyError, VaultError, WikidError
 from wikid.ingest.compiler import Compiler, Outcome
 from wikid.ingest.job import Job
 from wikid.llm.client import Model
 from wikid.llm.meter import Meter
 from wikid.pages.context import PageContext
-from wikid.passes import backlog, requests, status
+from wikid.passes import backlog, notices, requests, status, timeline
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.batch import Batch
 from wikid.passes.notices import PassNotices
 from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan, make_plan
+from wikid.passes.results import why_paused
 from wikid.vault import layout
 from wikid.writing.backlog import DuePages
 from wikid.writing.writer import PageWriter
@@ -34,6 +36,8 @@ _TYPING_SECONDS = 10
 _BURST_SECONDS = 3  # a file that settles this soon joins the pass, and its notification
 _STATUS_EVERY_SECONDS = 15
 _MAX_SETTLE_WAIT_SECONDS = 120
+_PAGE_GRACE_SECONDS = 15
+_GIT_POLL_SECONDS = 10
 _log = logging.getLogger(__name__)
 
 
@@ -84,11 +88,18 @@ class Pass:
 
     def run(self, told: Sequence[Notice] = ()) -> None:
         self._unmirrored += told
-        editor = self._editor
-        check_vault(editor)
-        if editor.config.settings.why_read_only:
+        check_vault(self._editor)
+        if self._editor.config.settings.why_read_only:
             self._run_read_only()
             return
+        try:
+            self._set_up()
+            self._work()
+        except StandbyError as reason:
+            self._stand_by(reason)
+
+    def _set_up(self) -> None:
+        editor = self._editor
         with editor.writer.turn():
             # Settings that vanish from a vault in use must not come back as the defaults.
             if not (editor.config.root / layout.WIKI).exists() or not editor.store.db.get("set up", bool, False):
@@ -98,6 +109,9 @@ class Pass:
                 not editor.store.db.get("set up", bool, False) and (editor.config.root / "wiki/log.md").exists()
             )
             editor.store.db.put("set up", True)
+
+    def _work(self) -> None:
+        editor = self._editor
         editor.writer.begin_batch()
         conflicts, waited = 0, 0.0
         while True:
@@ -105,6 +119,8 @@ class Pass:
                 self._answer_questions()
                 with editor.writer.turn():
                     plan = self._look()
+                    if not (editor.standby.tenure.is_published or timeline.is_untouched_since_a_jump(editor)):
+                        self._publish_status(plan)
                     if self._step(plan):
                         continue
                     wait = plan.settles_at - time.time() if plan.settles_at else None
@@ -121,24 +137,48 @@ class Pass:
                     return
                 time.sleep(_CONFLICT_PAUSE_SECONDS)
 
-    def _run_read_only(self) -> None:
+    def _read(self) -> Plan:
         editor = self._editor
         editor.refresh()
-        plan = make_plan(editor, self._source_cache)
+        self.plan = plan = make_plan(editor, self._source_cache)
         purge.withhold_files(editor, plan.entries.values())
         self._index.refresh()
         purge.clear_state(editor, self._index)
+        return plan
+
+    def _run_read_only(self) -> None:
+        editor, plan = self._editor, self._read()
         self._answer_questions()
         self.again_at = self._wake_at
         if editor.config.outbox and lint.is_due(editor):
             lint.run(editor, list(plan.statuses.values()), report=False)
 
+    def _stand_by(self, reason: StandbyError) -> None:
+        self._read()
+        self._tell(notices.on_a_halt(self._editor, reason.cause, str(reason)))
+        if not self._editor.standby.why_read_only:
+            self.again_at = time.time() + _GIT_POLL_SECONDS  # what git does to its own folder gives no event
+
     def _look(self) -> Plan:
-        self._editor.refresh()
-        retract.catch_up(self._editor)
-        self.plan = make_plan(self._editor, self._source_cache)
-        purge.withhold_files(self._editor, self.plan.entries.values())
-        return self.plan
+        editor = self._editor
+        self._is_new_state |= timeline.follow(editor)
+        editor.standby.check()
+        plan = make_plan(editor, self._source_cache) if absent_pages(editor) else None
+        if plan is None or not self._waits_for_pages(plan):
+            self._notices_due.withdrawn += retract.catch_up(editor, self._source_cache)
+            plan = make_plan(editor, self._source_cache)
+        purge.withhold_files(editor, plan.entries.values())
+        self.plan = plan
+        return plan
+
+    def _pages_may_return_until(self, plan: Plan) -> float | None:
+        """A sync may deliver half of a rename first. All other work waits meanwhile, so the wait is short."""
+        grace = min(self._editor.config.settings.watch.delete_grace_seconds, _PAGE_GRACE_SECONDS)
+        until = max((page.since + grace for page in plan.absences.pages), default=0)
+        return until if not self._once and until > time.time() else None
+
+    def _waits_for_pages(self, plan: Plan) -> bool:
+        return bool(plan.absences.pages and (plan.absences.in_question or self._pages_may_return_until(plan)))
 
     def _answer_questions(self) -> None:
         """Outside the lock, and before every source, so that a question never waits for a backlog."""
@@ -146,22 +186,30 @@ class Pass:
         if self._only is not None or not any((editor.config.root / layout.ASK).glob("**/*.md")):
             return
         editor.refresh()
-        if self._may_call(asked=True):
+        # An answer is an operation, and would bring every page into line with what is missing.
+        is_held_up = not editor.config.settings.why_read_only and absent_pages(editor)
+        if not is_held_up and self._may_call(asked=True):
             try:
-                notices, self._wake_at = ask.answer_notes(self._library, self._model)
+                answered, self._wake_at = ask.answer_notes(self._library, self._model)
             except OutageError as error:
                 self._begin_outage(error)
             else:
-                self._tell(notices)
+                self._tell(answered)
                 if self._once and self._wake_at and (wait := self._wake_at - time.time()) < _MAX_SETTLE_WAIT_SECONDS:
                     time.sleep(max(wait, 0))
-                    notices, self._wake_at = ask.answer_notes(self._library, self._model)
-                    self._tell(notices)
+                    answered, self._wake_at = ask.answer_notes(self._library, self._model)
+                    self._tell(answered)
 
     def _step(self, plan: Plan) -> bool:
         """Do the most urgent thing, and say whether there was one."""
         editor = self._editor
-        if backlog.is_first_run(editor):
+        if actions := status.ticked(editor):
+            for action in actions:
+                requests.act(editor, self._source_cache, plan, action)
+            status.clear_ticks(editor, actions)
+        elif plan.absences.pages:
+            return not self._waits_for_pages(plan)
+        elif backlog.is_first_run(editor):
             # Which sources were here first is known only once they have all arrived.
             if plan.settles_at and self._only is None and time.monotonic() - self._status_at < _MAX_SETTLE_WAIT_SECONDS:
                 return False
@@ -169,14 +217,12 @@ class Pass:
                 self._tell(
                     [Notice(editor.labels("notice_backlog"), editor.labels("notice_backlog_body", n=len(waiting)))]
                 )
-        elif actions := status.ticked(editor):
-            for action in actions:
-                requests.act(editor, self._source_cache, plan, action)
-            status.clear_ticks(editor, actions)
         elif lint.act_on_ticks(editor, boxes.page_actions(editor)):
             self._lint(self._look())
         elif plan.moved:
             retract.follow_moves(editor, self._source_cache, plan.moved)
+        elif plan.returned:
+            self._notices_due.returned += filter(None, [reinstate.bring_back(editor, plan.returned[0])])
         elif plan.gone:
             _log.info("Withdrawing %s", plan.gone[0].origin.path)
             retract.withdraw(editor, plan.gone[0])
@@ -259,10 +305,10 @@ class Pass:
         if self._pause.begin_outage(error):
             self._tell([Notice(self._editor.labels("status_paused"), str(error), problem=True)])
 
-    def _tell(self, notices: list[Notice]) -> None:
-        for notice in notices:
+    def _tell(self, news: list[Notice]) -> None:
+        for notice in news:
             self._notify(notice)
-        self._unmirrored += notices
+        self._unmirrored += news
 
     def _lint(self, plan: Plan) -> None:
         _log.info("Checking the wiki")
@@ -281,12 +327,19 @@ class Pass:
 
     def _publish_status(self, plan: Plan) -> None:
         with closing(Meter(self._editor.config)) as meter:
-            status.publish(self._editor, plan, self._pause.reason, meter.total(), self._unmirrored)
+            status.publish(self._editor, plan, why_paused(self._editor, plan), meter.total(), self._unmirrored)
         self._unmirrored = []
         self._status_at = time.monotonic()
 
     def _finish(self, plan: Plan) -> float | None:
         editor = self._editor
+        if until := self._pages_may_return_until(plan):
+            return until
+        asked = plan.absences.in_question
+        self._tell(notices.on_a_halt(editor, "absences" if asked else "", why_paused(editor, plan)))
+        if plan.absences.pages:
+            self._publish_status(plan)
+            return None
         if backlog.is_first_run(editor):
             return plan.wake_at
         review.discard(editor, plan.obsolete_proposals)
@@ -294,11 +347,14 @@ class Pass:
         self._tell(self._notices_due.notices(editor, plan, quiet_about_trouble=self._is_new_state))
         self.outcomes += self._notices_due.compiled + self._notices_due.proposed
         self._notices_due = PassNotices()
-        if lint.is_due(editor):
+        if plan.absences.sources:
+            pass  # links to them are not broken yet
+        elif lint.is_due(editor):
             self._lint(plan)
         else:
             lint.tidy(editor, list(plan.statuses.values()))
-        self._publish_status(plan)
+        if self._unmirrored or self._pause.reason or not timeline.is_untouched_since_a_jump(editor):
+            self._publish_status(plan)
         self._index.refresh()
         purge.clear_state(editor, self._index)
         outage = None if self._pause.is_paused else self._pause.outage

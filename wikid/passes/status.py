@@ -32,7 +32,7 @@ def ticked(context: PageContext) -> list[Action]:
 
 
 def clear_ticks(editor: Editor, actions: Sequence[Action]) -> None:
-    with editor.change("status") as op:
+    with editor.change_alone("status") as op:
         op.write(note_path(editor), untick(op.read(note_path(editor)) or "", actions))
 
 
@@ -46,19 +46,22 @@ def publish(editor: Editor, plan: Plan, pause_reason: str, spent: Usage, notices
     lines = [*lines, *(line for line in told or () if line and not _is_closed_dispute(editor, line))][:_MAX_NOTICES]
     blocks = [
         *_summary(editor, plan, pause_reason),
+        *_absences(editor, plan),
         *_problems(editor, plan),
         *_pages(editor),
         *_offers(editor, plan),
         *_spend(editor, spent),
+        *_writer(editor),
     ]
     if lines:
         blocks += [
             heading(editor.labels("status_notices")),
             *(Block(line, f"- {markup.text(line)}") for line in lines),
         ]
-    if known is None or known.input_digest != digest(*(block.text for block in blocks)):
-        with editor.change("status", fresh=True) as op:
-            housekeeping.publish(editor, op, path, blocks, content=lines)
+    tenure = editor.standby.tenure
+    if known is None or known.input_digest != digest(*(block.text for block in blocks)) or not tenure.is_published:
+        with editor.change_alone("status") as op:
+            housekeeping.publish(editor, op, path, blocks, content=lines, rows=tenure.rows)
 
 
 def _is_closed_dispute(context: PageContext, line: str) -> bool:
@@ -73,6 +76,7 @@ def _summary(context: PageContext, plan: Plan, pause_reason: str) -> Iterator[Bl
     if pause_reason:
         yield Block("halt", markup.callout("warning", labels("status_paused"), [markup.text(pause_reason)]))
     counts = Counter(status.state for status in plan.statuses.values())
+    counts.update("compiled" for _ in plan.absences.sources)  # as they are until they are withdrawn
     parts = [f"{labels(f'state_{state}')}: **{count}**" for state, count in sorted(counts.items())]
     yield Block("counts", " · ".join(parts) or labels("overview_empty"))
     for state, entries in (("queued", plan.in_state("queued")), ("review", plan.in_state("review"))):
@@ -85,6 +89,22 @@ def _summary(context: PageContext, plan: Plan, pause_reason: str) -> Iterator[Bl
 
 def _name(context: PageContext, path: str) -> str:
     return markup.link(path, path.rsplit("/", 1)[-1]) if path in context.catalog else markup.code_span(path)
+
+
+def _absences(context: PageContext, plan: Plan) -> Iterator[Block]:
+    labels, paths = context.labels, sorted(plan.absences.in_question.values())
+    if not paths:
+        return
+    yield heading(labels("status_missing"))
+    yield from (Block(f"missing {path}", f"- {markup.code_span(path)}") for path in paths[:_MAX_LISTED])
+    if len(paths) > _MAX_LISTED:
+        yield Block("more missing", f"- (+{len(paths) - _MAX_LISTED})")
+    yield box(labels("status_let_go", n=len(paths)), "let go")
+
+
+def _writer(context: PageContext) -> Iterator[Block]:
+    if holder := context.standby.tenure.holder:
+        yield Block("writer", context.labels("status_writer", host=markup.code_span(holder.host)))
 
 
 def _problems(context: PageContext, plan: Plan) -> Iterator[Block]:

@@ -50,6 +50,16 @@ STATE = [
     INSERT OR IGNORE INTO changed_notes SELECT path FROM notes WHERE note IS NOT NULL;
     DELETE FROM kv WHERE key = 'read before';
     """,
+    """
+    -- knowledge.stale: each page as it last was, so that one that goes can be kept in a withdrawal
+    CREATE TABLE page_texts (path TEXT PRIMARY KEY, text BLOB);
+    ALTER TABLE vanished ADD COLUMN text BLOB;
+    ALTER TABLE vanished ADD COLUMN since REAL DEFAULT 0;
+    -- pages.copies
+    ALTER TABLE ledgers ADD COLUMN is_copy INT DEFAULT 0;
+    INSERT OR IGNORE INTO changed_notes SELECT path FROM ledgers;
+    DELETE FROM kv WHERE key = 'read before';
+    """,
 ]
 
 CALLS = [

@@ -17,16 +17,23 @@ MAPS = "wiki/maps"
 REPORTS = "wiki/reports"
 REVIEW = "wiki/review"
 INDEXES = "wiki/indexes"
+WITHDRAWN = "wiki/withdrawn"
 SCHEMA_NAMES = ("CLAUDE.md", "AGENTS.md")
 
 _HOUSEKEEPING = re.compile(r"wiki/(index|overview|log|status|decisions)( \(wikid\))?\.md", re.IGNORECASE)
+_WITHDRAWAL = re.compile(rf"{WITHDRAWN}/[0-9a-f]+\.md")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 150
 
 
 def is_housekeeping(path: str) -> bool:
     """A note about the wiki, such as the index, log, maps and reports, and no part of its knowledge."""
-    return bool(_HOUSEKEEPING.fullmatch(path)) or path in SCHEMA_NAMES or within(path, MAPS, REPORTS, REVIEW, INDEXES)
+    is_named = bool(_HOUSEKEEPING.fullmatch(path)) or path in SCHEMA_NAMES or is_withdrawal(path)
+    return is_named or within(path, MAPS, REPORTS, REVIEW, INDEXES)
+
+
+def is_withdrawal(path: str) -> bool:
+    return _WITHDRAWAL.fullmatch(path) is not None
 
 
 def is_page(path: str) -> bool:

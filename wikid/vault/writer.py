@@ -7,7 +7,7 @@ Its files are staged beside their targets, and a journal in the state folder lis
 import errno
 import uuid
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from msgspec import Struct
 from wikid.digests import digest
 from wikid.errors import EditConflictError, VaultError
 from wikid.state.files import stage, staging_path, sync_folder, write_atomically
+from wikid.text.words import fold
 from wikid.vault import git, layout
 from wikid.vault.catalog import Catalog, to_bytes, to_text
 from wikid.walk import within
@@ -65,6 +66,7 @@ class Operation:
         self.kind = kind
         self.title = title
         self.undoable = True
+        self.keeps_losses = True  # what pages lose with a source is kept for its return
         self.remarks: list[str] = []  # Markdown lines for its log entry
         self._catalog = catalog
         self._before: dict[str, str | None] = {}
@@ -93,7 +95,7 @@ class Operation:
         config = self._catalog.config
         real = config.name_of((config.root / path).resolve())
         allowed = outside_wiki or within(path, layout.WIKI, layout.OUTPUTS)
-        if not allowed or real != path or Path(real).is_absolute() or config.is_source(real):
+        if not allowed or fold(real) != fold(path) or Path(real).is_absolute() or config.is_source(real):
             raise VaultError(
                 f"wikid will not write to {path}: it is a source, a symbolic link, or outside wiki/",
                 "Make wiki/ and the notes in it ordinary files inside the vault.",
@@ -112,8 +114,9 @@ def _conflict(path: str) -> EditConflictError:
 
 
 class Writer:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, check_may_write: Callable[[], None]) -> None:
         self._catalog = catalog
+        self._check_may_write = check_may_write
         self._db = catalog.db
         self._config = catalog.config
         state = self._config.state_dir
@@ -132,8 +135,7 @@ class Writer:
         if self._lock.is_locked:
             yield
             return
-        if why := self._config.settings.why_read_only:
-            raise VaultError(f"The vault is read-only: {why}", f"To write to it, change {self._config.config_file}.")
+        self._check_may_write()
         # Without the turnstile, a daemon with a backlog would retake the lock before a waiting command polled it.
         with self._turnstile:
             self._lock.acquire()
@@ -153,6 +155,7 @@ class Writer:
                 with self._db.transaction(keep=not rehearse):
                     yield operation
                     if not rehearse and (changes := operation.changes()):
+                        self._check_may_write()  # a turn may last as long as a call to the model
                         self._land(operation, changes)
             except OSError as error:
                 raise _cannot_write(error) from error

@@ -45,6 +45,11 @@ def content_of(ledger: Ledger | None) -> Content | None:
     return filed.content if (filed := filed_in(ledger)) else None
 
 
+def edition_of(ledger: Ledger | None) -> str:
+    """It changes when the question is answered afresh."""
+    return content.edition if (content := content_of(ledger)) else ""
+
+
 def file(context: PageContext, op: Operation, page_id: str, content: Content, subjects: Iterable[str]) -> str:
     """Write the answer on a new page, or on the page of the same question, around what people wrote there."""
     folder = layout.COMPARISONS if content.format == "table" else layout.ANSWERS

@@ -64,7 +64,8 @@ def render(context: PageContext, op: Operation, path: str, number: int, source: 
     """`source` holds this part's claims only. `main` is the source page, or empty while that is missing."""
     managed = ManagedNote(op.read(path), context.ledger(path))
     old = claim_list.read(context, managed, source.id, source.origin.path)
-    if not source.claims and not managed.has_own_text and not (old.struck and source.origin.digest):
+    is_needed = source.claims or managed.has_own_text or (old.struck and source.origin.digest)
+    if not (is_needed or context.store.copies_of(path)):
         op.write(path, None)
         return
     own = {claim.chunk for claim in source.claims}
@@ -89,14 +90,19 @@ def render(context: PageContext, op: Operation, path: str, number: int, source: 
 def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
     source_id, _, number = before.ledger.id.partition("-") if before.ledger else ("", "", "0")
     whole = context.store.source(source_id)
-    origin = whole.origin if whole else Origin("", "missing", "")
+    origin = (
+        whole.origin if whole and whole.origin.digest else Origin(whole.origin.path if whole else "", "missing", "")
+    )
     own = claim_list.read(context, before, source_id, origin.path)
-    source = CompiledSource(source_id, origin, tuple(own.chunks), tuple(own.claims), tuple(own.subjects))
+    claims = claim_list.read(context, context.managed(path), source_id, origin.path).corrected(own.claims)
+    source = CompiledSource(source_id, origin, tuple(own.chunks), claims, tuple(own.subjects))
     render(context, op, path, int(number), source, whole.page if whole else "")
 
 
 def refresh(context: PageContext, op: Operation, path: str) -> None:
-    restore(context, op, path, context.managed(path))
+    """One whose source is not there is left as it is: it may only have come first."""
+    if (source := context.store.source_on(path)) and source.origin.digest:
+        restore(context, op, path, context.managed(path))
 
 
 def depends_on(ledger: Ledger) -> list[str]:

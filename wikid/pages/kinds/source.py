@@ -1,7 +1,7 @@
 """A source page: a summary to read, what the source changed in the wiki, and its claims or where they are."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -50,7 +50,7 @@ def render(
 ) -> None:
     """Write the source's pages. A `focus` is kept as a property. Without a `summary`, that on the page stays."""
     managed = ManagedNote(op.read(path), context.ledger(path))
-    lists = compiled.lists_of(context, managed, source.origin)
+    lists = compiled.lists_of(context, managed, source.origin, source.id)
     parts = context.store.parts_of(source.id)
     numbers = {"": 0} | {page: number for number, page in parts.items()}
     homes = {claim_id: numbers[page] for page, each in lists.items() for claim_id in each.facts}
@@ -62,14 +62,18 @@ def render(
             title = context.labels("source_claims_name" if is_only else "source_part_name", title=stem, n=number)
             parts[number] = context.catalog.free_path(layout.SOURCES, title, "source")
         part.render(context, op, parts[number], number, replace(source, claims=tuple(by_part.get(number, ()))), path)
-    if not source.origin.digest and not managed.has_own_text:
+    # While a page stays, no copy of it can take its place.
+    if not (source.origin.digest or managed.has_own_text or context.store.copies_of(path)):
         op.write(path, None)
         return
     struck = {claim_id for each in lists.values() for claim_id in each.struck}
     standing = replace(source, claims=tuple(claim for claim in source.claims if claim.id not in struck))
-    listed = [(parts[number], claims[0].heading) for number, claims in sorted(by_part.items()) if number]
+    listed = {number: (parts[number], claims[0].heading) for number, claims in sorted(by_part.items()) if number}
+    if not source.origin.digest:
+        standing, listed = CompiledSource(source.id, source.origin), {}
     own = replace(source, claims=tuple(by_part[0]))
-    _render_main(context, op, path, managed, lists[""], own, _opening(context, standing, listed), focus, summary, due)
+    opening = _opening(context, standing, list(listed.values()))
+    _render_main(context, op, path, managed, lists[""], own, opening, list(listed), focus, summary, due)
 
 
 def _opening(context: PageContext, source: CompiledSource, parts: list[tuple[str, str]]) -> _Opening:
@@ -94,6 +98,7 @@ def _render_main(
     old: ClaimList,
     source: CompiledSource,
     opening: _Opening,
+    part_numbers: list[int],
     focus: str,
     summary: Prose | None,
     due: bool | None,
@@ -109,7 +114,7 @@ def _render_main(
     places = [(cited.page, cited.claim.exhibits) for cited in map(pins.claim, prose.cited(written)) if cited]
     claims = [_as_stored(claim) for claim in source.claims if claim.id not in old.struck]
     input_digest = digest(
-        origin, source.chunks, claims, opening, sorted(names), figures, places, due, origin.path in context.catalog
+        origin, source.chunks, claims, opening, sorted(names), figures, places, due, context.can_open(origin.path)
     )
     if managed.is_current(input_digest) and summary is None and not fallen:
         return
@@ -123,6 +128,8 @@ def _render_main(
         blocks = list(_takeaways(context, origin, opening.takeaways, names))
     blocks += [*_changes(context, opening), *legend(context, written), *_parts(context, opening.parts)]
     items, rows = claim_list.write(context, source, old, names)
+    if part_numbers:
+        rows.insert(0, row("parts", " ".join(map(str, part_numbers))))
     ledger = Ledger(
         kind="source",
         id=source.id,
@@ -141,7 +148,7 @@ def _as_stored(claim: Claim) -> Claim:
 
 def raw_link(context: PageContext, path: str) -> str:
     """For a property."""
-    return markup.link(path) if path in context.catalog and markup.can_link(path) else markup.property_text(path)
+    return markup.link(path) if context.can_open(path) and markup.can_link(path) else markup.property_text(path)
 
 
 def _properties(context: PageContext, managed: ManagedNote, origin: Origin) -> dict[str, Value]:
@@ -193,8 +200,46 @@ def withdraw(context: PageContext, op: Operation, path: str) -> None:
     """Take the source's claims out of the wiki. Its page goes too, unless a person wrote in it."""
     managed = context.managed(path)
     if managed.ledger and (origin := compiled.origin_of(managed)):
-        origin = replace(origin, digest="", sketch=(), earlier=(), description="", uncompared=False)
-        render(context, op, path, CompiledSource(managed.ledger.id, origin))
+        withdraw_notes(context, op, managed.ledger.id, origin)
+
+
+def withdraw_notes(context: PageContext, op: Operation, source_id: str, origin: Origin) -> None:
+    """Those that are left of it. The ledger keeps its hold on claims that a person rewrote, for when it returns."""
+    page = context.store.page_with_id(source_id)
+    managed = context.managed(page) if page else ManagedNote(None)
+    origin = replace(origin, digest="", sketch=(), earlier=(), description="", uncompared=False)
+    lists = compiled.lists_of(context, managed, origin, source_id)
+    parts = context.store.parts_of(source_id)
+
+    def theirs(notes: Iterable[str]) -> CompiledSource:
+        claims = (claim for note in notes for claim in lists[note].claims if claim.id in lists[note].theirs)
+        return CompiledSource(source_id, origin, claims=tuple(claims))
+
+    if page:
+        render(context, op, page, theirs(lists))
+    else:
+        for number, path in parts.items():
+            part.render(context, op, path, number, theirs([path]), "")
+
+
+def reinstate(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
+    """Give a withdrawn source's page all that it had `before`, with the corrections that it has now."""
+    if before.ledger and (source := _as_before(context, path, before)):
+        render(context, op, path, source, summary=prose_text.read(before), due=before.ledger.due)
+
+
+def restore_summary(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
+    source, earlier = compiled.load(context, path), compiled.bare_origin(before.ledger)
+    if before.ledger and source and earlier and earlier.digest == source.origin.digest:
+        render(context, op, path, source, summary=prose_text.read(before), due=before.ledger.due)
+
+
+def _as_before(context: PageContext, path: str, before: ManagedNote) -> CompiledSource | None:
+    source = compiled.load(context, path, before)
+    if source is None:
+        return None
+    now = claim_list.read(context, context.managed(path), source.id, source.origin.path)
+    return replace(source, claims=now.corrected(source.claims))
 
 
 def refresh(context: PageContext, op: Operation, path: str) -> None:
@@ -203,7 +248,7 @@ def refresh(context: PageContext, op: Operation, path: str) -> None:
 
 
 def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
-    if source := compiled.load(context, path, before):
+    if source := _as_before(context, path, before):
         render(context, op, path, source, due=source.origin.compiler != EXTRACTIVE)
 
 

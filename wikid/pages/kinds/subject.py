@@ -9,7 +9,7 @@ from wikid.claims import EXTRACTIVE, Subject, split_qualifier
 from wikid.digests import digest
 from wikid.knowledge import identity
 from wikid.knowledge.stale import RECIPE
-from wikid.pages import exhibits, prose_text
+from wikid.pages import exhibits, prose_text, withdrawal
 from wikid.pages.article import Article, SubjectRecord, record_of
 from wikid.pages.article_text import ArticleText
 from wikid.pages.context import PageContext
@@ -28,13 +28,16 @@ _MAX_ALIASES, _MAX_SOURCES, _MAX_RELATED, _MAX_TAGS = 8, 3, 3, 5
 
 def create(context: PageContext, op: Operation, subject: Subject) -> str:
     """An empty page, which claims find by its name and which is rendered at the end of the operation."""
+    if path := _bring_back(context, op, subject):
+        return path
     types = context.config.settings.page_types
     # Models also give types of their own, such as `person`.
     kind = subject.type if subject.type in types else "concept" if subject.category == "other" else "entity"
     qualifier = kind if subject.category == "other" else subject.category
     path = context.catalog.free_path(f"{layout.WIKI}/{types[kind].folder}", subject.name, qualifier)
     page_id = digest("subject", path, length=8)
-    while context.store.page_with_id(page_id):
+    kept = {name for each in withdrawal.load_all(context) for name in each.notes}
+    while context.store.page_with_id(page_id) or page_id in kept:
         page_id = digest(page_id, length=8)
     record = SubjectRecord(subject.name, kind, subject.category)
     names: dict[str, Value] = {
@@ -45,6 +48,17 @@ def create(context: PageContext, op: Operation, subject: Subject) -> str:
     ledger = Ledger(kind="subject", id=page_id, rows=(row("subject", record),))
     op.write(path, ManagedNote(None).rewrite(ledger, [], names))
     return path
+
+
+def _bring_back(context: PageContext, op: Operation, subject: Subject) -> str | None:
+    """A page that went with its sources has the name that a person gave it, and their removals."""
+    notes = ((each, note) for each in withdrawal.load_all(context) for note in each.notes.values())
+    last = withdrawal.last_removed(each for each in notes if fold(each[1].subject) == fold(subject.name))
+    if last is None or context.store.page_with_id(last[0].id):
+        return None
+    record = record_of(ManagedNote(last[1]).ledger)
+    is_the_same = record is not None and identity.categories_agree(record.category, subject.category)
+    return withdrawal.put_back(context, op, *last) if is_the_same else None
 
 
 def adopt(context: PageContext, op: Operation, path: str, title: str) -> None:
@@ -93,7 +107,7 @@ def _input_digest(context: PageContext, article: Article, text: ArticleText, ans
         names.append(sorted({page for name, page in evidence.names_in(each.id) if name[1:] in words}))
     return digest(
         [(c.ref, c.claim.page, c.claim.text, c.claim.exhibits, c.claim.speaker) for c in claims],
-        [(each.page, each.origin.path in catalog) for each in sources],
+        [(each.page, context.can_open(each.origin.path)) for each in sources],
         [replace(each.origin, digest="", sketch=(), uncompared=False) for each in sources],
         [exhibits.figure_file(q, catalog, c.source.origin.path) for c in claims for q in c.claim.exhibits],
         [(each.one.ref, each.kind, each.other.versioned_ref, each.other.page) for each in evidence.relations],
@@ -109,7 +123,9 @@ def _render_empty(context: PageContext, op: Operation, article: Article, ledger:
     target = None if target == path else target
     if record.guest:
         op.write(path, managed.without_region())
-    elif not managed.has_own_text and not (target and _is_linked_by_people(context, path)):
+    elif not (
+        managed.has_own_text or context.store.copies_of(path) or (target and _is_linked_by_people(context, path))
+    ):
         op.write(path, None)
     elif not managed.is_current(input_digest := digest("empty", target)):
         labels = context.labels

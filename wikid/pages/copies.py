@@ -1,0 +1,55 @@
+"""A copy of a page has the page's id. Of the notes with one id, one is the page, and wikid leaves the others alone."""
+
+import re
+from collections.abc import Collection
+
+from wikid.claims import split_qualifier
+from wikid.digests import digest
+from wikid.pages.article import record_of
+from wikid.pages.context import PageContext
+from wikid.pages.ledger import row
+from wikid.text.words import fold
+from wikid.vault import layout
+from wikid.vault.writer import Operation
+
+_ROWS_BEGIN = re.compile(r"^<!-- wikid:rows[ \t]*(\r?\n)", re.MULTILINE)
+
+
+def original(context: PageContext, paths: Collection[str], incumbents: Collection[str] = ()) -> str:
+    """`incumbents` were the page at the last look."""
+
+    def rank(path: str) -> tuple[bool, bool, bool, int]:
+        return _says_it_is_home(context, path), _has_its_given_name(context, path), path in incumbents, -len(path)
+
+    return max(sorted(paths), key=rank)
+
+
+def _home(path: str) -> str:
+    return digest(path, length=6)
+
+
+def _says_it_is_home(context: PageContext, path: str) -> bool:
+    ledger = context.ledger(path)
+    return ledger is not None and _home(path) in ledger.tagged("home")
+
+
+def _has_its_given_name(context: PageContext, path: str) -> bool:
+    ledger, note = context.ledger(path), context.catalog.note(path)
+    if ledger is None or note is None:
+        return False
+    if ledger.kind in ("source", "part"):
+        return path.startswith(layout.SOURCES) and note.stem.endswith(")")
+    title = record.name if (record := record_of(ledger)) else note.title
+    return fold(split_qualifier(note.stem)[0]) == fold(split_qualifier(layout.file_stem(title))[0])
+
+
+def mark_original(context: PageContext, op: Operation, path: str) -> None:
+    """Where only the state folder knows which is the page, its ledger must say so too.
+
+    A twin that is the same byte for byte may be the first half of a synced rename, which a write would undo.
+    """
+    catalog, copies = context.catalog, context.store.copies_of(path)
+    differs = any(catalog.digest(copy) != catalog.digest(path) for copy in copies)
+    if differs and original(context, [path, *copies]) != path and not _says_it_is_home(context, path):
+        line = row("home", _home(path))
+        op.write(path, _ROWS_BEGIN.sub(lambda found: found[0] + line + found[1], op.read(path) or ""))
