@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wikid.digests import digest
-from wikid.pages.pieces import Shape
+from wikid.pages import formatting, pieces
 from wikid.text import header
 from wikid.text.words import frozen_tokens, tokens
 from wikid.vault import links, markup
@@ -47,7 +47,7 @@ def open_turn(text: str, name: str) -> Turn | None:
         asked = digest(*frozen_tokens(" ".join(paragraphs)), length=8)
         is_complete = True in ticks or (not ticks and bool(paragraphs) and _ASKS.search(paragraphs[-1]))
         if paragraphs and is_complete and not (answer and answer["asked"] == asked):
-            is_untouched = answer is not None and answer["written"] == _fingerprint(answer["text"])
+            is_untouched = answer is not None and _is_untouched(answer)
             context = "\n".join([earlier, *paragraphs[:-1]]).strip()[-_EARLIER:]
             return Turn(
                 paragraphs[-1], context, True in ticks, asked, end, answer.end() if answer and is_untouched else end
@@ -71,7 +71,7 @@ def answered(text: str, turn: Turn, markdown: str) -> str:
 def with_answers_replaced(text: str, is_unwanted: Callable[[str], bool], markdown: str) -> str:
     """But for those that a person changed. The questions stay answered."""
     for answer in reversed(list(_ANSWER.finditer(text))):
-        if answer["written"] == _fingerprint(answer["text"]) and is_unwanted(answer["text"]):
+        if _is_untouched(answer) and is_unwanted(answer["text"]):
             text = answered(text, Turn("", "", False, answer["asked"], *answer.span()), markdown)
     return text
 
@@ -93,5 +93,10 @@ def _gist(markdown: str) -> str:
     return markup.plain(links.labels_only(legible(" ".join(" ".join(lines).split()))))[:300]
 
 
+def _is_untouched(answer: re.Match[str]) -> bool:
+    restyled = pieces.join(list(map(formatting.restyled, pieces.split(answer["text"].replace("\r", "")))))
+    return answer["written"] in (_fingerprint(answer["text"]), _fingerprint(restyled))
+
+
 def _fingerprint(markdown: str) -> str:
-    return Shape(markdown.replace("\r", "").strip()).text
+    return pieces.Shape(markdown.replace("\r", "").strip()).text

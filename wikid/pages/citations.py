@@ -44,8 +44,8 @@ class Numbering:
 
 
 def attach(markdown: str, marks: str) -> str:
-    """After `!`, a link would be an embed."""
-    return markdown + (GAP if marks and re.search(r"[\d$!`]\**$", markdown) else "") + marks
+    """After `!`, a link would be an embed. After `)`, markdownlint would turn it round."""
+    return markdown + (GAP if marks and re.search(r"[\d$!`)]\**$", markdown) else "") + marks
 
 
 def link(cited: StoredClaim) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from wikid.claims import Chunk, Claim, CompiledSource, Quote, Subject, ref
-from wikid.pages import claim_items, corrections, format1, pieces
+from wikid.pages import claim_items, corrections, format1, gists, pieces
 from wikid.pages.claim_facts import ClaimFacts, FactsCodec, fingerprint
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, row
@@ -64,6 +64,8 @@ def read(context: PageContext, managed: ManagedNote, source_id: str, raw: str) -
             if facts is None or claim_id in claims or (mark and claim_id in theirs):
                 continue
             if mark:
+                if pieces.shape_of(piece).text != pieces.text_part(mark.fingerprint):  # its code was restyled
+                    piece = gists.with_first_code(piece, finder.quotes(claim_id, facts, piece))
                 claim = claim_items.read(pieces.with_first_labels(piece, mark.fingerprint, spellings), facts.patch)
                 quotes = tuple(claim.quotes[at] for at in facts.order if at < len(claim.quotes)) or claim.quotes
                 claims[claim_id] = facts.applied_to(Claim(claim_id, claim.text, quotes or (Quote(""),), heading=title))

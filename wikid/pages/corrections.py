@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from wikid.claims import Claim, Quote
-from wikid.pages import claim_items, pieces
+from wikid.pages import claim_items, formatting, gists, pieces
 from wikid.pages.managed_note import ManagedNote
 
 _ITEM_START = re.compile(r"[ \t>]*([-*+]|\d+[.)]) +(\[.\] )?")
@@ -20,13 +20,13 @@ def taken_over(managed: ManagedNote) -> dict[str, str]:
 
 
 def visible_ids(managed: ManagedNote) -> set[str]:
-    firsts = (piece.split("\n", 1)[0] for piece in managed.generated)
+    firsts = (piece.split("\n", 1)[0] for piece, mark in managed.pieces if mark)
     return {found[-1] for line in firsts if (found := pieces.CLAIM_ANCHOR.findall(line))} | set(taken_over(managed))
 
 
 def corrected(claim: Claim, piece: str) -> Claim:
     """The claim, with its first quotes, as a person's piece now has it."""
-    lines = piece.split("\n")
+    lines = formatting.restyled(gists.with_first_code(piece, claim.quotes)).split("\n")
     last = next(at for at, line in enumerate(lines) if f"^{claim.id}" in line)
     first = next((at for at in range(last, -1, -1) if _ITEM_START.match(lines[at])), last)
     text = _words(" ".join(lines[first : last + 1])) or claim.text

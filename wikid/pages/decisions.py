@@ -26,11 +26,15 @@ from wikid.vault import markup
 
 _VERBS = "forget|held|merge|split|deleted|settle|compatible|ignore|backlog|adopted|adopt"
 _LINE = re.compile(rf"[-*+] +({_VERBS})\b:?(.*?)(?:<!-- (\{{.*\}}) -->)?\s*", re.IGNORECASE)
+# A formatter may have wrapped one of wikid's lines, which end in a date and perhaps a comment.
+_WHOLE_LINE = re.compile(
+    r"^(?:[-*+] (?:.|\n(?=[ \t]+(?![-*+] )\S))*?·\s+\d{4}-\d\d-\d\d(?:\s+<!-- \{.*\} -->)?[ \t\r]*|.*)$", re.MULTILINE
+)
 _SPAN = re.compile(r"\s*(?:→\s*)?(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 
 
 def _parse_line(line: str) -> Decision | None:
-    match = _LINE.fullmatch(line)
+    match = _LINE.fullmatch(re.sub(r"\s*\n\s*", " ", line))
     if not match:
         return None
     about, position = [], 0
@@ -46,7 +50,7 @@ def _parse_line(line: str) -> Decision | None:
 
 
 def parse(text: str) -> list[Decision]:
-    return [decision for line in text.split("\n") if (decision := _parse_line(line))]
+    return [decision for line in _WHOLE_LINE.findall(text) if (decision := _parse_line(line))]
 
 
 def blank(labels: Labels) -> str:
@@ -66,4 +70,4 @@ def added(text: str, decision: Decision, remark: str = "") -> str:
 
 def removed(text: str, decisions: Iterable[Decision]) -> str:
     unwanted = set(decisions)
-    return "\n".join(line for line in text.split("\n") if _parse_line(line) not in unwanted)
+    return "\n".join(line for line in _WHOLE_LINE.findall(text) if _parse_line(line) not in unwanted)

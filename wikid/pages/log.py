@@ -39,4 +39,4 @@ def blank(context: PageContext) -> str:
 def latest(context: PageContext, count: int) -> list[tuple[str, str, str]]:
     """(date, kind, title as Markdown), newest first."""
     text = context.catalog.read(own_path(context.catalog, "log")) or ""
-    return ENTRY.findall(text[-50_000:])[::-1][:count]
+    return [(day, kind.lower(), title) for day, kind, title in ENTRY.findall(text[-50_000:])[::-1][:count]]

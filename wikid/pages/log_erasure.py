@@ -40,7 +40,7 @@ class _Entry:
     @property
     def sources(self) -> set[str]:
         named = {line.rest.strip("` ").replace("\u2060", "") for line in self.lines if line.label == "log_source"}
-        is_titled_by_path = self.heading is not None and self.heading[2] in ("forget", "reject")
+        is_titled_by_path = self.heading is not None and self.heading[2].lower() in ("forget", "reject")
         return named | {markup.plain(self.heading[3])} if self.heading and is_titled_by_path else named
 
 
@@ -83,7 +83,7 @@ def erase(context: PageContext, op: Operation, paths: Collection[str], titles: C
 def _erased(entry: _Entry, is_own: bool, gone: set[str], standing: set[str]) -> Iterator[str]:
     lines = entry.lines
     if heading := entry.heading:
-        may_name_it = not entry.sources and heading[2] != "query" and _names_any(heading[3], gone)
+        may_name_it = not entry.sources and heading[2].lower() != "query" and _names_any(heading[3], gone)
         yield heading[0][: heading.start(3)] + _ERASED if is_own or may_name_it else lines[0].text
         lines = lines[1:]
     for line in lines:

@@ -1,7 +1,6 @@
 """A note with a region that wikid writes, and that people may write in too."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -10,17 +9,21 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from wikid.digests import digest
-from wikid.pages import format1, pieces, pointers, properties
+from wikid.pages import format1, pieces, pointers, properties, recognition
 from wikid.pages import ledger as ledgers
 from wikid.pages.ledger import Ledger, Mark
 from wikid.pages.placement import Piece, Placement
 from wikid.pages.properties import Value
+from wikid.pages.recognition import Found, Recogniser
 from wikid.text import header
 
 BEGIN, END = "<!-- wikid:begin -->", "<!-- wikid:end -->"
 _BEGIN = re.compile(r"^<!-- wikid:begin\b.*?-->\n?", re.MULTILINE)
 _END = re.compile(r"^<!-- wikid:end -->\n?", re.MULTILINE)
-_TICKED = re.compile(r"^([> \t]*[-*+] \[)[^ \]](\].* \^do-(\w+)[ \t\r]*)$", re.MULTILINE)
+# A formatter may have wrapped the item.
+_TICKED = re.compile(
+    r"^([> \t]*[-*+] +\[)[^ \]](\](?:.|\n(?=>?[ \t]{2,}(?![-*+] )\S))*? \^do-(\w+)[ \t\r]*)$", re.MULTILINE
+)
 
 Action = tuple[str, ...]
 
@@ -90,20 +93,13 @@ class ManagedNote:
         self._after = body[end.end() :] if end else ""
 
     @cached_property
+    def _found(self) -> list[Found]:
+        return Recogniser([self.ledger] if self.ledger else []).pieces_of(self._region)
+
+    @cached_property
     def pieces(self) -> list[Piece]:
-        """The region's pieces, each with its mark, or None if it is a person's."""
-        unmatched = defaultdict(list)
-        for mark in self.ledger.marks if self.ledger else ():
-            unmatched[pieces.text_part(mark.fingerprint)].append(mark)
-        found = []
-        for piece in pieces.split(self._region):
-            shape = pieces.shape_of(piece)
-            alike = unmatched[shape.text]
-            match = next((mark for mark in alike if shape.matches(mark.fingerprint)), None)
-            if match:
-                alike.remove(match)
-            found.append((piece, match))
-        return found
+        """The region's pieces, each with its mark, or None if it is a person's. Wikid's are in its own style."""
+        return [(each.text, each.mark) for each in self._found]
 
     def is_current(self, input_digest: str) -> bool:
         """Whether it was rendered from these inputs, and has a sound ledger of today's format."""
@@ -124,8 +120,8 @@ class ManagedNote:
 
     @property
     def generated(self) -> list[str]:
-        """The pieces that still read as wikid wrote them."""
-        return [piece for piece, mark in self.pieces if mark]
+        """The pieces that still read as wikid wrote them, as the note has them."""
+        return [each.shown for each in self._found if each.mark]
 
     @property
     def written(self) -> list[str]:
@@ -171,7 +167,7 @@ class ManagedNote:
         old = self.ledger or ledger
         dropped = {*old.dropped, *(mark.key for mark in self._missing if not mark.claims)} if respect_removals else ()
         merged = self._merge(blocks, set(dropped))
-        region = pieces.join([piece for piece, _ in merged], self._apart)
+        region = pieces.join([piece for piece, _ in merged], self._apart, self._as_formatted(merged))
         wanted = {
             key: value or date.today().isoformat() if key in ("created", "updated") else value
             for key, value in (wanted or {}).items()
@@ -182,6 +178,7 @@ class ManagedNote:
         ledger = replace(
             ledger,
             marks=tuple(mark for _, mark in merged if mark),
+            rows=(*ledger.rows, *recognition.rows_for((piece, mark) for piece, mark in merged if mark)),
             dropped=tuple(sorted(dropped)),
             hidden=tuple(sorted(self.hidden)) if respect_removals else (),
             properties=given,
@@ -190,6 +187,16 @@ class ManagedNote:
             strays=old.strays,
         )
         return self._assemble(new_header, region, ledger)
+
+    def _as_formatted(self, merged: Sequence[Piece]) -> list[str]:
+        """A piece that says what it said keeps its layout, or a formatter and wikid would take turns for ever."""
+        standing = {each.mark.fingerprint: each for each in self._found if each.mark}
+        texts = []
+        for piece, mark in merged:
+            old = standing.get(mark.fingerprint) if mark else None
+            is_same = old and (old.shown == piece or pieces.fluid_parts(old.shown) == pieces.fluid_parts(piece))
+            texts.append(old.shown if old and is_same else piece)
+        return texts
 
     def _assemble(self, new_header: str, region: str, ledger: Ledger) -> str:
         opening, _, closing, _ = self._parts

@@ -1,7 +1,7 @@
 """Markdown cut into the paragraphs and items that a person can take over one by one."""
 
 import re
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from wikid.digests import digest
@@ -27,21 +27,25 @@ def split(markdown: str, *, group_claims: bool = True) -> list[str]:
     """An item keeps its indented lines. A claim's item also keeps the exhibits that follow it."""
     pieces: list[list[str]] = []
     blanks: list[str] = []
-    lines = markdown.split("\n")
-    at = 0
-    while at < len(lines):
-        line = lines[at]
+    for line in lines_of(markdown):
         if not line.strip():
             blanks.append(line)
-            at += 1
             continue
-        end = _end_of_block(lines, at)
-        if pieces and _continues(pieces[-1][0], line, bool(blanks), group_claims):
-            pieces[-1] += [*blanks, *lines[at:end]]
+        if pieces and _continues(pieces[-1], line, bool(blanks), group_claims):
+            pieces[-1] += [*blanks, line]
         else:
-            pieces.append(lines[at:end])
-        blanks, at = [], end
+            pieces.append([line])
+        blanks = []
     return ["\n".join(piece) for piece in pieces]
+
+
+def lines_of(markdown: str) -> Iterator[str]:
+    """A block of code, maths or comment counts as one."""
+    lines, at = markdown.split("\n"), 0
+    while at < len(lines):
+        end = _end_of_block(lines, at) if lines[at] else at + 1
+        yield "\n".join(lines[at:end])
+        at = end
 
 
 def _end_of_block(lines: list[str], at: int) -> int:
@@ -57,27 +61,31 @@ def _end_of_block(lines: list[str], at: int) -> int:
     return at + 1
 
 
-def _continues(first: str, line: str, after_blank: bool, group_claims: bool) -> bool:
+def _continues(piece: list[str], line: str, after_blank: bool, group_claims: bool) -> bool:
+    first = piece[0]
     if _ITEM.match(line) or is_heading(line) or is_heading(first):
         return False
     if not after_blank:
         return True
     if not _ITEM.match(first):
         return False
-    return line[0] in " \t" or bool(group_claims and CLAIM_ANCHOR.search(first) and _EXHIBIT.match(line))
+    return line[0] in " \t" or bool(group_claims and _EXHIBIT.match(line) and any(map(CLAIM_ANCHOR.search, piece)))
 
 
-def join(pieces: list[str], apart: Container[str] = ()) -> str:
-    """Items follow each other with no blank line, but for those that were set `apart`."""
+def join(pieces: list[str], apart: Container[str] = (), shown: Sequence[str] = ()) -> str:
+    """Items follow each other with no blank line, but for those that were set `apart`.
+
+    `shown` are the same pieces in another style, which are put in their places.
+    """
     parts = []
-    for previous, piece in zip(["", *pieces], pieces, strict=False):
+    for previous, piece, text in zip(["", *pieces], pieces, shown or pieces, strict=False):
         if piece not in apart and (item := _ITEM.match(piece)):
             last_line = previous.rsplit("\n", 1)[-1]
             in_list = bool(_ITEM.match(previous)) and bool(_ITEM.match(last_line) or last_line[0] in " \t")
             tight = previous.startswith(">") if item[1] else in_list and not previous.startswith(">")
         else:
             tight = False
-        parts += ["\n" if tight else "\n\n", piece]
+        parts += ["\n" if tight else "\n\n", text]
     return "".join(parts[1:])
 
 
@@ -101,10 +109,10 @@ class Shape:
     def fingerprint(self) -> str:
         return self.text + "".join(digest(label, length=_LABEL_DIGITS) for label in self._labels)
 
-    def matches(self, fingerprint: str) -> bool:
+    def has_labels(self, fingerprint: str) -> bool:
         own = self.fingerprint
         places = range(_TEXT_DIGITS, len(own), _LABEL_DIGITS)
-        return text_part(fingerprint) == self.text and all(
+        return all(
             free or own[at : at + _LABEL_DIGITS] == fingerprint[at : at + _LABEL_DIGITS]
             for at, free in zip(places, self._follows_name, strict=True)
         )
@@ -128,3 +136,8 @@ def with_first_labels(piece: str, fingerprint: str, names: Collection[str]) -> s
             if label:
                 piece = f"{piece[: link.start]}[[{link.target}|{label}]]{piece[link.end :]}"
     return piece
+
+
+def fluid_parts(piece: str) -> list[str]:
+    """What can change in a piece and leave its fingerprint as it is: its links, and its tick."""
+    return [piece[link.start : link.end] for link in links.scan(piece)] + re.findall(r"^[>\-*+ ]+\[(.)\] ", piece)

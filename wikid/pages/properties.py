@@ -15,6 +15,7 @@ _KEY = re.compile(r"""["']?([^\s#:"'-][^:"']*)["']?\s*:""")
 _PLAIN = re.compile(r"(?!(?i:yes|no|on|off|true|false|null|y|n)$)[^\W\d][\w .()/+-]*(?<! )|\d{4}-\d\d-\d\d")
 _LINK = re.compile(r"\[\[([^|#\]]*)\]\]")  # wikid's have no label
 _DATES = ("created", "updated")
+_LINTERS_DATES = ("date created", "date modified")  # which Obsidian Linter stamps on every note
 
 
 def _scalar(value: str | int) -> str:
@@ -119,7 +120,7 @@ def has_own(text: str, given: Given) -> bool:
     return any(
         isinstance(value, dict) or _identity(item) not in given.get(key, ())
         for key, value in current.items()
-        if key not in _DATES
+        if key not in (*_DATES, *_LINTERS_DATES)
         for item in header.strings(value) or ([""] if isinstance(value, dict) else [])
         if not (key in given and _LINK.fullmatch(item))
     )
