@@ -189,7 +189,8 @@ def find_vault(start: Path) -> Path | None:
 
 def _source_folder(root: Path, name: str) -> str:
     folder = Path(os.path.normpath(root / Path(name.replace("\\", "/")).expanduser()))
-    if folder.resolve().is_relative_to(root):
+    # Windows resolves `raw` to `Raw`, if that is its name, and the vault must read the same on every system.
+    if folder.resolve().is_relative_to(root) and str(folder.resolve()).casefold() != str(folder).casefold():
         folder = folder.resolve()
     if any(own.is_relative_to(folder) or folder.is_relative_to(own) for own in (root / "wiki", root / "ask")):
         raise ConfigError(

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,14 +36,31 @@ class Listing:
         return within(path, *self.unseen)
 
 
-def walk(folder: Path, prefix: str = "", listing: Listing | None = None) -> Listing:
+def _other_spellings(
+    folder: Path, prefix: str, entries: list[os.DirEntry[str]], own: Collection[str]
+) -> dict[str, str]:
+    """For each folder here that another spelling of its name also reaches, that spelling."""
+    names = (path.removeprefix(prefix).partition("/")[0] for path in own if path.startswith(prefix))
+    wanted = {name.casefold(): name for name in names}
+    found = {}
+    for entry in entries if wanted else ():
+        if (name := wanted.get(entry.name.casefold(), entry.name)) != entry.name:
+            with suppress(OSError):
+                if entry.is_dir(follow_symlinks=False) and (folder / name).samefile(entry):
+                    found[entry.name] = name
+    return found
+
+
+def walk(folder: Path, prefix: str = "", listing: Listing | None = None, own: Collection[str] = ()) -> Listing:
     """Paths are `prefix` plus the path below `folder`. Links to folders are not followed.
 
+    Where the disk ignores case, the `own` folders are listed as they are spelt there, so `Wiki/` is `wiki/`.
     Raises OSError if `folder` itself cannot be read.
     """
     listing = Listing() if listing is None else listing
     with os.scandir(folder) as scan:
         entries = list(scan)
+    spellings = _other_spellings(folder, prefix, entries, own)
     for entry in entries:
         name = entry.name
         if name.startswith("."):
@@ -50,13 +69,15 @@ def walk(folder: Path, prefix: str = "", listing: Listing | None = None) -> List
             elif name.endswith(".icloud"):
                 listing.unseen[prefix + name[1 : -len(".icloud")]] = "iCloud has not downloaded it"
             continue
-        path = prefix + name
+        if name in spellings.values():
+            continue  # a link that only gives a folder its other spelling
+        path = prefix + spellings.get(name, name)
         if not name.isascii() and (legible := path.encode(errors="replace").decode()) != path:
             listing.unseen[legible] = "its name is not valid UTF-8"
             continue
         try:
             if entry.is_dir(follow_symlinks=False):
-                walk(folder / name, path + "/", listing)
+                walk(folder / name, path + "/", listing, own)
             elif entry.is_file():
                 listing.files[path] = entry.stat()
                 if entry.is_symlink():

@@ -12,6 +12,7 @@ from wikid.errors import WikidError
 from wikid.state.files import staging_path, sync_folder
 from wikid.text.words import fold
 from wikid.vault.layout import file_stem
+from wikid.walk import within
 
 
 def add_file(config: VaultConfig, file: Path) -> str:
@@ -22,8 +23,12 @@ def add_file(config: VaultConfig, file: Path) -> str:
             "Name the files in it, or list it under `sources` in wikid.toml." if file.is_dir() else "Check the path."
         )
         raise WikidError(f"{file} is not a file", remedy)
-    if config.is_source(known := config.name_of(file.parent.resolve() / file.name)):
-        return known
+    known = config.name_of(file.parent.resolve() / file.name)
+    for folder in config.source_folders:
+        # On a disk that ignores case, the folder may be spelt otherwise.
+        spelt = folder + known[len(folder) :]
+        if within(fold(known), fold(folder)) and (config.root / spelt).exists() and file.samefile(config.root / spelt):
+            return spelt
     return _place(
         config, file.stem.lstrip(".~") or "Untitled", file.suffix, lambda staged: shutil.copyfile(file, staged)
     )

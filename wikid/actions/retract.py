@@ -1,6 +1,7 @@
 """Follow what people do to files: sources renamed or deleted, pages deleted or restored, decisions reversed."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,13 +11,20 @@ from wikid.claims import Decision, Detail, Subject, naming_digest
 from wikid.ingest import earn
 from wikid.knowledge import credit, identity
 from wikid.knowledge.store import Source
-from wikid.pages import compiled, losses, withdrawal
+from wikid.pages import compiled, conflict_copies, losses, withdrawal
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source as source_page
 from wikid.sources.cache import Entry, SourceCache
 from wikid.text.words import name_key
 from wikid.vault import markup
 from wikid.vault.writer import Operation
+
+
+class CaughtUp(NamedTuple):
+    """Titles of the sources whose pages went or came back."""
+
+    forgotten: list[str]
+    returned: list[str]
 
 
 def withdraw(editor: Editor, source: Source) -> None:
@@ -49,29 +57,30 @@ def follow_moves(editor: Editor, source_cache: SourceCache, moved: Iterable[tupl
                 source_page.render(editor, op, source.page, replace(whole, origin=origin))
 
 
-def catch_up(editor: Editor, source_cache: SourceCache) -> list[str]:
-    """Act on pages that were edited, moved, deleted or restored since the last look.
-
-    Returns the titles of the sources that left the wiki with their pages.
-    """
+def catch_up(editor: Editor, source_cache: SourceCache) -> CaughtUp:
+    """Act on pages that were edited, moved, deleted or restored since the last look."""
     store = editor.store
     restored = [each for each in store.decided("forget", "deleted") if store.page_with_id(each.detail.page)]
     is_due = store.stale or restored or store.reversed_decisions or reinstate.returned(editor)
-    if not (is_due or any(split.missing_pages(store))):
-        return []
+    if not (is_due or conflict_copies.due(editor) or any(split.missing_pages(store))):
+        return CaughtUp([], [])
     with editor.change("edit") as op:
         aftermath = Aftermath(editor, op, source_cache)
         aftermath.follow(absent_pages(editor))
         editor.reverse(op, restored)
         editor.sync()
-        for source_id in reinstate.returned(editor):
-            reinstate.restore_pages(editor, op, withdrawal.load(editor, source_id))
+        returned = list(filter(None, map(store.source, reinstate.returned(editor))))
+        for source in returned:
+            reinstate.restore_pages(editor, op, withdrawal.load(editor, source.id))
+            if not op.title:
+                op.kind, op.title = "restore", credit.short_title(source.origin)
+        conflict_copies.carry_over(editor, op)
         for decision in (*store.reversed_decisions, *(Decision("deleted", (name,)) for name in aftermath.homeless)):
             revive(editor, op, decision)
         split.make_missing_pages(editor, op)
         losses.keep(editor, op, aftermath.lost)
         store.stale.clear_vanished()
-    return aftermath.forgotten
+    return CaughtUp(aftermath.forgotten, [credit.short_title(source.origin) for source in returned])
 
 
 def revive(editor: Editor, op: Operation, reversed_decision: Decision) -> None:

@@ -14,7 +14,7 @@ from wikid.pages.editor import Editor
 from wikid.pages.housekeeping import own_path
 from wikid.pages.kinds import source as source_page
 from wikid.pages.ledger import Ledger
-from wikid.pages.losses import Version
+from wikid.pages.losses import Version, sources_in
 from wikid.pages.managed_note import ManagedNote
 from wikid.sources.cache import SourceCache, SourceListing
 from wikid.text.words import name_key
@@ -55,6 +55,7 @@ class Aftermath:
         self._editor = editor
         self._op = op
         self._listing: Callable[[], SourceListing] = cache(source_cache.refresh)
+        self._ignored: set[str] = set()  # ids of the sources whose files are still there
         self.lost: list[Version] = []  # to be kept in withdrawals
         self.homeless: list[str] = []  # names of subjects that need a new page
         self.forgotten: list[str] = []  # titles of sources
@@ -102,12 +103,13 @@ class Aftermath:
         if any(origin.digest[:8] in each.detail.digests for each in editor.store.decided("forget")):
             return
         self.forgotten.append(credit.short_title(origin))
-        op.kind, op.title, op.undoable = "forget", origin.path, True
+        op.kind, op.title = "forget", origin.path
         # If the file went too, there is nothing to ignore.
         if self._has_its_file(origin):
             digests = tuple(each[:8] for each in (origin.digest, *origin.earlier))
             detail = Detail(digests, page=(main or pages[0]).ledger.id, sketch=origin.sketch)
             editor.decide(op, Decision("forget", (origin.path,), detail))
+            self._ignored.add(source_id)
 
     def _has_its_file(self, origin: Origin) -> bool:
         listing = self._listing()
@@ -116,12 +118,16 @@ class Aftermath:
 
     def _record_deletion(self, page: AbsentPage) -> None:
         editor, op, record = self._editor, self._op, record_of(page.ledger)
-        if record and not record.guest and (subjects := editor.store.subjects_keyed([name_key(record.name)])):
+        if record is None or record.guest:
+            return
+        subjects = editor.store.subjects_keyed([name_key(record.name)])
+        # A page that went with its sources' files was only cleared away.
+        if subjects or not self._ignored.isdisjoint(sources_in(page.ledger)):
             names = {name for _, subject, note in subjects if note is None for name in subject.aliases}
             editor.decide(
                 op, Decision("deleted", (record.name,), Detail(names=tuple(sorted(names)), page=page.ledger.id))
             )
-            op.kind, op.title, op.undoable = "delete", record.name, True
+            op.kind, op.title = "delete", record.name
 
 
 def _moved_out(context: PageContext) -> dict[str, str]:

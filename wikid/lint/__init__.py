@@ -55,10 +55,12 @@ def run_on_notes(catalog: "Catalog") -> LintResult | None:
     return LintResult(registry.check(context), [], None, [])
 
 
-def tidy(editor: "Editor", statuses: Sequence[SourceStatus]) -> LintResult | None:
-    """Renew the report and the maps if they show a page or a claim that is gone. It asks no model."""
-    if editor.config.settings.why_read_only or not schedule.shows_what_is_gone(editor):
+def tidy(editor: "Editor", statuses: Sequence[SourceStatus], *, after_a_return: bool = False) -> LintResult | None:
+    """Renew the report and the maps if they show what is gone, or lack what has returned. It asks no model."""
+    is_untidy = (after_a_return and schedule.was_tidied(editor)) or schedule.shows_what_is_gone(editor)
+    if editor.config.settings.why_read_only or not is_untidy:
         return None
+    schedule.note_tidying(editor)
     from wikid.lint.operation import lint
 
     return lint(editor, statuses, report=True, fix=False, model=None)

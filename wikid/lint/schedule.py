@@ -8,6 +8,7 @@ from wikid.pages.context import PageContext
 from wikid.pages.managed_note import ManagedNote
 from wikid.vault import layout
 
+_TIDIED = "tidied"
 _LAST_RUN = "last lint"
 _PAGES_CHANGED = "pages changed"
 
@@ -33,6 +34,15 @@ def note_run(context: PageContext) -> None:
     with context.store.db.transaction():
         context.store.db.put(_LAST_RUN, time.time())
         context.store.db.put(_PAGES_CHANGED, 0)
+
+
+def note_tidying(context: PageContext) -> None:
+    context.store.db.put(_TIDIED, True)
+
+
+def was_tidied(context: PageContext) -> bool:
+    """Whether the report or a map has ever lost something for its being gone."""
+    return context.store.db.get(_TIDIED, bool, False)
 
 
 def forget_changes(context: PageContext) -> None:

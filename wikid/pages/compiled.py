@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from wikid.claims import CompiledSource, Origin
+from wikid.claims import Chunk, CompiledSource, Origin
 from wikid.pages import claim_list, format1
 from wikid.pages.claim_list import ClaimList
 from wikid.pages.context import PageContext
@@ -12,6 +12,7 @@ from wikid.text import header
 
 # What the page's properties show is kept nowhere else, so a person can correct it there.
 SHOWN = ("title", "description", "url", "author", "publisher", "published")
+_OUT_OF_STEP = "out-of-step"  # a digest that no file has, so that the source is compiled again
 
 
 def bare_origin(ledger: Ledger | None) -> Origin | None:
@@ -47,19 +48,32 @@ def joined(source_id: str, origin: Origin, lists: dict[str, ClaimList]) -> Compi
         order = {chunk.digest: number for number, chunk in enumerate(chunks)}
         claims.sort(key=lambda claim: order.get(claim.chunk, len(order)))
     subjects = {subject.name: subject for each in lists.values() for subject in each.subjects}
+    if len(lists) > 1 and origin.digest and (unlisted := _unlisted(lists)):
+        chunks, origin = [chunk for chunk in chunks if chunk not in unlisted], replace(origin, digest=_OUT_OF_STEP)
     return CompiledSource(source_id, origin, tuple(chunks), tuple(claims), tuple(subjects.values()))
 
 
-def lacks_a_part(context: PageContext, ledger: Ledger | None) -> bool:
-    listed = " ".join(ledger.tagged("parts")).split() if ledger else []
-    return ledger is not None and not all(context.store.page_with_id(f"{ledger.id}-{number}") for number in listed)
+def _unlisted(lists: dict[str, ClaimList]) -> list[Chunk]:
+    """The chunks whose claims no note has, as when a sync or the trash brought back an older note of them."""
+    listed = {facts.chunk for each in lists.values() for facts in each.facts.values()}
+    known = {claim_id for each in lists.values() for claim_id in each.struck}
+    return [
+        chunk
+        for chunk in lists[""].chunks
+        if chunk.takeaways and chunk.digest not in listed and known.isdisjoint(chunk.takeaways)
+    ]
+
+
+def _lacks_a_part(context: PageContext, ledger: Ledger) -> bool:
+    paths = (context.store.page_with_id(f"{ledger.id}-{n}") for n in " ".join(ledger.tagged("parts")).split())
+    return not all(path and (part := context.ledger(path)) and not part.tagged("withdrawn") for path in paths)
 
 
 def load(context: PageContext, path: str, managed: ManagedNote | None = None) -> CompiledSource | None:
     """Without the claims that a person deleted, and with their corrections. None while a note of them is missing."""
     managed = managed or context.managed(path)
     origin = origin_of(managed)
-    if origin is None or managed.ledger is None or lacks_a_part(context, managed.ledger):
+    if origin is None or managed.ledger is None or _lacks_a_part(context, managed.ledger):
         return None
     return joined(managed.ledger.id, origin, lists_of(context, managed, origin, managed.ledger.id))
 

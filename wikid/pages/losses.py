@@ -61,7 +61,7 @@ def _lost_sources(context: PageContext, before: Ledger, after: Ledger | None) ->
     if after is None and before.kind == "subject":
         lost |= {ref.partition("/")[0] for ref in before.hidden}
     origin = compiled.bare_origin(before)
-    if (origin and origin.digest) or (before.kind == "part" and before.tagged("chunk")):
+    if (origin and origin.digest) or (before.kind == "part" and not before.tagged("withdrawn")):
         lost.add(before.id.partition("-")[0])
     return {source_id for source_id in lost if not context.store.is_standing(source_id)}
 
@@ -93,11 +93,8 @@ def neighbours(context: PageContext, subjects: Iterable[Subject]) -> set[str]:
 
 def edits_of(managed: ManagedNote) -> str:
     """A digest that changes with what people do to the note, and not with what wikid does."""
-    ledger = managed.ledger or Ledger(kind="")
-    standing = {mark for _, mark in managed.pieces}
-    dropped = {*ledger.dropped, *(mark.key for mark in ledger.marks if mark not in standing and not mark.claims)}
-    changed = properties.edits(header.split(managed.text).header, ledger.properties)
-    return digest(managed.written, sorted(managed.hidden), sorted(dropped), changed, length=8)
+    changed = properties.edits(header.split(managed.text).header, managed.ledger.properties if managed.ledger else {})
+    return digest(managed.written, sorted(managed.hidden), sorted(managed.dropped), changed, length=8)
 
 
 def erase(context: PageContext, op: Operation, source_id: str) -> None:

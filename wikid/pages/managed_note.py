@@ -135,6 +135,11 @@ class ManagedNote:
         return {*(self.ledger.hidden if self.ledger else ()), *(ref for mark in self._missing for ref in mark.claims)}
 
     @property
+    def dropped(self) -> set[str]:
+        """Keys of the blocks without claims that a person removed or took over."""
+        return {*(self.ledger.dropped if self.ledger else ()), *(mark.key for mark in self._missing if not mark.claims)}
+
+    @property
     def has_own_text(self) -> bool:
         given = self.ledger.properties if self.ledger else {}
         return bool(self.written) or properties.has_own(self._parts.header, given)
@@ -165,7 +170,7 @@ class ManagedNote:
         Without `point_at_text`, the ledger's content stays whole whatever a person does to the note.
         """
         old = self.ledger or ledger
-        dropped = {*old.dropped, *(mark.key for mark in self._missing if not mark.claims)} if respect_removals else ()
+        dropped = {*old.dropped, *self.dropped} if respect_removals else ()
         merged = self._merge(blocks, set(dropped))
         region = pieces.join([piece for piece, _ in merged], self._apart, self._as_formatted(merged))
         wanted = {

@@ -100,16 +100,24 @@ def _is_link(value: str | int, have: list[str]) -> bool:
     return bool(_LINK.fullmatch(str(value)) and _LINK.fullmatch(have[0]))
 
 
-def edits(text: str, given: Given) -> list[object]:
-    """What people have added, changed and removed, in a form that is only good for comparing."""
+def edits(text: str, given: Given) -> dict[str, object]:
+    """What people have added, changed and removed, by key. The values are only good for comparing."""
     current, problem = header.parse(text)
-    found: list[object] = [text] if problem else re.findall(r"(?m)^\s*#.*", text)
+    found: dict[str, object] = {"": text if problem else re.findall(r"(?m)^\s*#.*", text)}
     for key in sorted({*current, *given}.difference(_DATES)):
         if key not in given:
-            found.append((key, current[key]))
+            found[key] = current[key]
         elif differing := set(map(_identity, header.strings(current.get(key)))).symmetric_difference(given[key]):
-            found.append((key, sorted(differing)))
+            found[key] = sorted(differing)
     return found
+
+
+def with_edits_of(text: str, given: Given, other: str, others_given: Given) -> str:
+    """The header with the properties that people changed in another version of it, and not in this one."""
+    changed = edits(other, others_given).keys() - edits(text, given).keys()
+    theirs = {key: lines for key, lines in _entries(other) if key in changed}
+    kept = [theirs.pop(key, lines) for key, lines in _entries(text)]
+    return "".join([*kept, *theirs.values()])
 
 
 def has_own(text: str, given: Given) -> bool:

@@ -11,7 +11,7 @@ from wikid.knowledge import splits
 from wikid.knowledge.identity import Name
 from wikid.knowledge.store import Listed
 from wikid.knowledge.update import Update
-from wikid.pages import compiled, copies, decisions, prose_text
+from wikid.pages import compiled, conflict_copies, copies, decisions, prose_text
 from wikid.pages.article import SubjectRecord, record_of
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path
@@ -99,6 +99,8 @@ class _Sync:
         self._standby.note_conflict(path, is_conflicted=is_conflicted)
         if is_conflicted:
             return  # what was known of it stands, and nothing is written until it is resolved
+        if note and note.generated and layout.is_page(path) and is_sync_conflict(path):
+            conflict_copies.note_arrival(self._context, path)
         managed, ledger = None, None
         if note and text.strip():
             managed = self._managed[path] = ManagedNote(legible(text), old)

@@ -3,13 +3,14 @@
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from wikid.claims import Record
 from wikid.config import VaultConfig
-from wikid.pages.ledger import row
+from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import ManagedNote
 from wikid.state import installation
 from wikid.state.database import Database
@@ -44,14 +45,13 @@ class Tenure:
         if holder != self._remembered:
             self._db.put(_REMEMBERED, [holder])
 
-    def _status_note(self) -> ManagedNote | None:
-        notes = (ManagedNote(_read(self._config.root / path)) for path in _STATUS_NOTES)
-        return next((note for note in notes if note.ledger), None)
+    @property
+    def _status(self) -> Ledger | None:
+        return next(filter(None, (_ledger_in(_read(self._config.root / path)) for path in _STATUS_NOTES)), None)
 
     @property
     def _published(self) -> Holder | None:
-        note = self._status_note()
-        return note.ledger.record("writer", Holder) if note and note.ledger else None
+        return ledger.record("writer", Holder) if (ledger := self._status) else None
 
     @property
     def holder(self) -> Holder | None:
@@ -87,7 +87,7 @@ class Tenure:
 
     def _is_a_partial_copy(self) -> bool:
         """It has pages, but not yet the note that would name their writer, or not the settings."""
-        if self._db.get("set up", bool, False) or (self._config.config_file.exists() and self._status_note()):
+        if self._db.get("set up", bool, False) or (self._config.config_file.exists() and self._status):
             return False
         texts = map(_read, (self._config.root / layout.WIKI).rglob("*.md"))
         return any(head in text for text in texts for head in _PAGE_LEDGERS)
@@ -123,6 +123,12 @@ class Tenure:
     @property
     def rows(self) -> tuple[str, ...]:
         return (row("writer", holder),) if (holder := self._remembered) else ()
+
+
+@lru_cache(maxsize=4)
+def _ledger_in(text: str) -> Ledger | None:
+    """It is asked for before every operation."""
+    return ManagedNote(text).ledger
 
 
 def _read(file: Path) -> str:

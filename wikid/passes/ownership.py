@@ -44,16 +44,16 @@ def assign(usable: Iterable[Entry], sources: list[Source], listing: SourceListin
     for copies in by_digest.values():
         first = max(copies, key=lambda entry: _standing(result, entry))
         _replace(result, first, [entry for entry in copies if entry is not first], "The same text as")
-        if first.url:
-            by_address[_address(first.url)].append(first)
+        by_address[_address(first.url)].append(first)
     for source in list(result.missing):
+        # It was renamed and edited, or clipped again and deleted.
         unowned = (each for each in by_address.get(_address(source.origin.url), ()) if each.path not in result.owned)
         heir = next((each for each in unowned if versions.is_version_of(source.origin.sketch, each)), None)
         if heir:
             result.owned[heir.path] = source
             result.missing.remove(source)
     for clips in by_address.values():
-        if len(clips) > 1:
+        if len(clips) > 1 and clips[0].url:
             _keep_newest(result, clips, versions)
     return result
 

@@ -188,7 +188,8 @@ class _Planner:
         edited = (
             name
             for name, origin in candidates.items()
-            if origin.path == entry.path and self._versions.share_of(origin.sketch, entry)
+            if self._versions.is_version_of(origin.sketch, entry)
+            or (origin.path == entry.path and self._versions.share_of(origin.sketch, entry))
         )
         return next((name for name in chain(same, edited) if not self._refusal(candidates[name])), None)
 

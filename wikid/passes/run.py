@@ -165,7 +165,9 @@ class Pass:
         editor.standby.check()
         plan = make_plan(editor, self._source_cache) if absent_pages(editor) else None
         if plan is None or not self._waits_for_pages(plan):
-            self._notices_due.withdrawn += retract.catch_up(editor, self._source_cache)
+            caught_up = retract.catch_up(editor, self._source_cache)
+            self._notices_due.withdrawn += caught_up.forgotten
+            self._notices_due.returned += caught_up.returned
             plan = make_plan(editor, self._source_cache)
         purge.withhold_files(editor, plan.entries.values())
         self.plan = plan
@@ -346,13 +348,13 @@ class Pass:
         ask.review_answers(editor, self._source_cache)
         self._tell(self._notices_due.notices(editor, plan, quiet_about_trouble=self._is_new_state))
         self.outcomes += self._notices_due.compiled + self._notices_due.proposed
-        self._notices_due = PassNotices()
+        after_a_return, self._notices_due = bool(self._notices_due.returned), PassNotices()
         if plan.absences.sources:
             pass  # links to them are not broken yet
         elif lint.is_due(editor):
             self._lint(plan)
         else:
-            lint.tidy(editor, list(plan.statuses.values()))
+            lint.tidy(editor, list(plan.statuses.values()), after_a_return=after_a_return)
         if self._unmirrored or self._pause.reason or not timeline.is_untouched_since_a_jump(editor):
             self._publish_status(plan)
         self._index.refresh()

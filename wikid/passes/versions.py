@@ -22,6 +22,7 @@ class Versions:
         self._source_cache = source_cache
         self._db = db
         self._known = db.get(_KEY, dict[str, Kinship], {})
+        self._sentences: dict[str, set[str]] = {}  # digests, by the file's path
 
     def kinship(self, newer: Entry, older: Entry) -> Kinship:
         """What the newer text is to the older."""
@@ -40,11 +41,12 @@ class Versions:
 
     def share_of(self, sketch: Sequence[str], entry: Entry) -> float:
         """How much of a text that is no longer at hand the file has, by a sample of its sentences."""
-        own = {digest(text, length=5) for text in self._texts(entry)}
-        return len(own.intersection(sketch)) / len(sketch) if sketch else 1
+        if entry.path not in self._sentences:
+            self._sentences[entry.path] = {digest(text, length=5) for text in self._texts(entry)}
+        return len(self._sentences[entry.path].intersection(sketch)) / len(sketch) if sketch else 1
 
     def is_version_of(self, sketch: Sequence[str], entry: Entry) -> bool:
-        return self.share_of(sketch, entry) >= _VERSION_SHARE
+        return bool(sketch) and self.share_of(sketch, entry) >= _VERSION_SHARE
 
 
 def _kinship(newer: list[str], older: list[str]) -> Kinship:

@@ -10,7 +10,7 @@ from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import VaultError
 from wikid.state.database import Database
-from wikid.vault.layout import file_stem
+from wikid.vault.layout import file_stem, own_folders
 from wikid.vault.notes import Note, parse_note
 from wikid.vault.resolver import Resolver, link_name
 from wikid.walk import Listing, walk
@@ -59,7 +59,7 @@ class Catalog:
 
     def _list(self) -> Listing:
         try:
-            return walk(self.config.root)
+            return walk(self.config.root, own=own_folders(self.config))
         except PermissionError as error:
             raise VaultError(
                 f"wikid is not allowed to read the vault at {self.config.root}",

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.walk import within
 
@@ -38,6 +39,13 @@ def is_withdrawal(path: str) -> bool:
 
 def is_page(path: str) -> bool:
     return path.startswith("wiki/") and path.endswith(".md") and not is_housekeeping(path)
+
+
+def own_folders(config: VaultConfig) -> list[str]:
+    """Those that wikid refers to by name."""
+    pages = (f"{WIKI}/{kind.folder}" for kind in config.settings.page_types.values())
+    fixed = (ASK, OUTPUTS, SOURCES, ANSWERS, COMPARISONS, MAPS, REPORTS, REVIEW, INDEXES, WITHDRAWN)
+    return [*fixed, *pages, *config.source_folders]
 
 
 def schema_file(root: Path) -> Path:

@@ -95,7 +95,13 @@ class Operation:
         config = self._catalog.config
         real = config.name_of((config.root / path).resolve())
         allowed = outside_wiki or within(path, layout.WIKI, layout.OUTPUTS)
-        if not allowed or fold(real) != fold(path) or Path(real).is_absolute() or config.is_source(real):
+        if (
+            not allowed
+            or fold(real) != fold(path)
+            or Path(real).is_absolute()
+            or config.is_source(real)
+            or config.is_source(path)
+        ):
             raise VaultError(
                 f"wikid will not write to {path}: it is a source, a symbolic link, or outside wiki/",
                 "Make wiki/ and the notes in it ordinary files inside the vault.",

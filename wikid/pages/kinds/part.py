@@ -12,7 +12,7 @@ from wikid.digests import digest
 from wikid.knowledge import splits
 from wikid.pages import claim_list
 from wikid.pages.context import PageContext
-from wikid.pages.ledger import Ledger
+from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.prose_text import Names
 from wikid.vault.writer import Operation
@@ -56,7 +56,8 @@ def assign(source: CompiledSource, homes: dict[str, int], last: int) -> dict[int
 
 def names_in(context: PageContext, source: CompiledSource) -> Names:
     merges, source = context.store.decided("merge"), splits.applied(source, context.store.decisions)
-    pages = ((subject, context.store.resolve(subject, merges)) for subject in source.subjects)
+    named = {name for claim in source.claims for name in claim.subjects}
+    pages = ((each, context.store.resolve(each, merges)) for each in source.subjects if each.name in named)
     return [(name, page) for subject, page in pages if page for name in subject.spellings]
 
 
@@ -77,13 +78,15 @@ def render(context: PageContext, op: Operation, path: str, number: int, source: 
         subjects=tuple(sorted((each for each in source.subjects if each.name in named), key=lambda each: each.name)),
     )
     names = names_in(context, source)
-    input_digest = digest(source.claims, source.subjects, names, main, source.origin.path)
+    # It stays for what a person wrote there, and must not pass for the whole of its claims.
+    withdrawn = [] if source.origin.digest else [row("withdrawn", source.id)]
+    input_digest = digest(source.claims, source.subjects, names, main, source.origin.path, *withdrawn)
     if managed.is_current(input_digest):
         return
     blocks, rows = claim_list.write(context, source, old, names)
     if main:
         blocks.insert(0, Block("whole", context.labels("source_part_of", source=context.page_link(main))))
-    ledger = Ledger(kind="part", id=f"{source.id}-{number}", input_digest=input_digest, rows=tuple(rows))
+    ledger = Ledger(kind="part", id=f"{source.id}-{number}", input_digest=input_digest, rows=(*withdrawn, *rows))
     op.write(path, managed.rewrite(ledger, blocks, {"type": "source", "created": "", "updated": ""}))
 
 

@@ -24,7 +24,7 @@ from wikid.text.words import shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
-_RELATIONS = ("same", "contradicts", "opposes", "corrects", "corrected", "supersedes", "superseded")
+_RELATIONS = ("excerpt", "same", "contradicts", "opposes", "corrects", "corrected", "supersedes", "superseded")
 _MAX_FED = 20
 
 
@@ -81,7 +81,10 @@ def _opening(context: PageContext, source: CompiledSource, parts: list[tuple[str
     source = splits.applied(source, store.decisions)
     pages = {subject.name: store.resolve(subject, merges) for subject in source.subjects}
     counts = Counter(page for claim in source.claims for page in set(map(pages.get, claim.subjects)) if page)
-    others = ((each.kind, each.other.source) for each in store.relations(store.claims_from(source.id)))
+    met = ((each.kind, each.other.source) for each in store.relations(store.claims_from(source.id)))
+    # An article and a selection from it do not confirm each other.
+    url = source.origin.url
+    others = (("excerpt" if kind == "same" and url and other.origin.url == url else kind, other) for kind, other in met)
     return _Opening(
         [claim.text for claim in source.takeaways],
         sorted(counts, key=lambda page: (-counts[page], page))[:_MAX_FED],
