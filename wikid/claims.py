@@ -204,6 +204,7 @@ class Detail(Record, frozen=True):
     digests: tuple[str, ...] = ()  # of sources, which keep them under another name
     names: tuple[str, ...] = ()  # the subject's other names
     page: str = ""  # the id (or path) of the page that was merged away, or deleted: restoring that one reverses it
+    into: str = ""  # the id (or path) of the page that a merge keeps, which its name may not single out
     emptied: str = ""  # the id of a removed page that stays for what a person wrote there
     sources: tuple[str, ...] = ()  # ids of the sources that a split takes from a page
     claims: tuple[str, ...] = ()  # refs of the claims of a section that was split off

@@ -70,7 +70,7 @@ def rules(result):
 
 def test_every_rule_is_explained_in_its_file_the_report_and_the_manual(pytestconfig):
     manual = (pytestconfig.rootpath / "docs/lint.md").read_text()
-    assert len(registry.RULES) == 21
+    assert len(registry.RULES) == 25
     for name, rule in registry.RULES.items():
         assert rule.explanation and f"| `{name}` | {rule.severity} |" in manual
         assert {f"lint_{part}_{name.replace('-', '_')}" for part in ("rule", "why")} <= catalogue().keys()

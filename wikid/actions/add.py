@@ -11,7 +11,7 @@ from wikid.config import VaultConfig
 from wikid.errors import WikidError
 from wikid.state.files import staging_path, sync_folder
 from wikid.text.words import fold
-from wikid.vault.layout import file_stem
+from wikid.vault.layout import file_stem, may_instruct_agents
 from wikid.walk import within
 
 
@@ -52,6 +52,8 @@ def _place(config: VaultConfig, stem: str, suffix: str, fill: Callable[[Path], o
         taken = {fold(entry.name): entry for entry in folder.iterdir()}
         for number in count():
             target = folder / f"{stem}{f' {number}' if number else ''}{suffix}"
+            if may_instruct_agents(target.name):
+                continue
             if fold(target.name) not in taken:
                 staged.rename(target)
                 sync_folder(folder)

@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from wikid.actions import merge, remove, split
+from wikid.actions import mend, merge, remove, split
 from wikid.pages.editor import Editor
 
 
 def page_actions(editor: Editor) -> dict[str, Callable[..., object]]:
     """By verb. Each takes the page's path, and then the rest of its box's action."""
     return {
+        "create": partial(mend.create, editor),
+        "unhide": partial(mend.unhide, editor),
         "merge": partial(merge.merge, editor),
         "remove": partial(remove.remove, editor),
         "split": partial(_split, editor),

@@ -18,10 +18,15 @@ def merge(editor: Editor, absorbed: str, kept: str) -> None:
         # Merging back the other way replaces the earlier choice.
         editor.reverse(op, [each for each in editor.store.decided("merge") if each.about[:1] == (names[1],)])
         aliases = tuple(name for name in others if fold(name) not in map(fold, names))
-        ledger = editor.ledger(absorbed)
-        editor.decide(
-            op, Decision("merge", tuple(names), Detail(names=aliases, page=ledger.id if ledger else absorbed))
-        )
+        detail = Detail(names=aliases, page=_identity(editor, absorbed), into=_identity(editor, kept))
+        editor.decide(op, Decision("merge", tuple(names), detail))
+
+
+def _identity(context: PageContext, path: str) -> str:
+    """A person's page has an id only for as long as wikid appends to it."""
+    ledger = context.ledger(path)
+    record = record_of(ledger)
+    return ledger.id if ledger and record and not record.guest else path
 
 
 def _name(context: PageContext, path: str) -> str:

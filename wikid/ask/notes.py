@@ -83,7 +83,7 @@ def _notes(config: VaultConfig) -> dict[str, os.stat_result]:
         path: stat
         for path, stat in sorted(listing.files.items())
         if path.endswith(".md") and stat.st_size <= _MAX_NOTE_BYTES and path not in listing.links
-        if not is_sync_conflict(path) and not is_temporary(PurePosixPath(path).name)
+        if not (is_sync_conflict(path) or is_temporary(PurePosixPath(path).name) or layout.instructs_agents(path))
     }
 
 

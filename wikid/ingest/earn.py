@@ -1,5 +1,7 @@
 """Make the pages that subjects have earned."""
 
+from collections.abc import Iterable
+
 from msgspec.structs import replace
 
 from wikid.claims import Claim, CompiledSource, Subject, split_qualifier
@@ -21,19 +23,23 @@ _MAX_EARLIER_SOURCES = 20
 
 def create_pages(editor: Editor, op: Operation, whole: CompiledSource) -> list[str]:
     """For the subjects that have earned one now that this source is known, best first."""
-    accounts = [Account(each, [c for c in whole.claims if each.name in c.subjects]) for each in whole.subjects]
-    standings = [
-        Standing(own, earlier_accounts(editor.store, own.subject, whole.id))
-        for own in accounts
-        if _is_homeless(editor, own.subject, own.claims)
-    ]
-    earned = [each for each in standings if deserves_a_page(editor.store, each, whole.origin, whole.subjects)]
     created: list[str] = []
-    for standing in sorted(earned, key=lambda each: each.rank, reverse=True):
+    for standing in sorted(earned(editor, whole, whole.subjects), key=lambda each: each.rank, reverse=True):
         # A page that was made a moment ago may be this subject's too.
         if len(created) < MAX_NEW_PAGES and _is_homeless(editor, *standing.own):
             created.append(create_page(editor, op, standing.own.subject, whole.id))
     return created
+
+
+def earned(context: PageContext, whole: CompiledSource, among: Iterable[Subject]) -> list[Standing]:
+    """Those of the source's subjects that deserve a page and have none."""
+    accounts = [Account(each, [c for c in whole.claims if each.name in c.subjects]) for each in among]
+    standings = [
+        Standing(own, earlier_accounts(context.store, own.subject, whole.id))
+        for own in accounts
+        if _is_homeless(context, own.subject, own.claims)
+    ]
+    return [each for each in standings if deserves_a_page(context.store, each, whole.origin, whole.subjects)]
 
 
 def create_page(editor: Editor, op: Operation, subject: Subject, source_id: str = "") -> str:

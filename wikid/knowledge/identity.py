@@ -80,11 +80,17 @@ def is_named_in(subject: Subject, decision: Decision) -> bool:
 
 
 def after_merges(subject: Subject, decisions: Iterable[Decision]) -> Subject:
+    return follow_merges(subject, decisions)[0]
+
+
+def follow_merges(subject: Subject, decisions: Iterable[Decision]) -> tuple[Subject, str]:
+    """With the id or path of the page that the last merge kept, if it says."""
+    into = ""
     merges = [decision for decision in decisions if decision.verb == "merge" and len(decision.about) > 1]
     while merge := next((merge for merge in merges if is_named_in(subject, merge)), None):
         merges.remove(merge)
-        subject = Subject(merge.about[1], subject.type, central=subject.central)
-    return subject
+        subject, into = Subject(merge.about[1], subject.type, central=subject.central), merge.detail.into
+    return subject, into
 
 
 def _titled(db: Database, title: str) -> list[str]:

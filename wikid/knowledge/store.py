@@ -257,7 +257,11 @@ class Store:
 
     def resolve(self, subject: Subject, merges: Sequence[Decision] | None = None) -> str | None:
         merges = self.decided("merge") if merges is None else merges
-        merged = identity.after_merges(subject, merges)
+        merged, into = identity.follow_merges(subject, merges)
+        kept = self.page_with_id(into) or into if into else ""
+        # A line whose name a person has changed no longer means that page.
+        if kept and any(each.path == kept for each in self.names(merged.name)):
+            return kept
         # The two pages of a merge may have one name.
         absorbed = {self.page_with_id(each.detail.page) or each.detail.page for each in merges if merged is not subject}
         return identity.resolve(self.db, merged, absorbed)

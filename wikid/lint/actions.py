@@ -61,7 +61,7 @@ def carry_out(editor: Editor, ticked: Sequence[Action], page_actions: Mapping[st
     if rulings := [action for action in ticked if action[0] in ("ignore", "settle", "compatible")]:
         steps.append(partial(_decide, editor, rulings))
     # A page gives up its parts before it is merged or removed.
-    for verb in ("split", "section", "merge", "remove"):
+    for verb in ("create", "unhide", "split", "section", "merge", "remove"):
         steps += (partial(_on_page, editor, page_actions[verb], *action[1:]) for action in ticked if action[0] == verb)
     for step in steps:
         try:

@@ -14,7 +14,9 @@ from wikid.lint.memory import Review, Verdict
 from wikid.lint.mentions import Mention, find_mentions
 from wikid.lint.names import Names, display_name
 from wikid.lint.subject_pages import SubjectPage, subject_pages
+from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
+from wikid.pages.ledger import Ledger
 from wikid.sources.cache import SourceCache
 from wikid.text import header
 from wikid.text.labels import Labels
@@ -107,7 +109,18 @@ class LintContext:
 
     @cached_property
     def subject_pages(self) -> dict[str, SubjectPage]:
-        return subject_pages(self.wiki, self.topic_set) if self.wiki else {}
+        return subject_pages(self.wiki.store, self.ledgers, self.topic_set) if self.wiki else {}
+
+    @cached_property
+    def ledgers(self) -> dict[str, Ledger]:
+        """Of the pages that have one."""
+        found = ((path, self.wiki.ledger(path)) for path in self.pages if self.wiki and self.notes[path].generated)
+        return {path: ledger for path, ledger in found if ledger}
+
+    def is_wikids(self, path: str) -> bool:
+        """Not a person's page that wikid only appends to."""
+        record = record_of(self.ledgers.get(path))
+        return self.notes[path].generated and not (record and record.guest)
 
     @cached_property
     def junk(self) -> dict[str, junk.Reason]:

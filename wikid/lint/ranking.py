@@ -9,6 +9,10 @@ from wikid.lint.findings import Finding
 _WEIGHTS = {
     "contradiction": 10,
     "sync-conflict": 10,
+    "damaged-page": 10,
+    "missing-page": 10,
+    "agent-file": 10,
+    "hidden-claims": 8,
     "unsupported": 8,
     "duplicate-page": 7,
     "mixed-page": 7,

@@ -74,7 +74,7 @@ class Rows:
                 actions.fix_action(finding),
             )
         # A merge moves claims. It cannot move what a person wrote.
-        if finding.rule == "duplicate-page" and self._context.notes[finding.path].generated:
+        if finding.rule == "duplicate-page" and self._context.is_wikids(finding.path):
             yield labels("lint_do_merge", page=markup.code_span(finding.other)), ("merge", finding.path, finding.other)
         yield from ((self._offer(*action), action) for action in finding.offers)
         if finding.claims and wiki:

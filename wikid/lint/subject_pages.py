@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wikid.claims import EXTRACTIVE, Subject, split_qualifier
 from wikid.knowledge.store import Store
 from wikid.pages.article import SubjectRecord, record_of
-from wikid.pages.context import PageContext
+from wikid.pages.ledger import Ledger
 from wikid.text import languages, name_shapes
 from wikid.text.grammar import is_defined_at, is_grammatical_subject
 from wikid.text.words import has_cjk, stop_words
@@ -130,10 +130,10 @@ class SubjectPage:
                 yield use.source_id, f"{word} {self.name}"
 
 
-def subject_pages(wiki: PageContext, among: frozenset[str]) -> dict[str, SubjectPage]:
-    records = ((path, record_of(wiki.ledger(path))) for path in wiki.store.paths("subject"))
+def subject_pages(store: Store, ledgers: dict[str, Ledger], among: frozenset[str]) -> dict[str, SubjectPage]:
+    records = ((path, record_of(ledger)) for path, ledger in ledgers.items())
     return {
-        path: SubjectPage(wiki.store, path, record)
+        path: SubjectPage(store, path, record)
         for path, record in records
         if record and not record.guest and path in among
     }

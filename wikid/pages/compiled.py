@@ -64,7 +64,7 @@ def _unlisted(lists: dict[str, ClaimList]) -> list[Chunk]:
     ]
 
 
-def _lacks_a_part(context: PageContext, ledger: Ledger) -> bool:
+def lacks_a_part(context: PageContext, ledger: Ledger) -> bool:
     paths = (context.store.page_with_id(f"{ledger.id}-{n}") for n in " ".join(ledger.tagged("parts")).split())
     return not all(path and (part := context.ledger(path)) and not part.tagged("withdrawn") for path in paths)
 
@@ -73,7 +73,7 @@ def load(context: PageContext, path: str, managed: ManagedNote | None = None) ->
     """Without the claims that a person deleted, and with their corrections. None while a note of them is missing."""
     managed = managed or context.managed(path)
     origin = origin_of(managed)
-    if origin is None or managed.ledger is None or _lacks_a_part(context, managed.ledger):
+    if origin is None or managed.ledger is None or lacks_a_part(context, managed.ledger):
         return None
     return joined(managed.ledger.id, origin, lists_of(context, managed, origin, managed.ledger.id))
 

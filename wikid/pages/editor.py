@@ -7,8 +7,9 @@ from wikid.claims import Decision
 from wikid.config import VaultConfig
 from wikid.knowledge.store import Store
 from wikid.pages import copies, decisions, index, log, losses, overview
+from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
-from wikid.pages.housekeeping import own_path
+from wikid.pages.housekeeping import own_path, withdraw
 from wikid.pages.kinds import subject
 from wikid.pages.registry import KINDS
 from wikid.pages.sync import sync
@@ -85,10 +86,15 @@ class Editor(PageContext):
                 self._refresh_page(op, path)
 
     def _refresh_page(self, op: Operation, path: str) -> None:
-        if path not in self.catalog or not layout.is_page(path):
+        if path not in self.catalog:
             return
         ledger = self.ledger(path)
-        if ledger is None:
+        record = record_of(ledger)
+        if record and (layout.instructs_agents(path) or (record.guest and layout.may_instruct_agents(path))):
+            withdraw(self, op, path)  # an earlier release wrote there
+        elif not layout.is_page(path):
+            return
+        elif ledger is None:
             self._adopt(op, path)
         elif (kind := KINDS.get(ledger.kind)) and not self.store.is_copy(path):
             kind.refresh(self, op, path)
@@ -96,7 +102,8 @@ class Editor(PageContext):
 
     def _adopt(self, op: Operation, path: str) -> None:
         note = self.catalog.note(path)
-        if note and self.store.decided("adopt") and self.store.claims_about(path):
+        is_allowed = self.store.decided("adopt") and not layout.may_instruct_agents(path)
+        if note and is_allowed and self.store.claims_about(path):
             subject.adopt(self, op, path, note.title)
 
     def decide(self, op: Operation, decision: Decision, remark: str = "") -> None:

@@ -13,16 +13,10 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from wikid.digests import digest
-from wikid.errors import VaultError
 
 FORMAT = 2
 _T = TypeVar("_T")
-_HEAD = re.compile(r"^<!-- wikid:ledger (.*) -->[ \t]*$\n?", re.MULTILINE)
-_ROW = r"(?:[0-9a-f]{8,} \S*@|(?:source|given|dropped|hidden|action|data) |\+[a-z]+ ).*"
-# Without its end, the comment reaches only as far as its rows do, so that nothing a person typed below is taken.
-_ROWS = re.compile(
-    rf"^<!-- wikid:rows[ \t]*\n(?:(?P<rows>(?:(?!<!--).*\n)*?)-->[ \t]*\n?|(?:{_ROW}\n?)*)", re.MULTILINE
-)
+ROW = r"(?:[0-9a-f]{8,} \S*@|(?:source|given|dropped|hidden|action|data) |\+[a-z]+ ).*"
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _JSON_PIECE = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^",])+,?|,')
 _ACTIVE = re.compile(r"[<>\[\]`$%#\u0085\u2028\u2029]|-(?=-)|:(?=:)")
@@ -130,37 +124,29 @@ def _wrapped(tag: str, words: list[str], a_line: int) -> Iterator[str]:
         yield " ".join([tag, *words[start : start + a_line]])
 
 
-def find_head(body: str) -> re.Match[str] | None:
-    """The ledger's first line. Its group 1 is JSON, which in format 1 is the whole ledger."""
-    head = next(reversed(list(_HEAD.finditer(body))), None)
-    if head and format_of(head[1]) > FORMAT:
-        raise VaultError("This vault has pages that a newer wikid wrote", "Upgrade wikid on this machine.")
-    return head
-
-
 def format_of(json: str) -> int:
     version = re.match(r'\{"kind":"\w+","format":(\d+)', json)
     return int(version[1]) if version else 1
 
 
-def find_rows(body: str) -> re.Match[str] | None:
-    return next(reversed(list(_ROWS.finditer(body))), None)
+def strays_in(rows: str) -> list[str]:
+    return [line for line in map(str.rstrip, rows.split("\n")) if line and not re.fullmatch(ROW, line)]
 
 
-def from_comments(head_json: str, rows: str | None) -> Ledger | None:
+def from_comments(head_json: str, rows: str) -> Ledger | None:
     """None if it is damaged."""
     head = from_json(head_json, Ledger)
-    if head is None or rows is None:
+    if head is None:
         return None
     found: dict[str, list[str]] = {tag: [] for tag in ("source", "given", "dropped", "hidden", "action", "data")}
     own: list[str] = []
     marks: list[str] = []
-    strays = []
+    strays = strays_in(rows)
     for line in filter(None, map(str.rstrip, rows.split("\n"))):
         tag, _, rest = line.partition(" ")
-        if not re.fullmatch(_ROW, line):
-            strays.append(line)
-        elif tag in found:
+        if line in strays:
+            continue
+        if tag in found:
             found[tag].append(rest)
         else:
             (own if tag.startswith("+") else marks).append(line)

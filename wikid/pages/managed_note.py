@@ -9,7 +9,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from wikid.digests import digest
-from wikid.pages import format1, pieces, pointers, properties, recognition
+from wikid.pages import arrangement, ledger_choice, ledger_comments, pieces, pointers, properties, recognition
 from wikid.pages import ledger as ledgers
 from wikid.pages.ledger import Ledger, Mark
 from wikid.pages.placement import Piece, Placement
@@ -18,8 +18,8 @@ from wikid.pages.recognition import Found, Recogniser
 from wikid.text import header
 
 BEGIN, END = "<!-- wikid:begin -->", "<!-- wikid:end -->"
-_BEGIN = re.compile(r"^<!-- wikid:begin\b.*?-->\n?", re.MULTILINE)
-_END = re.compile(r"^<!-- wikid:end -->\n?", re.MULTILINE)
+_BEGIN = re.compile(r"(?<!`)<!-- wikid:begin\b.*?-->\n?")
+_END = re.compile(r"(?<!`)<!-- wikid:end -->\n?")
 # A formatter may have wrapped the item.
 _TICKED = re.compile(
     r"^([> \t]*[-*+] +\[)[^ \]](\](?:.|\n(?=>?[ \t]{2,}(?![-*+] )\S))*? \^do-(\w+)[ \t\r]*)$", re.MULTILINE
@@ -58,10 +58,17 @@ def untick(text: str, actions: Sequence[Action]) -> str:
     return _TICKED.sub(lambda line: f"{line[1]} {line[2]}" if line[3] in names else line[0], text)
 
 
-def _own_ledger(head: str, rows: str | None) -> Ledger | None:
-    if ledgers.format_of(head) == 1:
-        return format1.upgraded(head.encode(errors="replace"))
-    return ledgers.from_comments(head, rows)
+def _cut(body: str) -> tuple[str, str, str]:
+    """Before the region, in it and after it. Without a marker, the fingerprints still tell whose text is whose."""
+    begin = _BEGIN.search(body)
+    end = _END.search(body, begin.end() if begin else 0)
+    region = body[begin.end() if begin else 0 : end.start() if end else len(body)]
+    return body[: begin.start()] if begin else "", region, body[end.end() :] if end else ""
+
+
+def _has_both_markers(body: str) -> bool:
+    begin = _BEGIN.search(body)
+    return begin is not None and _END.search(body, begin.end()) is not None
 
 
 class ManagedNote:
@@ -70,27 +77,15 @@ class ManagedNote:
         self.text = text = text or ""
         self._crlf = "\r\n" in text and "\n" not in text.replace("\r\n", "")
         self._parts = header.split(text.replace("\r\n", "\n") if self._crlf else text)
-        body = self._parts.body
-        head, rows = ledgers.find_head(body), ledgers.find_rows(body)
-        own = _own_ledger(head[1], rows["rows"] if rows else None) if head else None
-        self.is_intact = own is not None
-        self.ledger = own or known
-        for comment in sorted(filter(None, (head, rows)), key=re.Match.start, reverse=True) if self.ledger else ():
-            body = body[: comment.start()] + body[comment.end() :]
-        self._cut(body)
-        if own and own.format > 1:
-            self.ledger = replace(own, content=pointers.from_pointers(own.content, lambda: self.pieces))
-
-    def _cut(self, body: str) -> None:
-        begin = _BEGIN.search(body)
-        end = _END.search(body, begin.end() if begin else 0)
-        if not (self.ledger or (begin and end)):
+        comments = ledger_comments.take_from(self._parts.body)
+        self._before, self._region, self._after = _cut(comments.rest)
+        self.ledger = ledger_choice.choose(comments, known, self._region)
+        self.has_a_lost_ledger = self.ledger is None and bool(comments.heads or _has_both_markers(comments.rest))
+        if self.ledger is None and not _has_both_markers(comments.rest):
+            body = self._parts.body
             self._before, self._region, self._after = body + ("\n\n" if body else ""), "", ""
-            return
-        # Without a marker, the fingerprints still tell wikid's text from a person's.
-        self._before = body[: begin.start()] if begin else ""
-        self._region = body[begin.end() if begin else 0 : end.start() if end else len(body)]
-        self._after = body[end.end() :] if end else ""
+        if self.ledger and self.ledger.format > 1:
+            self.ledger = replace(self.ledger, content=pointers.from_pointers(self.ledger.content, lambda: self.pieces))
 
     @cached_property
     def _found(self) -> list[Found]:
@@ -101,9 +96,14 @@ class ManagedNote:
         """The region's pieces, each with its mark, or None if it is a person's. Wikid's are in its own style."""
         return [(each.text, each.mark) for each in self._found]
 
+    @property
+    def is_intact(self) -> bool:
+        """Whether it has one sound ledger of its own."""
+        return self.ledger is not None and not ledger_choice.needs_mending(self.ledger)
+
     def is_current(self, input_digest: str) -> bool:
         """Whether it was rendered from these inputs, and has a sound ledger of today's format."""
-        ledger = self.ledger if self.is_intact else None
+        ledger = self.ledger
         return ledger is not None and (ledger.format, ledger.input_digest) == (ledgers.FORMAT, input_digest)
 
     @cached_property
@@ -172,6 +172,12 @@ class ManagedNote:
         old = self.ledger or ledger
         dropped = {*old.dropped, *self.dropped} if respect_removals else ()
         merged = self._merge(blocks, set(dropped))
+        rows = [*ledger.rows, *recognition.rows_for((piece, mark) for piece, mark in merged if mark)]
+        for keep in (
+            (arrangement.in_their_order, arrangement.with_their_links) if ledger.id and respect_removals else ()
+        ):
+            merged, more_rows = keep(old, self.pieces, merged)
+            rows += more_rows
         region = pieces.join([piece for piece, _ in merged], self._apart, self._as_formatted(merged))
         wanted = {
             key: value or date.today().isoformat() if key in ("created", "updated") else value
@@ -183,7 +189,7 @@ class ManagedNote:
         ledger = replace(
             ledger,
             marks=tuple(mark for _, mark in merged if mark),
-            rows=(*ledger.rows, *recognition.rows_for((piece, mark) for piece, mark in merged if mark)),
+            rows=tuple(rows),
             dropped=tuple(sorted(dropped)),
             hidden=tuple(sorted(self.hidden)) if respect_removals else (),
             properties=given,
@@ -192,6 +198,10 @@ class ManagedNote:
             strays=old.strays,
         )
         return self._assemble(new_header, region, ledger)
+
+    def with_ledger(self, ledger: Ledger) -> str:
+        """The note as it is, under another ledger."""
+        return self._assemble(self._parts.header, self._region.strip("\n"), ledger)
 
     def _as_formatted(self, merged: Sequence[Piece]) -> list[str]:
         """A piece that says what it said keeps its layout, or a formatter and wikid would take turns for ever."""

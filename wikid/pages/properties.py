@@ -95,6 +95,11 @@ def splice(text: str, wanted: Mapping[str, Value], given: Given) -> tuple[str, G
     return "".join(lines for _, lines in entries), {key: value for key, value in now_given.items() if value}
 
 
+def taken_back(current: header.Properties, given: Given, keys: Sequence[str]) -> Given:
+    """As if wikid had given these properties the values that they have now, so that it may change them again."""
+    return given | {key: _given(header.strings(current.get(key))) for key in keys if key in given}
+
+
 def _is_link(value: str | int, have: list[str]) -> bool:
     """A link that Obsidian redirected is still wikid's."""
     return bool(_LINK.fullmatch(str(value)) and _LINK.fullmatch(have[0]))

@@ -10,7 +10,7 @@ from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import VaultError
 from wikid.state.database import Database
-from wikid.vault.layout import file_stem, own_folders
+from wikid.vault.layout import file_stem, may_instruct_agents, own_folders
 from wikid.vault.notes import Note, parse_note
 from wikid.vault.resolver import Resolver, link_name
 from wikid.walk import Listing, walk
@@ -181,7 +181,7 @@ class Catalog:
 
     def _is_free(self, path: str) -> bool:
         namesakes = self.resolver.named(path)
-        if not all(map(self.config.is_source, namesakes)):
+        if may_instruct_agents(path) or not all(map(self.config.is_source, namesakes)):
             return False
         before, after = Resolver(namesakes), Resolver([*namesakes, path])
         linking = filter(None, map(self.note, self.may_link_to(path) if namesakes else ()))

@@ -23,14 +23,26 @@ SCHEMA_NAMES = ("CLAUDE.md", "AGENTS.md")
 
 _HOUSEKEEPING = re.compile(r"wiki/(index|overview|log|status|decisions)( \(wikid\))?\.md", re.IGNORECASE)
 _WITHDRAWAL = re.compile(rf"{WITHDRAWN}/[0-9a-f]+\.md")
+_AGENTS = r"(CLAUDE|AGENTS?|GEMINI|QWEN|WARP|SKILL)(\.local|\.override)?|copilot-instructions|[^/]*\.instructions"
+_AS_SPELT, _IN_ANY_CASE = (re.compile(rf"(.*/)?({_AGENTS})\.md", flags) for flags in (0, re.IGNORECASE))
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 150
 
 
 def is_housekeeping(path: str) -> bool:
     """A note about the wiki, such as the index, log, maps and reports, and no part of its knowledge."""
-    is_named = bool(_HOUSEKEEPING.fullmatch(path)) or path in SCHEMA_NAMES or is_withdrawal(path)
+    is_named = bool(_HOUSEKEEPING.fullmatch(path)) or instructs_agents(path) or is_withdrawal(path)
     return is_named or within(path, MAPS, REPORTS, REVIEW, INDEXES)
+
+
+def instructs_agents(path: str) -> bool:
+    """Coding agents obey a file of such a name, in any folder. No text from a source may get into one."""
+    return _AS_SPELT.fullmatch(path) is not None
+
+
+def may_instruct_agents(path: str) -> bool:
+    """On a disk that ignores case, `Claude.md` is `CLAUDE.md`."""
+    return _IN_ANY_CASE.fullmatch(path) is not None
 
 
 def is_withdrawal(path: str) -> bool:

@@ -28,7 +28,7 @@ _INERT_LANGUAGES = re.compile(
     r"|kotlin|latex|lua|makefile|matlab|perl|php|powershell|py|python|r|ruby|rust|scala|sh|shell|sql|swift|toml|ts"
     r"|typescript|xml|yaml|yml|zsh"
 )
-_UNLINKABLE = re.compile(r"[#|^\[\]`$\\\n]|%%|<%|<!--|^/|^[A-Za-z]:")
+_UNLINKABLE = re.compile(r"[#|^\[\]`\\\n]|\$\$|%%|<%|<!--|^/|^[A-Za-z]:")
 
 
 def _one_line(text: str) -> str:
@@ -123,7 +123,8 @@ def plain(markdown: str) -> str:
 
 
 def _label(label: str) -> str:
-    label = _one_line(label).translate(str.maketrans("[]|<>", "()/‹›", "`\\$*^"))
+    label = _one_line(label).translate(str.maketrans("[]|<>", "()/‹›", "`\\*^"))
+    label = re.sub(r"\$(?!\d)", "", label)  # one before a figure cannot close maths
     return re.sub(r"([%:=])\1+|://", lambda match: match[0][0], label).strip()
 
 

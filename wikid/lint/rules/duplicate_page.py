@@ -57,12 +57,11 @@ def _alike(context: LintContext) -> set[frozenset[str]]:
         if 1 < len(group) <= _MAX_NAMESAKES:
             for one, other in product(paths, group):
                 # Among its own pages, wikid has already judged whether an alias means the same thing.
-                judged = other not in paths and context.notes[one].generated and context.notes[other].generated
+                judged = other not in paths and context.is_wikids(one) and context.is_wikids(other)
                 if one != other and not judged:
                     pairs.add(frozenset((one, other)))
     return pairs
 
 
 def _standing(context: LintContext, path: str) -> tuple[bool, int, int, str]:
-    note = context.notes[path]
-    return not note.generated, context.graph.backlinks(path), note.length, path
+    return not context.is_wikids(path), context.graph.backlinks(path), context.notes[path].length, path

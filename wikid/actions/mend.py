@@ -1,0 +1,54 @@
+"""Put right what lint found amiss with wikid's own pages."""
+
+from msgspec.structs import replace
+
+from wikid.digests import digest
+from wikid.ingest import earn
+from wikid.pages import compiled, corrections, properties
+from wikid.pages.editor import Editor
+from wikid.pages.kinds import source as source_page
+from wikid.pages.ledger import Ledger
+from wikid.pages.managed_note import ManagedNote
+
+_DERIVED_PROPERTIES = ("source_count", "sources", "related", "status", "confidence")
+
+
+def create(editor: Editor, page_of_source: str, name: str) -> None:
+    """Give one of a source's subjects its page."""
+    source = editor.store.source_on(page_of_source)
+    for subject, page in editor.store.subjects(source.id) if source else ():
+        if source and subject.name == name and page is None:
+            with editor.change("create", name) as op:
+                earn.create_page(editor, op, subject, source.id)
+
+
+def unhide(editor: Editor, path: str) -> None:
+    """Take back all removals from a page. What a person wrote there stays."""
+    with editor.change("unhide", path) as op:
+        managed = ManagedNote(op.read(path), editor.ledger(path))
+        if managed.ledger is None:
+            return
+        op.write(path, managed.with_ledger(_without_removals(managed, managed.ledger)))
+        editor.sync()
+        if (source := editor.store.source_on(path)) and (whole := compiled.load(editor, source.page)):
+            # A deleted claim is nowhere but in its source, which must now count as changed in every chunk.
+            origin = replace(whole.origin, digest=digest("incomplete", whole.origin.digest))
+            source_page.render(editor, op, source.page, replace(whole, origin=origin, chunks=()))
+
+
+def _without_removals(managed: ManagedNote, ledger: Ledger) -> Ledger:
+    standing, reworded = {mark for _, mark in managed.pieces}, corrections.taken_over(managed)
+
+    def is_kept(row: str) -> bool:
+        tag, name, *_ = (*row.split(" ", 2), "")
+        return tag != "+seen" and (tag != "+claim" or name in reworded)
+
+    return replace(
+        ledger,
+        input_digest="",
+        marks=tuple(mark for mark in ledger.marks if mark in standing or not reworded.keys().isdisjoint(mark.claims)),
+        dropped=(),
+        hidden=(),
+        rows=tuple(filter(is_kept, ledger.rows)),
+        properties=properties.taken_back(managed.properties, ledger.properties, _DERIVED_PROPERTIES),
+    )
