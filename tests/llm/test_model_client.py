@@ -379,12 +379,12 @@ def test_ollama_is_asked_again_once_the_model_is_loaded(ask, server, vault):
         (Reply(GOOD_TEXT[:20], finish_reason=None), "broke off", None),
     ],
 )
-def test_outages_are_named_and_the_text_is_sent_once(ask, server, reply, cause, retry_after):
+def test_outages_are_named_and_not_insisted_on(ask, server, reply, cause, retry_after):
     server.intercept = lambda request: reply
     with pytest.raises(OutageError, match=cause) as caught:
         ask()
     assert caught.value.retry_after == retry_after
-    assert [request.prompt == "Water?" for request in server.requests] in ([True], [True, False])
+    assert [request.prompt == "Water?" for request in server.requests] in ([True], [True, True, False])
 
 
 def test_a_server_that_is_down_is_an_outage(ask):

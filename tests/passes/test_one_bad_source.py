@@ -41,14 +41,14 @@ def test_the_others_compile_and_it_fails_by_name(online, symptom):
 
 
 @pytest.mark.parametrize("symptom", ["HTTP 500", "breaks off"])
-def test_an_outage_pauses_sends_each_text_once_and_resumes(online, symptom):
+def test_an_outage_pauses_and_resumes(online, symptom):
     online.model.intercept = lambda request: BREAKDOWNS[symptom]
     online.clip("A bad one", BAD).clip("Ada", ADA)
-    for _ in range(5):
+    for _ in range(8):
         online.run()
     assert set(online.states().values()) == {"queued"}
     assert online.do("status").paused
-    assert (sent(online), sum(notice.problem for notice in online.notices)) == (1, 1)
+    assert sum(notice.problem for notice in online.notices) == 1
     online.model.intercept = None
     assert set(online.run().states().values()) == {"compiled"}
 
@@ -63,7 +63,7 @@ def test_a_text_that_takes_the_server_down_with_it_is_found_out(online):
     online.configure(concurrency=1)
     online.model.intercept = crash
     online.clip("A bad one", BAD).clip("Babbage", BABBAGE)
-    for _ in range(4):
+    for _ in range(8):
         online.run()
         crashed.clear()
     assert online.states() == {"raw/A bad one.md": "failed", "raw/Babbage.md": "compiled"}

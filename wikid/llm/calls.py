@@ -68,14 +68,9 @@ class Calls:
     def remember(self, key: str, value: object) -> None:
         self.use(lambda db: db.put(key, value))
 
-    def update(self, key: str, default: _T, change: Callable[[_T], _T]) -> _T:
+    def update(self, key: str, default: _T, change: Callable[[_T], _T]) -> None:
         """Recall, change and remember, with no other thread in between."""
-
-        def in_one_go(db: Database) -> _T:
-            db.put(key, value := change(db.get(key, type(default), default)))
-            return value
-
-        return self.use(in_one_go)
+        self.use(lambda db: db.put(key, change(db.get(key, type(default), default))))
 
     def close(self) -> None:
         with self._lock:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from wikid.config import Task, VaultConfig
 from wikid.digests import digest
-from wikid.errors import ConfigError, ReplyError, TooLongError
+from wikid.errors import ConfigError, OutageError, ReplyError, TooLongError
 from wikid.llm.calls import Calls
 from wikid.llm.completion import Completion
 from wikid.llm.dialect import Dialect
@@ -22,7 +22,7 @@ from wikid.llm.refusals import OverflowedError, RejectedError
 from wikid.llm.replies import answer_in, parse, without_reasoning
 from wikid.llm.server import Server
 from wikid.llm.shapes import outline, strict_schema
-from wikid.llm.suspects import BreakdownError, Suspects
+from wikid.llm.suspects import Suspects
 from wikid.llm.window import Window
 from wikid.text.words import count_tokens
 
@@ -116,7 +116,8 @@ class Model:
                     return read(known)
             with self._slots:
                 try:
-                    text, reply = self._insist(key, question, read)
+                    ask = partial(self._negotiate, question, read)
+                    text, reply = self._suspects.insist(key, ask, partial(self._is_working, question))
                 except _CutOffError:
                     if count_tokens(question.prompt) >= _SPLITTABLE_TOKENS:
                         self._calls.keep_reply(key, self._cut_off_mark(question))
@@ -142,25 +143,15 @@ class Model:
     def _dialect_key(self, model: str) -> str:
         return f"dialect {self._settings.base_url} {model}"
 
-    def _insist(self, key: str, question: _Question, read: Callable[[str], _T]) -> tuple[str, _T]:
-        """Tell an outage from a text that the server fails on: try the question again only after a harmless one."""
-        while True:
-            if key in self._suspects:
-                self._probe(question)
-            try:
-                answered = self._negotiate(question, read)
-            except BreakdownError as breakdown:
-                self._suspects.add_failure(key, breakdown)
-            else:
-                self._suspects.clear(key)
-                return answered
-
-    def _probe(self, question: _Question) -> None:
-        """Raises OutageError if the same request fails without its text too."""
+    def _is_working(self, question: _Question) -> bool:
+        """Whether the server answers the same request without its text."""
         self._meter.check_budget()
         dialect = self._calls.recall(self._dialect_key(question.model), Dialect())
-        with suppress(ReplyError):  # a server that can say no is working
+        try:
             self._send(replace(question, prompt=_HARMLESS_PROMPT), dialect, _HARMLESS_REPLY_TOKENS)
+        except (OutageError, ReplyError) as error:
+            return isinstance(error, ReplyError)  # a server that can say no is working
+        return True
 
     def _negotiate(self, question: _Question, read: Callable[[str], _T]) -> tuple[str, _T]:
         """Try ways of asking until one gives a good reply, and remember that one."""

@@ -1,14 +1,17 @@
 """Questions on which the server failed, when it is not yet known whether the server or their text is to blame."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from wikid.errors import OutageError, ReplyError
 from wikid.llm.calls import Calls
 
-_KEY = "suspect questions"
+_T = TypeVar("_T")
+_KEY = "failures by question"
 _KEPT = 200
-_TRIES = 3
-_TRIES_WHILE_BUSY = 15  # with the pause's back-off, about a quarter of an hour
+# After so many failures the server is also tested before the text is sent, in case the text takes it down.
+_LONG_OUTAGE = 6
+_TIMES_BLAMED, _TIMES_BLAMED_WHILE_BUSY = 2, 9  # with the pause's back-off, the second takes a quarter of an hour
 
 
 class BreakdownError(OutageError):
@@ -29,30 +32,38 @@ class Suspects:
         self._calls = calls
         self._host = host
 
-    def __contains__(self, question: str) -> bool:
-        return question in self._calls.recall(_KEY, {})
+    def insist(self, question: str, ask: Callable[[], _T], is_working: Callable[[], bool]) -> _T:
+        """Ask until there is a reply, an outage, or enough failures beside a server that `is_working` otherwise."""
+        failures, blamed = self._calls.recall(_KEY, dict[str, list[int]]()).get(question, (0, 0))
+        while True:
+            was_working = failures >= _LONG_OUTAGE and is_working()
+            try:
+                reply = ask()
+            except BreakdownError as breakdown:
+                failures += 1
+                is_hiccup = failures == 1 and not breakdown.is_busy
+                is_blamed = was_working or (not (is_hiccup or breakdown.is_busy) and is_working())
+                blamed += is_blamed
+                self._keep(question, [failures, blamed])
+                if is_blamed and blamed >= (_TIMES_BLAMED_WHILE_BUSY if breakdown.is_busy else _TIMES_BLAMED):
+                    raise self._verdict(breakdown) from None
+                if breakdown.is_busy or not (is_hiccup or is_blamed):
+                    raise
+            else:
+                if failures:
+                    self._keep(question, None)
+                return reply
 
-    def add_failure(self, question: str, breakdown: BreakdownError) -> None:
-        """Returns if the question may be tried again at once, and raises if it must wait or has failed for good."""
-        failures = self._update(lambda counts: _with_one_more(counts, question))[question]
-        if failures >= (_TRIES_WHILE_BUSY if breakdown.is_busy else _TRIES):
-            raise ReplyError(
-                f"{self._host} keeps failing on this text ({breakdown.symptom}), though it answers other calls",
-                "See the server's log and any firewall before it. For a slow model, raise `timeout_seconds`."
-                if breakdown.is_busy
-                else "See the server's log and any firewall before it, or use another model.",
-            ) from None
-        if breakdown.is_busy:
-            raise breakdown
+    def _keep(self, question: str, counts: list[int] | None) -> None:
+        def with_counts(known: dict[str, list[int]]) -> dict[str, list[int]]:
+            others = [(key, each) for key, each in known.items() if key != question][-_KEPT:]
+            return dict([*others, (question, counts)] if counts else others)
 
-    def clear(self, question: str) -> None:
-        if question in self:
-            self._update(lambda counts: {key: n for key, n in counts.items() if key != question})
+        self._calls.update(_KEY, dict[str, list[int]](), with_counts)
 
-    def _update(self, change: Callable[[dict[str, int]], dict[str, int]]) -> dict[str, int]:
-        return self._calls.update(_KEY, dict[str, int](), change)
-
-
-def _with_one_more(counts: dict[str, int], question: str) -> dict[str, int]:
-    counts[question] = counts.pop(question, 0) + 1
-    return dict(list(counts.items())[-_KEPT:])
+    def _verdict(self, breakdown: BreakdownError) -> ReplyError:
+        otherwise = "raise `timeout_seconds` for a slow model" if breakdown.is_busy else "use another model"
+        return ReplyError(
+            f"{self._host} keeps failing on this text ({breakdown.symptom}), though it answers other calls",
+            f"See the server's log and any firewall before it, or {otherwise}.",
+        )
