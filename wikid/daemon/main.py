@@ -51,6 +51,7 @@ class _Daemon:
         self._vault_was_there = config.root.exists()
         self._told: dict[str, Notice] = {}
         self._unmirrored: list[Notice] = []  # the daemon's own notices, for the next pass to put in status.md
+        self._handed_over = 0
 
     @property
     def _config(self) -> VaultConfig:
@@ -102,7 +103,7 @@ class _Daemon:
                 self._tell(message)
             case Finished(again_at):
                 self._worker.end_pass()
-                self._unmirrored = []
+                del self._unmirrored[: self._handed_over]  # more may have come while the pass ran
                 self._pace.succeeded()
                 self._timers.wake_at(again_at)
                 if self._told.pop("pass", None):
@@ -124,6 +125,7 @@ class _Daemon:
             # A pass would take a vanished vault for a new one if the state folder had gone with it.
             if self._vault_was_there:
                 check_folder(self._config.root)
+            self._handed_over = len(self._unmirrored)
             self._worker.begin_pass(self._config, self._unmirrored)
         except (VaultError, OSError) as error:
             self._retry(Notice("wikid has paused", str(error), problem=True))
