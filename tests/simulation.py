@@ -81,6 +81,9 @@ class Sync:
             if not one.get(path) == other.get(path) == self._agreed.get(path)
         }
 
+    def unsent(self, machine):
+        return [path for path, text in machine.files().items() if self.carries(path) and text != self._agreed.get(path)]
+
     def deliver(self, share):
         """Returns the paths whose deletion was overruled."""
         overruled = []
@@ -258,7 +261,9 @@ class History:
     def _trash_something(self):
         """One file, or now and then a whole folder's."""
         files = self._here.notes(self._rng.choice(["raw/", "wiki/sources/", "wiki/entities/"]))
-        paths = [path for path in files if path not in self._trash and path not in self._removed]
+        # A sync cannot protect an edit that was thrown away before it saw it.
+        unsent = () if self._here is self._writer is self.first else self.sync.unsent(self._here)
+        paths = [path for path in files if path not in (*self._trash, *self._removed, *unsent)]
         for path in paths if self._rng.random() < 0.2 else self._rng.sample(paths, min(1, len(paths))):
             self.story.append(f"trash {path}")
             self._trash[path] = files[path]
@@ -267,7 +272,9 @@ class History:
     def _restore(self, share=0.6):
         for path in [path for path in self._trash if self._rng.random() < share]:
             self.story.append(f"restore {path}")
-            self._here.put(path, self._trash.pop(path))
+            text = self._trash.pop(path)
+            if not (self._here.root / path).exists():  # or the sync has brought it back already
+                self._here.put(path, text)
 
     def _change_machines(self):
         self._settle()

@@ -17,9 +17,12 @@ from wikid.vault.writer import Operation
 
 
 def bring_back(editor: Editor, source_id: str) -> str:
-    """For a source whose file is back. Returns its title."""
+    """For a source whose file is back. Returns its title, if its claims are in the wiki again."""
     with editor.change("restore") as op:
         kept = withdrawal.load(editor, source_id)
+        if kept.is_of_passages:
+            restore_pages(editor, op, kept)
+            return ""
         # The notes of its claims go first, since the source's page is read through them.
         for note in sorted(filter(kept.is_own, kept.notes.values()), key=lambda note: note.id, reverse=True):
             if text := kept.text(note):

@@ -202,6 +202,9 @@ class Store:
         best = "rowid IN (SELECT rowid FROM claim_words WHERE words MATCH ? ORDER BY rank LIMIT ?)"
         return self._claims(best, (" + " if phrase else " OR ").join(quoted), limit) if quoted else []
 
+    def claims_with_figures(self) -> list[StoredClaim]:
+        return self._claims("instr(claim, CAST(? AS BLOB))", '"kind":"figure"')
+
     def texts_about(self, page: str, limit: int) -> list[tuple[str, str]]:
         """(source id, text) of a page's claims. It is far quicker than `claims_about`."""
         query = """SELECT claims.source, claim FROM subjects JOIN mentions USING (source, name) JOIN claims USING (ref)

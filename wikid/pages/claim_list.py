@@ -32,6 +32,12 @@ class ClaimList:
     def struck(self) -> set[str]:
         return self.facts.keys() - {claim.id for claim in self.claims}
 
+    def is_worth_writing(self, managed: ManagedNote, text: str, input_digest: str) -> bool:
+        """With the source's file out of reach, a rewritten claim has no quote. That alone is no change."""
+        lacks_quotes = any(not claim.quotes[0].text for claim in self.claims if claim.id in self.theirs)
+        before = managed.ledger.input_digest if managed.ledger else ""
+        return not lacks_quotes or text.replace(input_digest, before) != managed.text
+
     def corrected(self, earlier: Sequence[Claim]) -> tuple[Claim, ...]:
         """Claims from an earlier version of the note, in a person's words of today."""
         words = {claim.id: claim.text for claim in self.claims if claim.id in self.theirs}

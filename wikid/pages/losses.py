@@ -13,6 +13,7 @@ from wikid.knowledge import identity
 from wikid.pages import compiled, properties, withdrawal
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
+from wikid.pages.kinds import answer
 from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import ManagedNote
 from wikid.pages.registry import KINDS
@@ -53,7 +54,13 @@ def sources_in(ledger: Ledger) -> set[str]:
     needs = KINDS[ledger.kind].depends_on(ledger) if ledger.kind in KINDS else ()
     refs = [*(ref for mark in ledger.marks for ref in mark.claims), *needs]
     cited = {source_id for source_id, joint, _ in (ref.partition("/c-") for ref in refs) if joint}
-    return cited | {seen.partition(" ")[0] for seen in ledger.tagged("seen")}
+    return {*cited, *(seen.partition(" ")[0] for seen in ledger.tagged("seen")), *_passages_in(ledger)}
+
+
+def _passages_in(ledger: Ledger) -> dict[str, str]:
+    """An answer may quote a source that was never compiled, and so has only a digest for an id. These are its paths."""
+    content = answer.content_of(ledger)
+    return {each.digest: each.source for each in content.evidence if not each.claim} if content else {}
 
 
 def _lost_sources(context: PageContext, before: Ledger, after: Ledger | None) -> set[str]:
@@ -76,6 +83,8 @@ def _keep_note(context: PageContext, kept: Withdrawal, before: Ledger, path: str
     subject = record.name if record and not record.guest else ""
     note = KeptNote(before.id, path, order, subject, is_removed, "" if is_removed else edits_of(context.managed(path)))
     kept.keep(note, text)
+    if quoted := _passages_in(before).get(kept.source_id):
+        kept.origin = Origin(quoted, kept.source_id, "")
     if kept.is_own(note):
         if origin := compiled.bare_origin(before):
             kept.origin = Origin(origin.path, origin.digest, "", sketch=origin.sketch)

@@ -23,6 +23,7 @@ from wikid.text.words import name_key, shorten
 from wikid.vault import git, layout, markup
 from wikid.vault.catalog import legible
 from wikid.vault.notes import Note
+from wikid.vault.resolver import link_name
 from wikid.walk import is_sync_conflict, within
 
 
@@ -55,6 +56,7 @@ class _Sync:
         for source_id in sorted(self._source_ids):
             self._unfold(source_id)
         self._update.rebind()
+        self._follow_pictures({link_name(path) for path in changed if not path.endswith(".md")})
         self._count_changes([path for path in changed if layout.is_page(path)])
 
     def _absorb_all(self, paths: list[str]) -> None:
@@ -73,6 +75,12 @@ class _Sync:
         page = copies.original(self._context, known, incumbents)
         self._update.original(page_id, page)
         return [path for path, was_a_copy in known.items() if was_a_copy == (path == page)]
+
+    def _follow_pictures(self, names: set[str]) -> None:
+        """A picture may arrive after its clip, or return. No page links to it until then."""
+        claims = self._store.claims_with_figures() if names else []
+        shown = (each.ref for each in claims if any(link_name(quote.info) in names for quote in each.claim.exhibits))
+        self._store.stale.mark_claims(list(shown))
 
     def _read(self, path: str) -> str:
         return legible(self._catalog.read(path) or "")

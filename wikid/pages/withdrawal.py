@@ -37,7 +37,7 @@ class KeptNote(Record, frozen=True):
 @dataclass
 class Withdrawal:
     source_id: str
-    origin: Origin | None = None  # None unless the source's own page is kept
+    origin: Origin | None = None  # None if nothing is known of its file
     neighbours: tuple[str, ...] = ()  # ids of the sources that it had been compared with
     notes: dict[str, KeptNote] = field(default_factory=dict)  # by id
     content: msgspec.Raw = field(default_factory=lambda: msgspec.Raw(b"{}"))
@@ -57,6 +57,11 @@ class Withdrawal:
         packed = base64.b64encode(zlib.compress(to_bytes(text))).decode()
         self.notes[note.id] = note
         self._packed[note.id] = [packed[at : at + _A_LINE] for at in range(0, len(packed), _A_LINE)]
+
+    @property
+    def is_of_passages(self) -> bool:
+        """Whether the source was never compiled, and only quoted by answers."""
+        return self.origin is not None and self.origin.digest == self.source_id
 
     def is_own(self, note: KeptNote) -> bool:
         """Whether it is the source's page, or a note of its claims."""

@@ -97,6 +97,7 @@ class _Planner:
                 self._set(entry.path, "duplicate", owners.duplicates[entry.path])
             else:
                 self._place(entry, owners.owned.get(entry.path), owners.earlier.get(entry.path, ()))
+        plan.returned += sorted({entry.digest for entry in usable}.intersection(withdrawal.source_ids(context)))
         plan.gone += [source for source, _ in owners.redundant if not plan.settles_at]
         self._consider_absences(owners.missing)
         for path, why in listing.unseen.items():
@@ -169,7 +170,7 @@ class _Planner:
     @cached_property
     def _withdrawn(self) -> dict[str, Origin]:
         """By id, those that can be brought back."""
-        kept = ((each.source_id, each.origin) for each in withdrawal.load_all(self._context))
+        kept = ((each.source_id, each.origin) for each in withdrawal.load_all(self._context) if not each.is_of_passages)
         return {name: origin for name, origin in kept if origin and not self._context.store.is_standing(name)}
 
     def _place(self, entry: Entry, source: Source | None, earlier: tuple[str, ...]) -> None:

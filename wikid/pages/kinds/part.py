@@ -87,7 +87,9 @@ def render(context: PageContext, op: Operation, path: str, number: int, source: 
     if main:
         blocks.insert(0, Block("whole", context.labels("source_part_of", source=context.page_link(main))))
     ledger = Ledger(kind="part", id=f"{source.id}-{number}", input_digest=input_digest, rows=(*withdrawn, *rows))
-    op.write(path, managed.rewrite(ledger, blocks, {"type": "source", "created": "", "updated": ""}))
+    text = managed.rewrite(ledger, blocks, {"type": "source", "created": "", "updated": ""})
+    if old.is_worth_writing(managed, text, input_digest):
+        op.write(path, text)
 
 
 def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:

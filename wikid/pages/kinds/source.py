@@ -142,7 +142,8 @@ def _render_main(
         rows=(row("origin", replace(origin, **dict.fromkeys(compiled.SHOWN, ""))), *rows),
     )
     properties = _properties(context, managed, origin) | ({"focus": markup.property_text(focus)} if focus else {})
-    op.write(path, managed.rewrite(ledger, [*blocks, *items], properties))
+    if old.is_worth_writing(managed, text := managed.rewrite(ledger, [*blocks, *items], properties), input_digest):
+        op.write(path, text)
 
 
 def _as_stored(claim: Claim) -> Claim:
