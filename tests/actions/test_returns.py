@@ -173,6 +173,14 @@ def test_many_files_going_at_once_are_asked_about(offline, folder):
     assert restore(offline, *gone).snapshot(*HISTORY) == before
 
 
+def test_many_pages_going_during_a_call_are_asked_about_too(online):
+    crowd(online)
+    pages = [path for path in online.run().snapshot() if path.startswith("wiki/sources")]
+    online.model.intercept = lambda _: trash(online, *filter(online.exists, pages)) and None
+    assert online.clip("Ada", ADA).run().subjects() == ["Acme Works"]
+    assert "4 files went at once" in online.do("status").paused
+
+
 def test_the_question_goes_when_the_files_return_and_resume_answers_it(offline):
     gone = crowd(offline)
     trash(offline.run(), *gone).run()

@@ -85,6 +85,9 @@ class StalePages:
         rows = self._db.run("SELECT path, ledger, text, since FROM vanished ORDER BY path")
         return [Vanished(path, ledger, _unpacked(text), since) for path, ledger, text, since in rows if path not in own]
 
+    def count_vanished(self) -> int:
+        return int(self._db.value("SELECT COUNT(*) FROM vanished"))
+
     def keep_text(self, path: str, text: str | None) -> None:
         if text is None:
             self._db.run("DELETE FROM page_texts WHERE path = ?", path)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from wikid.claims import Decision
 from wikid.config import VaultConfig
+from wikid.errors import EditConflictError
 from wikid.knowledge.store import Store
 from wikid.pages import copies, decisions, index, log, losses, overview
 from wikid.pages.article import record_of
@@ -19,6 +20,7 @@ from wikid.vault import layout
 from wikid.vault.catalog import Catalog
 from wikid.vault.writer import Operation, Writer
 
+_AFTER_A_CALL = ("ingest", "compare", "write")
 _MAX_ROUNDS = 20  # a page's new aliases can bind more subjects, so rendering may take a few rounds
 
 
@@ -46,7 +48,10 @@ class Editor(PageContext):
         """
         with self.writer.turn():
             if not fresh:
+                absent = self.store.stale.count_vanished()
                 self.refresh()
+                if kind in _AFTER_A_CALL and self.store.stale.count_vanished() > absent:
+                    raise EditConflictError("Pages went while the model was at work", "That is looked at first.")
             with self.writer.operation(kind, title, rehearse=rehearse) as op:
                 op.undoable = bool(title)
                 yield op
