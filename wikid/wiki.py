@@ -273,6 +273,7 @@ class Wiki:
         if not self._editor.standby.why_read_only:
             return []
         lacking = self._safely(self._plan).absences.sources
+        self._editor.store.stale.clear_vanished()  # the old writer may have deleted those pages
         self._editor.standby.tenure.take_over(source.id for source in lacking)
         self._pass(only=())
         return sorted(source.origin.path for source in lacking)

@@ -138,6 +138,36 @@ def test_taking_a_forget_back_or_undoing_a_return_loses_no_correction(offline):
     assert offline.snapshot(*HISTORY) == before
 
 
+def test_a_withdrawal_that_arrives_after_its_source_still_gives_the_corrections(offline):
+    offline.clip("Ada", ADA).run().edit(SOURCE, offline.claim_line(SOURCE, "worked with") + "\n", "")
+    trash(offline.run(), "raw/Ada.md").run().move("wiki/withdrawn", ".late")
+    restore(offline, "raw/Ada.md").move(".late", "wiki/withdrawn")
+    assert len(offline.run().texts()) == 2 and "worked with" not in offline.read(ADA_PAGE)
+
+
+def test_an_order_that_a_person_gave_a_page_meanwhile_stays(offline):
+    offline.clip("Ada", ADA).clip("Engine", ENGINE).run()
+    trash(offline, "raw/Engine.md").run()
+    one, other = offline.line(ADA_PAGE, "1843"), offline.line(ADA_PAGE, "worked with")
+    offline.edit(ADA_PAGE, f"{one}\n{other}", f"{other}\n{one}")
+    page = restore(offline, "raw/Engine.md").read(ADA_PAGE)
+    assert "weaver" in page and page.index("worked with") < page.index("1843")
+
+
+def test_decisions_stand_while_their_note_is_missing(offline):
+    offline.clip("Ada", ADA).clip("Babbage", BABBAGE).run().do("forget", "Babbage")
+    offline.remove(ADA_PAGE)
+    before = offline.run().snapshot(*HISTORY)
+    offline.remove("wiki/decisions.md")
+    assert offline.run().snapshot(*HISTORY) == before
+
+
+def test_a_question_is_answered_in_the_pass_that_finds_a_page_gone(offline):
+    offline.clip("Ada", ADA).run().remove(ADA_PAGE)
+    offline.write("ask/Who.md", "Who was Ada Lovelace?\n")
+    assert "mathematician" in offline.run().read("ask/Who.md")
+
+
 def test_a_purge_reaches_what_was_kept(online):
     online.clip("Ada", ADA).clip("Engine", ENGINE).clip("Babbage", BABBAGE).run()
     trash(online, "raw/Babbage.md").run()

@@ -76,6 +76,13 @@ def test_the_writer_stops_in_the_middle_of_a_pass_when_it_hears_of_a_take_over(o
     assert "take-over" in online.do("status").paused
 
 
+def test_of_two_that_began_unaware_of_each_other_the_first_writes_whichever_note_wins(offline, laptop):
+    offline.clip("Ada", ADA).run()
+    offline.write("wiki/status.md", laptop.clip("Ada", ADA).run().read("wiki/status.md"))
+    assert "weaver" in offline.clip("Engine", ENGINE).run().read(ADA_PAGE)
+    assert "take-over" in carry(offline, laptop).do("status").paused
+
+
 @pytest.mark.parametrize("changes", [["state"], ["place"], ["host"], ["place", "state"], ["host", "state"]])
 def test_the_writer_is_not_locked_out(offline, tmp_path, monkeypatch, changes):
     offline.clip("Ada", ADA).run()

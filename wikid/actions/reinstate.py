@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from wikid.claims import EXTRACTIVE, Subject
 from wikid.ingest import earn, relate
 from wikid.knowledge import credit, identity
-from wikid.pages import compiled, losses, withdrawal
+from wikid.pages import compiled, conflict_copies, losses, withdrawal
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import answer, part, subject
@@ -62,32 +62,32 @@ def returned(context: PageContext) -> list[str]:
 def restore_pages(editor: Editor, op: Operation, kept: Withdrawal) -> None:
     """For a source that stands again."""
     others = [each for each in withdrawal.load_all(editor) if each.source_id != kept.source_id]
-    handed_over: dict[str, Withdrawal] = {}
     is_complete = True
-    for note in (note for note in kept.notes.values() if not kept.is_own(note)):
-        versions = [(each, each.notes[note.id]) for each in (kept, *others) if note.id in each.notes]
-        text = kept.text(note)
-        is_complete &= text is not None and _restore_page(editor, op, note, text, versions)
-        # A source that left later saw a page that had lost this one already. It gets the fuller version.
-        for other, later in versions:
-            if text and later.order > note.order and not other.is_own(later) and editor.store.page_with_id(note.id):
-                other.keep(replace(note, edits=""), text)
-                handed_over[other.source_id] = other
+    for note in kept.notes.values():
+        if (text := kept.text(note)) is None:
+            is_complete = False
+        elif not kept.is_own(note):
+            is_complete &= _restore_page(editor, op, note, text, [kept, *others])
+        elif path := editor.store.page_with_id(note.id):
+            # It may have been compiled anew, if its withdrawal was still on its way.
+            conflict_copies.carry_edits(editor, op, ManagedNote(text), path)
     for other in others:
         if other.source_id in kept.neighbours and kept.source_id not in other.neighbours:
-            other.neighbours = tuple(sorted((*other.neighbours, kept.source_id)))
-            handed_over[other.source_id] = other
-    for each in (*handed_over.values(), Withdrawal(kept.source_id)):
-        each.save(editor, op)
+            other.meet([kept.source_id])
+        if other.has_changed:
+            other.save(editor, op)
+    Withdrawal(kept.source_id).save(editor, op)
     editor.sync()
     _meet_newcomers(editor, op, kept, is_complete=is_complete)
 
 
-def _restore_page(
-    editor: Editor, op: Operation, note: KeptNote, text: str, versions: list[tuple[Withdrawal, KeptNote]]
-) -> bool:
+def _restore_page(editor: Editor, op: Operation, note: KeptNote, text: str, withdrawals: list[Withdrawal]) -> bool:
     """Says whether the page is as it should be."""
     store, before = editor.store, ManagedNote(text)
+    versions = [(each, each.notes[note.id]) for each in withdrawals if note.id in each.notes]
+    if own := next(((each, theirs) for each, theirs in versions if each.is_own(theirs)), None):
+        _hand_over_summary(note, text, *own)
+        return True
     path = store.page_with_id(note.id)
     if path is None:
         if any(identity.is_named_in(Subject(note.subject), each) for each in store.decided("deleted")):
@@ -96,19 +96,36 @@ def _restore_page(
             return False
         path = withdrawal.put_back(editor, op, *last)
         editor.sync()
-        if last[0] is note:
-            return True
-    kind = store.kind_of(path)
+    kind, now = store.kind_of(path), editor.managed(path)
+    is_untouched = now.text == text or losses.edits_of(now) == note.edits
     if kind == "source":
         source_page.restore_summary(editor, op, path, before)
-    elif kind == "answer" and answer.edition_of(editor.ledger(path)) != answer.edition_of(before.ledger):
+    elif kind == "answer" and answer.edition_of(now.ledger) != answer.edition_of(before.ledger):
         return True  # the question was asked again
-    elif losses.edits_of(editor.managed(path)) == note.edits:
+    elif is_untouched:
         op.write(path, text)
     else:
         (answer if kind == "answer" else subject).restore(editor, op, path, before)
     editor.sync()
+    _hand_over(replace(note, removed=False, edits=losses.edits_of(before) if is_untouched else ""), before, withdrawals)
     return True
+
+
+def _hand_over(note: KeptNote, before: ManagedNote, withdrawals: list[Withdrawal]) -> None:
+    """A source that left later saw a page that had lost this one already. It gets the fuller version."""
+    named = losses.sources_in(before.ledger) if before.ledger else set()
+    for each in withdrawals[1:]:
+        theirs = each.notes.get(note.id)
+        if theirs.order > note.order if theirs else each.source_id in named:
+            each.keep(note, before.text)
+
+
+def _hand_over_summary(note: KeptNote, text: str, other: Withdrawal, theirs: KeptNote) -> None:
+    """Likewise for the page of a source that is still away, if its summary cited this one."""
+    later, earlier = ManagedNote(other.text(theirs)), ManagedNote(text)
+    origins = [compiled.bare_origin(each.ledger) for each in (later, earlier)]
+    if theirs.order > note.order and origins[0] == origins[1] and losses.edits_of(later) == note.edits:
+        other.keep(replace(theirs, order=note.order), text)
 
 
 def _meet_newcomers(editor: Editor, op: Operation, kept: Withdrawal, *, is_complete: bool) -> None:

@@ -62,7 +62,7 @@ def catch_up(editor: Editor, source_cache: SourceCache) -> CaughtUp:
     store = editor.store
     restored = [each for each in store.decided("forget", "deleted") if store.page_with_id(each.detail.page)]
     is_due = store.stale or restored or store.reversed_decisions or reinstate.returned(editor)
-    if not (is_due or conflict_copies.due(editor) or any(split.missing_pages(store))):
+    if not (is_due or editor.lost_decisions() or conflict_copies.due(editor) or any(split.missing_pages(store))):
         return CaughtUp([], [])
     with editor.change("edit") as op:
         aftermath = Aftermath(editor, op, source_cache)

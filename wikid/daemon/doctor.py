@@ -23,6 +23,10 @@ from wikid.errors import WikidError
 from wikid.llm.client import Model
 from wikid.llm.embeddings import Embedder
 from wikid.llm.keys import key_file
+from wikid.pages.standby import Standby
+from wikid.state.database import Database
+from wikid.state.schema import STATE
+from wikid.vault.catalog import Catalog
 
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _PRIVATE_ON_MACOS = ("Documents", "Desktop", "Downloads", "Library/Mobile Documents", "Library/CloudStorage")
@@ -42,7 +46,7 @@ class _Echo(Struct):
 def examine(config: VaultConfig) -> list[Check]:
     """Makes one small call to each configured model, and shows one notification. Writes nothing in the vault."""
     checks: dict[str, Callable[[VaultConfig], str]] = {"settings": _settings, "vault": _vault, "state": _state}
-    checks |= {"watching": _watching, "model": _no_model}
+    checks |= {"writer": _writer, "watching": _watching, "model": _no_model}
     if model := config.settings.model:
         del checks["model"]
         tasks = {model.name_for(task): task for task in get_args(Task)}
@@ -72,6 +76,13 @@ def _settings(config: VaultConfig) -> str:
     found = f"{config.config_file} is valid." if config.config_file.exists() else "No settings file, so defaults apply."
     why = config.settings.why_read_only
     return f"{found} The vault is read-only: {why}." if why else found
+
+
+def _writer(config: VaultConfig) -> str:
+    if config.settings.why_read_only or not config.root.is_dir():
+        return "This machine does not write the vault."
+    with closing(Database(config.state_dir / "state.db", STATE)) as db:
+        return str(Standby(Catalog(config, db)).reason or "This machine writes the vault.")
 
 
 def _vault(config: VaultConfig) -> str:

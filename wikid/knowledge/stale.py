@@ -95,6 +95,9 @@ class StalePages:
             packed = zlib.compress(text.encode("utf-8", "surrogateescape"), 1)
             self._db.run("INSERT OR REPLACE INTO page_texts VALUES (?, ?)", path, packed)
 
+    def last_text(self, path: str) -> str:
+        return _unpacked(self._db.value("SELECT text FROM page_texts WHERE path = ?", path))
+
     def clear_vanished(self) -> None:
         self._db.run("DELETE FROM vanished")
         self._db.run("DELETE FROM kv WHERE key IN ('own deletions', 'reversed')")

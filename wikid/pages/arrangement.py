@@ -61,6 +61,14 @@ def _pairing(link: Link) -> str:
     return digest(link.label, link_name(link.target), length=5)
 
 
+def changes(ledger: Ledger, pieces: Sequence[Piece]) -> tuple[object, ...]:
+    """What a person has moved or pointed elsewhere, in a form that is only good for comparing."""
+    marks, given = [mark for _, mark in pieces if mark], _words(ledger, _LINKS)
+    is_as_written = not _words(ledger, _MOVED) and marks == [mark for mark in ledger.marks if mark in marks]
+    pairings = {_pairing(link) for piece, mark in pieces if mark and given for link in _named_links(piece)}
+    return () if is_as_written else [mark.key for mark in marks], sorted(pairings - given)
+
+
 def with_their_links(ledger: Ledger, old: Sequence[Piece], new: list[Piece]) -> tuple[list[Piece], list[str]]:
     """The new pieces with a person's targets, and the rows that say where wikid would have pointed.
 

@@ -34,9 +34,14 @@ def due(context: PageContext) -> dict[str, str]:
 def carry_over(context: PageContext, op: Operation) -> None:
     db, ready = context.store.db, due(context)
     for path, page in ready.items():
-        op.write(page, _with_edits(ManagedNote(op.read(page), context.ledger(page)), context.managed(path)))
+        carry_edits(context, op, context.managed(path), page)
     if waiting := db.get(_WAITING, list[str], []):
         db.put(_WAITING, [path for path in waiting if path in context.catalog and path not in ready])
+
+
+def carry_edits(context: PageContext, op: Operation, version: ManagedNote, page: str) -> None:
+    """Do to the page what people did in another version of it."""
+    op.write(page, _with_edits(ManagedNote(op.read(page), context.ledger(page)), version))
 
 
 def _with_edits(page: ManagedNote, copy: ManagedNote) -> str:

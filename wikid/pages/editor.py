@@ -54,6 +54,8 @@ class Editor(PageContext):
                     raise EditConflictError("Pages went while the model was at work", "That is looked at first.")
             with self.writer.operation(kind, title, rehearse=rehearse) as op:
                 op.undoable = bool(title)
+                if lost := self.lost_decisions():
+                    op.write(own_path(self.catalog, "decisions"), lost)
                 yield op
                 self.settle(op)
                 if not rehearse:
@@ -110,6 +112,13 @@ class Editor(PageContext):
         is_allowed = self.store.decided("adopt") and not layout.may_instruct_agents(path)
         if note and is_allowed and self.store.claims_about(path):
             subject.adopt(self, op, path, note.title)
+
+    def lost_decisions(self) -> str:
+        """The last text of their note, if that has gone or been emptied while the rest of the wiki stays."""
+        path = own_path(self.catalog, "decisions")
+        if not self.store.decisions or own_path(self.catalog, "log") not in self.catalog:
+            return ""
+        return "" if (self.catalog.read(path) or "").strip() else self.store.stale.last_text(path)
 
     def decide(self, op: Operation, decision: Decision, remark: str = "") -> None:
         path = own_path(self.catalog, "decisions")

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from wikid.claims import Origin, Subject
 from wikid.digests import digest
 from wikid.knowledge import identity
-from wikid.pages import compiled, properties, withdrawal
+from wikid.pages import arrangement, compiled, properties, withdrawal
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
 from wikid.pages.kinds import answer
@@ -74,7 +74,7 @@ def _lost_sources(context: PageContext, before: Ledger, after: Ledger | None) ->
 
 
 def _next_order(context: PageContext) -> int:
-    return 1 + max((note.order for each in withdrawal.load_all(context) for note in each.notes.values()), default=0)
+    return 1 + max((each.order for each in withdrawal.load_all(context)), default=0)
 
 
 def _keep_note(context: PageContext, kept: Withdrawal, before: Ledger, path: str, text: str, order: int) -> None:
@@ -91,7 +91,7 @@ def _keep_note(context: PageContext, kept: Withdrawal, before: Ledger, path: str
         near = neighbours(context, filter(None, before.records("subject", Subject)))
     else:
         near = sources_in(before)  # which may be leaving in the same operation
-    kept.neighbours = tuple(sorted({*kept.neighbours, *near} - {kept.source_id}))
+    kept.meet(near)
 
 
 def neighbours(context: PageContext, subjects: Iterable[Subject]) -> set[str]:
@@ -102,8 +102,13 @@ def neighbours(context: PageContext, subjects: Iterable[Subject]) -> set[str]:
 
 def edits_of(managed: ManagedNote) -> str:
     """A digest that changes with what people do to the note, and not with what wikid does."""
-    changed = properties.edits(header.split(managed.text).header, managed.ledger.properties if managed.ledger else {})
-    return digest(managed.written, sorted(managed.hidden), sorted(managed.dropped), changed, length=8)
+    ledger = managed.ledger or Ledger(kind="")
+    return digest(
+        (managed.written, sorted(managed.hidden), sorted(managed.dropped)),
+        properties.edits(header.split(managed.text).header, ledger.properties),
+        arrangement.changes(ledger, managed.pieces),
+        length=8,
+    )
 
 
 def erase(context: PageContext, op: Operation, source_id: str) -> None:

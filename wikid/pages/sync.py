@@ -51,8 +51,7 @@ class _Sync:
         self._absorb_all(changed)
         self._absorb_all([path for page_id in sorted(self._page_ids) for path in self._tell_copies_apart(page_id)])
         if any(path.startswith("wiki/decisions") for path in changed):
-            decided = decisions.parse(self._read(own_path(self._catalog, "decisions")))
-            self._source_ids |= self._update.decisions(decided)
+            self._read_decisions()
         for source_id in sorted(self._source_ids):
             self._unfold(source_id)
         self._update.rebind()
@@ -82,8 +81,12 @@ class _Sync:
         shown = (each.ref for each in claims if any(link_name(quote.info) in names for quote in each.claim.exhibits))
         self._store.stale.mark_claims(list(shown))
 
-    def _read(self, path: str) -> str:
-        return legible(self._catalog.read(path) or "")
+    def _read_decisions(self) -> None:
+        """Only removing its line reverses a decision. While the whole note is missing, they all stand."""
+        path = own_path(self._catalog, "decisions")
+        if (text := self._catalog.read(path) or "").strip():
+            self._store.stale.keep_text(path, text)
+            self._source_ids |= self._update.decisions(decisions.parse(legible(text)))
 
     def _count_changes(self, pages: list[str]) -> None:
         """A page that changes again and again counts once, until lint resets the count."""

@@ -1,6 +1,7 @@
 """Which installation writes a synced vault. It says so in `wiki/status.md`, since every sync tool carries notes."""
 
 import socket
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -26,6 +27,7 @@ class Holder(Record, frozen=True):
     """The `writer` row of the status note."""
 
     term: int  # each change of writer counts one up, so an old copy of the note changes nothing
+    since: int  # of two that began in one term, neither knowing of the other, the earlier is the writer
     host: str  # only to show
     installation: str
     places: tuple[str, ...] = ()
@@ -59,18 +61,19 @@ class Tenure:
         published, remembered = self._published, self._remembered
         if published and remembered and replace(published, lacking=remembered.lacking) == remembered:
             return remembered
-        return max(filter(None, (published, remembered)), key=lambda each: each.term, default=None)
+        return max(filter(None, (published, remembered)), key=lambda each: (each.term, -each.since), default=None)
 
     def _is_here(self, holder: Holder) -> bool:
         places = installation.place_marks(self._config)
         if not set(places).isdisjoint(holder.places):
             return True
+        if holder.installation != installation.own_mark(self._config):
+            return False
         # The same installation at another place: the vault was moved or copied, with its settings. Unless the copy
         # has since taken over from this folder.
-        remembered = self._remembered
-        is_overtaken = remembered is not None and remembered.places != holder.places
-        has_settings = remembered is not None or self._config.config_file.exists()
-        return holder.installation == installation.own_mark(self._config) and has_settings and not is_overtaken
+        if remembered := self._remembered:
+            return (remembered.installation, remembered.term) == (holder.installation, holder.term)
+        return self._config.config_file.exists()
 
     @property
     def why_not_here(self) -> str:
@@ -81,8 +84,7 @@ class Tenure:
             return "it has not wholly arrived from another installation" if self._is_a_partial_copy() else ""
         if self._is_here(holder):
             return ""
-        if not (remembered := self._remembered) or remembered.installation != holder.installation:
-            self._remember(replace(holder, places=()))
+        self._remember(Holder(holder.term, holder.since, holder.host, installation=""))
         return f"another installation writes it, on “{holder.host}”"
 
     def _is_a_partial_copy(self) -> bool:
@@ -94,7 +96,8 @@ class Tenure:
 
     def _successor(self, holder: Holder | None, lacking: Iterable[str] = ()) -> Holder:
         marks = installation.own_mark(self._config), installation.place_marks(self._config)
-        return Holder(holder.term + 1 if holder else 1, socket.gethostname(), *marks, tuple(sorted(lacking)))
+        term, since = holder.term + 1 if holder else 1, time.time_ns() // 1_000_000
+        return Holder(term, since, socket.gethostname(), *marks, tuple(sorted(lacking)))
 
     def keep(self) -> None:
         """For the writer: note that it is, with the marks that it has now."""

@@ -41,6 +41,7 @@ class Withdrawal:
     neighbours: tuple[str, ...] = ()  # ids of the sources that it had been compared with
     notes: dict[str, KeptNote] = field(default_factory=dict)  # by id
     content: msgspec.Raw = field(default_factory=lambda: msgspec.Raw(b"{}"))
+    has_changed: bool = False
 
     @cached_property
     def _packed(self) -> dict[str, list[str]]:
@@ -55,8 +56,15 @@ class Withdrawal:
 
     def keep(self, note: KeptNote, text: str) -> None:
         packed = base64.b64encode(zlib.compress(to_bytes(text))).decode()
-        self.notes[note.id] = note
+        self.notes[note.id], self.has_changed = note, True
         self._packed[note.id] = [packed[at : at + _A_LINE] for at in range(0, len(packed), _A_LINE)]
+
+    def meet(self, source_ids: Iterable[str]) -> None:
+        self.neighbours, self.has_changed = tuple(sorted({*self.neighbours, *source_ids} - {self.source_id})), True
+
+    @property
+    def order(self) -> int:
+        return max((note.order for note in self.notes.values()), default=0)
 
     @property
     def is_of_passages(self) -> bool:

@@ -56,7 +56,7 @@ def on_a_halt(context: PageContext, topic: str, message: str) -> list[Notice]:
     if topic == db.get("halt told", str, ""):
         return []
     db.put("halt told", topic)
-    return [Notice(context.labels("status_paused"), message, problem=True)] if topic else []
+    return [Notice(context.labels("status_waiting"), message, problem=True)] if topic else []
 
 
 def _titles(titles: list[str]) -> str:

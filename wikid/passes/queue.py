@@ -98,6 +98,8 @@ class _Planner:
             else:
                 self._place(entry, owners.owned.get(entry.path), owners.earlier.get(entry.path, ()))
         plan.returned += sorted({entry.digest for entry in usable}.intersection(withdrawal.source_ids(context)))
+        # The last to leave returns first, and so each finds the pages as it left them.
+        plan.returned.sort(key=lambda source_id: -withdrawal.load(context, source_id).order)
         plan.gone += [source for source, _ in owners.redundant if not plan.settles_at]
         self._consider_absences(owners.missing)
         for path, why in listing.unseen.items():

@@ -116,12 +116,12 @@ class Pass:
         conflicts, waited = 0, 0.0
         while True:
             try:
-                self._answer_questions()
+                are_questions_held = self._answer_questions()
                 with editor.writer.turn():
                     plan = self._look()
                     if not (editor.standby.tenure.is_published or timeline.is_untouched_since_a_jump(editor)):
                         self._publish_status(plan)
-                    if self._step(plan):
+                    if self._step(plan) or (are_questions_held and not plan.absences.pages):
                         continue
                     wait = plan.settles_at - time.time() if plan.settles_at else None
                     is_worth_waiting = wait is not None and (self._once or wait <= _BURST_SECONDS)
@@ -140,6 +140,8 @@ class Pass:
     def _read(self) -> Plan:
         editor = self._editor
         editor.refresh()
+        if editor.standby.why_read_only:
+            editor.store.stale.clear_vanished()  # what they mean is for the writer to say
         self.plan = plan = make_plan(editor, self._source_cache)
         purge.withhold_files(editor, plan.entries.values())
         self._index.refresh()
@@ -182,15 +184,18 @@ class Pass:
     def _waits_for_pages(self, plan: Plan) -> bool:
         return bool(plan.absences.pages and (plan.absences.in_question or self._pages_may_return_until(plan)))
 
-    def _answer_questions(self) -> None:
-        """Outside the lock, and before every source, so that a question never waits for a backlog."""
+    def _answer_questions(self) -> bool:
+        """Outside the lock, and before every source, so that a question never waits for a backlog.
+
+        Says whether they wait for missing pages: an answer is an operation, and would bring the wiki into line.
+        """
         editor = self._editor
         if self._only is not None or not any((editor.config.root / layout.ASK).glob("**/*.md")):
-            return
+            return False
         editor.refresh()
-        # An answer is an operation, and would bring every page into line with what is missing.
-        is_held_up = not editor.config.settings.why_read_only and absent_pages(editor)
-        if not is_held_up and self._may_call(asked=True):
+        if not editor.config.settings.why_read_only and absent_pages(editor):
+            return True
+        if self._may_call(asked=True):
             try:
                 answered, self._wake_at = ask.answer_notes(self._library, self._model)
             except OutageError as error:
@@ -201,6 +206,7 @@ class Pass:
                     time.sleep(max(wait, 0))
                     answered, self._wake_at = ask.answer_notes(self._library, self._model)
                     self._tell(answered)
+        return False
 
     def _step(self, plan: Plan) -> bool:
         """Do the most urgent thing, and say whether there was one."""

@@ -74,7 +74,8 @@ def _is_closed_dispute(context: PageContext, line: str) -> bool:
 def _summary(context: PageContext, plan: Plan, pause_reason: str) -> Iterator[Block]:
     labels = context.labels
     if pause_reason:
-        yield Block("halt", markup.callout("warning", labels("status_paused"), [markup.text(pause_reason)]))
+        title = labels("status_waiting" if plan.absences.in_question else "status_paused")
+        yield Block("halt", markup.callout("warning", title, [markup.text(pause_reason)]))
     counts = Counter(status.state for status in plan.statuses.values())
     counts.update("compiled" for _ in plan.absences.sources)  # as they are until they are withdrawn
     parts = [f"{labels(f'state_{state}')}: **{count}**" for state, count in sorted(counts.items())]

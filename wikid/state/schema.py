@@ -55,6 +55,7 @@ STATE = [
     CREATE TABLE page_texts (path TEXT PRIMARY KEY, text BLOB);
     ALTER TABLE vanished ADD COLUMN text BLOB;
     ALTER TABLE vanished ADD COLUMN since REAL DEFAULT 0;
+    INSERT OR IGNORE INTO changed_notes SELECT path FROM notes WHERE path LIKE 'wiki/decisions%';
     -- pages.copies
     ALTER TABLE ledgers ADD COLUMN is_copy INT DEFAULT 0;
     INSERT OR IGNORE INTO changed_notes SELECT path FROM ledgers;
