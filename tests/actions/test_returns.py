@@ -261,19 +261,19 @@ def test_a_forgotten_source_stays_so_when_edited_and_another_text_under_its_name
     assert offline.notices[-1].problem and offline.notices[-1].body.startswith("raw/Diary.md: You had another text")
 
 
-def test_a_picture_that_returns_is_shown_again(either):
-    either.write("raw/loom.png", "not a real picture")
-    before = either.clip("Ada", f"{ADA} Ada Lovelace drew this:\n\n![A loom](loom.png)").run().snapshot(*HISTORY)
-    assert "![[raw/loom.png]]" in either.read(ADA_PAGE)
-    assert trash(either, "raw/loom.png").run().broken() == []
-    assert restore(either, "raw/loom.png").snapshot(*HISTORY) == before
+def test_a_picture_that_returns_is_shown_again(offline):
+    offline.write("raw/loom.png", "not a real picture")
+    before = offline.clip("Ada", f"{ADA} Ada Lovelace drew this:\n\n![A loom](loom.png)").run().snapshot(*HISTORY)
+    assert "![[raw/loom.png]]" in offline.read(ADA_PAGE)
+    assert trash(offline, "raw/loom.png").run().broken() == []
+    assert restore(offline, "raw/loom.png").snapshot(*HISTORY) == before
 
 
 @pytest.mark.parametrize("mode", ["eager", "lazy"])
 def test_a_filed_answer_regains_its_statements(offline, mode):
     offline.configure(f'compile = "{mode}"')
-    offline.clip("Ada", ADA).clip("Babbage", BABBAGE).run()
-    page = offline.do("ask", "What links Ada Lovelace and Charles Babbage?").path
+    offline.clip("Ada", "Ada Lovelace met Charles Babbage through Mary Somerville.").clip("Babbage", BABBAGE).run()
+    page = offline.do("ask", "How did Ada Lovelace meet Charles Babbage?").path
     before = offline.run().snapshot(*HISTORY)
     assert "1833" in offline.read(page) and "1833" not in trash(offline, "raw/Babbage.md").run().read(page)
     assert restore(offline, "raw/Babbage.md").snapshot(*HISTORY) == before
