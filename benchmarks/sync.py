@@ -24,8 +24,11 @@ def main(count: int = 500, first: int = 0) -> None:
         for seed in range(first, first + count):
             with tempfile.TemporaryDirectory() as folder:
                 history = History(Path(folder), seed, None if seed % 2 else model)
-                history.live(STEPS)
-                faults = history.faults()
+                try:
+                    history.live(STEPS)
+                    faults = history.faults()
+                except Exception as error:
+                    faults = {"stopped": [repr(error)]}
             model.requests.clear()
             totals.update([*faults, "failed" if faults else "passed"])
             totals.update(acts=len(history.story), kills=history.kills, conflicts=history.sync.conflicts)

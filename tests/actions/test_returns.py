@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from ask_library import QUESTION, SOURCES
 from desk import ADA, ADA_PAGE, BABBAGE, ENGINE, ENGINE_PAGE
 
 from wikid import Wiki
@@ -272,8 +273,9 @@ def test_a_picture_that_returns_is_shown_again(offline):
 @pytest.mark.parametrize("mode", ["eager", "lazy"])
 def test_a_filed_answer_regains_its_statements(offline, mode):
     offline.configure(f'compile = "{mode}"')
-    offline.clip("Ada", "Ada Lovelace met Charles Babbage through Mary Somerville.").clip("Babbage", BABBAGE).run()
-    page = offline.do("ask", "How did Ada Lovelace meet Charles Babbage?").path
+    for path, text in SOURCES.items():
+        offline.write(path, text)
+    page = offline.run().do("ask", QUESTION).path
     before = offline.run().snapshot(*HISTORY)
-    assert "1833" in offline.read(page) and "1833" not in trash(offline, "raw/Babbage.md").run().read(page)
-    assert restore(offline, "raw/Babbage.md").snapshot(*HISTORY) == before
+    assert "1884" in offline.read(page) and "1884" not in trash(offline, "raw/Harbour.md").run().read(page)
+    assert restore(offline, "raw/Harbour.md").snapshot(*HISTORY) == before
