@@ -128,6 +128,13 @@ def test_a_source_that_returns_renamed_and_edited_has_its_corrections(offline):
     assert "1842" in texts and "horses" in texts and "worked with" not in texts
 
 
+def test_a_reprint_from_another_address_is_not_the_source_that_left(offline):
+    offline.clip("Ada", ADA, source="https://one.example/ada").run()
+    trash(offline, "raw/Ada.md").run().clip("Reprint", f"{ADA} Printed again.", source="https://other.example/")
+    assert offline.run().states() == {"raw/Reprint.md": "compiled"} and not offline.exists(SOURCE)
+    assert restore(offline, "raw/Ada.md").exists(SOURCE)
+
+
 def test_taking_a_forget_back_or_undoing_a_return_loses_no_correction(offline):
     before = live_in(offline)
     offline.do("forget", "Ada")

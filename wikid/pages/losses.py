@@ -86,8 +86,8 @@ def _keep_note(context: PageContext, kept: Withdrawal, before: Ledger, path: str
     if quoted := _passages_in(before).get(kept.source_id):
         kept.origin = Origin(quoted, kept.source_id, "")
     if kept.is_own(note):
-        if origin := compiled.bare_origin(before):
-            kept.origin = Origin(origin.path, origin.digest, "", sketch=origin.sketch)
+        if origin := compiled.origin_of(ManagedNote(text)):
+            kept.origin = Origin(origin.path, origin.digest, "", origin.url, sketch=origin.sketch)
         near = neighbours(context, filter(None, before.records("subject", Subject)))
     else:
         near = sources_in(before)  # which may be leaving in the same operation

@@ -1,5 +1,6 @@
 """Many files going at once is more often a sync, a drive or a slip than a wish, so wikid asks first."""
 
+import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
@@ -8,6 +9,7 @@ from wikid.knowledge.store import Source, Store
 
 _CONFIRMED = "absences confirmed"
 _FEW, _MANY = 3, 20
+_PAGE_GRACE_SECONDS = 15
 
 
 @dataclass
@@ -15,6 +17,11 @@ class Absences:
     sources: list[Source] = field(default_factory=list)  # whose files are missing
     pages: list[AbsentPage] = field(default_factory=list)
     in_question: dict[str, str] = field(default_factory=dict)  # paths by id, once wikid asks about them
+
+    def pages_may_return_until(self, grace_seconds: float) -> float | None:
+        """A sync may deliver half of a rename first. All other work waits meanwhile, so the wait is short."""
+        until = max((page.since for page in self.pages), default=0) + min(grace_seconds, _PAGE_GRACE_SECONDS)
+        return until if until > time.time() else None
 
     def unconfirmed_crowd(self, store: Store) -> dict[str, str]:
         """Paths by id. Empty unless they are too many to act on unasked."""

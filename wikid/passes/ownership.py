@@ -1,17 +1,13 @@
 """Which file each compiled source is now, through renames, copies and newer clips."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from urllib.parse import parse_qsl, urlsplit
 
 from wikid.claims import Origin
 from wikid.knowledge.store import Source
-from wikid.passes.versions import Versions
+from wikid.passes.versions import Versions, address
 from wikid.sources.cache import Entry, SourceListing
-
-_TRACKING = re.compile(r"utm_.*|fbclid|gclid|mc_[ce]id|ref|ref_src|si")
 
 
 @dataclass
@@ -21,16 +17,6 @@ class Ownership:
     earlier: dict[str, tuple[str, ...]] = field(default_factory=dict)  # path: digests of the clips that it replaces
     redundant: list[tuple[Source, str]] = field(default_factory=list)  # with the path of the file that replaces it
     missing: list[Source] = field(default_factory=list)
-
-
-def _address(url: str) -> object:
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return url
-    query = sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING.fullmatch(pair[0]))
-    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
-    return parts.netloc.lower().removeprefix("www."), parts.path.rstrip("/"), tuple(query), route
 
 
 def assign(usable: Iterable[Entry], sources: list[Source], listing: SourceListing, versions: Versions) -> Ownership:
@@ -44,10 +30,10 @@ def assign(usable: Iterable[Entry], sources: list[Source], listing: SourceListin
     for copies in by_digest.values():
         first = max(copies, key=lambda entry: _standing(result, entry))
         _replace(result, first, [entry for entry in copies if entry is not first], "The same text as")
-        by_address[_address(first.url)].append(first)
+        by_address[address(first.url)].append(first)
     for source in list(result.missing):
         # It was renamed and edited, or clipped again and deleted.
-        unowned = (each for each in by_address.get(_address(source.origin.url), ()) if each.path not in result.owned)
+        unowned = (each for each in by_address.get(address(source.origin.url), ()) if each.path not in result.owned)
         heir = next((each for each in unowned if versions.is_version_of(source.origin.sketch, each)), None)
         if heir:
             result.owned[heir.path] = source

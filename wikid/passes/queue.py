@@ -7,7 +7,7 @@ from itertools import chain
 
 from wikid.actions.review import Proposal
 from wikid.actions.vanished import absent_pages
-from wikid.claims import EXTRACTIVE, Decision, Origin, SourceState, SourceStatus, naming_digest
+from wikid.claims import EXTRACTIVE, Origin, SourceState, SourceStatus, naming_digest
 from wikid.ingest.job import Job
 from wikid.knowledge.store import Source
 from wikid.pages import withdrawal
@@ -16,7 +16,8 @@ from wikid.pages.ledger import from_json
 from wikid.passes import ownership
 from wikid.passes.absences import Absences
 from wikid.passes.attempts import Attempt, SourceAttempts
-from wikid.passes.versions import Versions
+from wikid.passes.refusals import Refusals
+from wikid.passes.versions import Versions, address
 from wikid.sources.cache import Entry, SourceCache
 from wikid.text import header
 from wikid.vault import layout, markup
@@ -59,17 +60,6 @@ def make_plan(context: PageContext, source_cache: SourceCache) -> Plan:
     return _Planner(context, source_cache).plan
 
 
-def covers(decision: Decision, path: str, digest: str) -> bool:
-    """A forgotten file stays so through an edit or a rename. A held one waits only until it changes."""
-    digests = decision.detail.digests
-    is_named = bool(decision.about) and decision.about[0] in (path, path.removesuffix(".md"))
-    return digest[:8] in digests or (is_named and (decision.verb == "forget" or not digests))
-
-
-def _has(decision: Decision, digest: str) -> bool:
-    return digest[:8] in decision.detail.digests
-
-
 class _Planner:
     def __init__(self, context: PageContext, source_cache: SourceCache) -> None:
         self._context = context
@@ -83,12 +73,14 @@ class _Planner:
         self._tenure = context.standby.tenure
         self._why_read_only = context.standby.why_read_only
         plan.absences.pages = absent_pages(context)
-        self._refusals = store.decided("forget", "held")
+        self._refusals = Refusals(store, self._versions)
         self._waiting = {each: d.verb for d in store.decided("backlog", "adopted") for each in d.detail.digests}
         sources = store.sources()
         known = {source.origin.digest for source in sources}
         usable = [entry for entry in listing.entries.values() if self._is_usable(entry, known)]
-        forgotten = [source for source in sources if source.origin.digest and self._refusal(source.origin) == "forget"]
+        forgotten = [
+            source for source in sources if source.origin.digest and self._refusals.verb_for(source.origin) == "forget"
+        ]
         plan.gone += forgotten
         others = [source for source in sources if source not in forgotten]
         owners = ownership.assign(usable, others, listing, self._versions)
@@ -120,21 +112,6 @@ class _Planner:
     def _set(self, path: str, state: SourceState, detail: str) -> None:
         self.plan.statuses[path] = SourceStatus(path, state, detail)
 
-    def _refusal(self, origin: Origin) -> str:
-        # One that was compiled under a forgotten name was found to be another text.
-        covering = (each for each in self._refusals if covers(each, origin.path, origin.digest))
-        return min((each.verb for each in covering if not each.detail.page or _has(each, origin.digest)), default="")
-
-    def _refusal_of(self, entry: Entry) -> str:
-        verbs = []
-        for decision in (each for each in self._refusals if covers(each, entry.path, entry.digest)):
-            is_the_same = _has(decision, entry.digest) or self._versions.share_of(decision.detail.sketch, entry) > 0
-            # Deleting a page says nothing of the next text to get its file's name, such as `Untitled`.
-            if is_the_same or not decision.detail.page:
-                verbs.append(decision.verb)
-                self.plan.mistakable += [entry] * (not is_the_same and bool(entry.digest))
-        return min(verbs, default="")
-
     def _is_settling(self, entry: Entry) -> bool:
         settles_at = entry.changed_at + self._settings.watch.settle_seconds
         if settles_at <= self._now:
@@ -146,17 +123,10 @@ class _Planner:
 
     def _is_usable(self, entry: Entry, compiled: set[str]) -> bool:
         self._attempts.found(entry.path)
-        refusal = self._refusal_of(entry)
-        if entry in self.plan.mistakable:
-            self._set(
-                entry.path,
-                "held",
-                "You had another text of this name forgotten. `wikid retry` and its name compile it.",
-            )
-        elif refusal == "forget":
-            self._set(entry.path, "held", "You had it forgotten. Remove its line in wiki/decisions.md to reverse that.")
-        elif refusal:
-            self._set(entry.path, "held", "You undid or rejected it. It waits until it changes, or for `wikid retry`.")
+        if refusal := self._refusals.of(entry):
+            self._set(entry.path, "held", refusal.why)
+            if refusal.is_only_by_name:
+                self.plan.mistakable.append(entry)
         elif entry.problem == "unreadable":
             self._set(entry.path, "held", entry.detail)
             self.plan.wake(self._now + _UNREADABLE_RETRY_SECONDS)
@@ -188,13 +158,18 @@ class _Planner:
     def _as_withdrawn(self, entry: Entry) -> str | None:
         candidates = {name: origin for name, origin in self._withdrawn.items() if name not in self.plan.returned}
         same = (name for name, origin in candidates.items() if origin.digest == entry.digest)
-        edited = (
-            name
-            for name, origin in candidates.items()
-            if self._versions.is_version_of(origin.sketch, entry)
-            or (origin.path == entry.path and self._versions.share_of(origin.sketch, entry))
+        edited = (name for name, origin in candidates.items() if self._may_be_an_edit(entry, origin))
+        return next((name for name in chain(same, edited) if not self._refusals.verb_for(candidates[name])), None)
+
+    def _may_be_an_edit(self, entry: Entry, origin: Origin) -> bool:
+        """Only where `ownership` would then give it the file, or it would come and go for ever."""
+        if origin.path == entry.path:
+            return self._versions.share_of(origin.sketch, entry) > 0
+        # Reading every source that only waits would cost each pass too much.
+        is_due = self._settings.compile == "eager" and entry.digest[:8] not in self._waiting
+        return (
+            is_due and address(origin.url) == address(entry.url) and self._versions.is_version_of(origin.sketch, entry)
         )
-        return next((name for name in chain(same, edited) if not self._refusal(candidates[name])), None)
 
     def _consider(self, entry: Entry, source: Source | None, earlier: tuple[str, ...]) -> None:
         attempt, settings = self._attempt(entry), self._settings
@@ -253,7 +228,7 @@ class _Planner:
         for source in missing:
             path = source.origin.path
             # Its folder was taken out of the settings, its withdrawal was undone, or it never reached this machine.
-            if not config.is_source(path) or self._refusal(source.origin) or source.id in lacking:
+            if not config.is_source(path) or self._refusals.verb_for(source.origin) or source.id in lacking:
                 continue
             plan.absences.sources.append(source)
             key = f"missing {source.id}" if path in plan.entries else path

@@ -11,7 +11,8 @@ from wikid.pages.editor import Editor
 from wikid.pages.managed_note import Action
 from wikid.passes import absences, backlog
 from wikid.passes.attempts import SourceAttempts
-from wikid.passes.queue import Plan, covers
+from wikid.passes.queue import Plan
+from wikid.passes.refusals import covers
 from wikid.sources.cache import Entry, SourceCache
 from wikid.writing.backlog import DuePages
 from wikid.writing.schema import Schema

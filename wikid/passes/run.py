@@ -36,7 +36,6 @@ _TYPING_SECONDS = 10
 _BURST_SECONDS = 3  # a file that settles this soon joins the pass, and its notification
 _STATUS_EVERY_SECONDS = 15
 _MAX_SETTLE_WAIT_SECONDS = 120
-_PAGE_GRACE_SECONDS = 15
 _GIT_POLL_SECONDS = 10
 _log = logging.getLogger(__name__)
 
@@ -176,10 +175,8 @@ class Pass:
         return plan
 
     def _pages_may_return_until(self, plan: Plan) -> float | None:
-        """A sync may deliver half of a rename first. All other work waits meanwhile, so the wait is short."""
-        grace = min(self._editor.config.settings.watch.delete_grace_seconds, _PAGE_GRACE_SECONDS)
-        until = max((page.since + grace for page in plan.absences.pages), default=0)
-        return until if not self._once and until > time.time() else None
+        grace = self._editor.config.settings.watch.delete_grace_seconds
+        return None if self._once else plan.absences.pages_may_return_until(grace)
 
     def _waits_for_pages(self, plan: Plan) -> bool:
         return bool(plan.absences.pages and (plan.absences.in_question or self._pages_may_return_until(plan)))

@@ -1,11 +1,12 @@
 """Whether two texts are versions of one. Neither a name nor an address says so: both are used again for others."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
+from urllib.parse import parse_qsl, urlsplit
 
 from rapidfuzz.distance import LCSseq
 
-from wikid.digests import digest
 from wikid.sources.cache import Entry, SourceCache
 from wikid.state.database import Database
 from wikid.text.words import tokens
@@ -15,6 +16,18 @@ _KEY = "kinships"
 _VERSION_SHARE = 0.5  # of the longer text's words, that both have in the same order
 _EXCERPT_SHARE, _EXCERPT_LENGTH = 0.9, 0.8  # of its own words that the whole has; of the whole's length
 _MAX_WORDS = 50_000
+_TRACKING = re.compile(r"utm_.*|fbclid|gclid|mc_[ce]id|ref|ref_src|si")
+
+
+def address(url: str) -> object:
+    """The same for two spellings of one web address."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return url
+    query = sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING.fullmatch(pair[0]))
+    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
+    return parts.netloc.lower().removeprefix("www."), parts.path.rstrip("/"), tuple(query), route
 
 
 class Versions:
@@ -22,7 +35,6 @@ class Versions:
         self._source_cache = source_cache
         self._db = db
         self._known = db.get(_KEY, dict[str, Kinship], {})
-        self._sentences: dict[str, set[str]] = {}  # digests, by the file's path
 
     def kinship(self, newer: Entry, older: Entry) -> Kinship:
         """What the newer text is to the older."""
@@ -32,18 +44,13 @@ class Versions:
             self._db.put(_KEY, self._known)
         return self._known[key]
 
-    def _texts(self, entry: Entry) -> list[str]:
-        document = self._source_cache.document(entry.path)
-        return [unit.text for unit in document.units] if document else []
-
     def _words(self, entry: Entry) -> list[str]:
-        return tokens(" ".join(self._texts(entry)))[:_MAX_WORDS]
+        document = self._source_cache.document(entry.path)
+        return tokens(" ".join(unit.text for unit in document.units))[:_MAX_WORDS] if document else []
 
     def share_of(self, sketch: Sequence[str], entry: Entry) -> float:
         """How much of a text that is no longer at hand the file has, by a sample of its sentences."""
-        if entry.path not in self._sentences:
-            self._sentences[entry.path] = {digest(text, length=5) for text in self._texts(entry)}
-        return len(self._sentences[entry.path].intersection(sketch)) / len(sketch) if sketch else 1
+        return len(self._source_cache.sentence_digests(entry).intersection(sketch)) / len(sketch) if sketch else 1
 
     def is_version_of(self, sketch: Sequence[str], entry: Entry) -> bool:
         return bool(sketch) and self.share_of(sketch, entry) >= _VERSION_SHARE

@@ -60,6 +60,7 @@ class SourceCache:
     def __init__(self, config: VaultConfig, db: Database) -> None:
         self._config = config
         self._db = db
+        self._sentence_digests: dict[str, set[str]] = {}
 
     def refresh(self) -> SourceListing:
         found = scan_sources(self._config)
@@ -106,6 +107,13 @@ class SourceCache:
     def document(self, path: str) -> Document | None:
         blob = self._db.value("SELECT document FROM documents WHERE path = ?", path)
         return msgspec.msgpack.decode(zlib.decompress(blob), type=Document) if blob else None
+
+    def sentence_digests(self, entry: Entry) -> set[str]:
+        """As in a source's sketch."""
+        if entry.digest not in self._sentence_digests:
+            units = document.units if (document := self.document(entry.path)) else ()
+            self._sentence_digests[entry.digest] = {digest(unit.text, length=5) for unit in units}
+        return self._sentence_digests[entry.digest]
 
     def is_current(self, entry: Entry) -> bool:
         """Whether the file is still as it was read."""
