@@ -32,6 +32,7 @@ def main(count: int = 500, first: int = 0) -> None:
             model.requests.clear()
             totals.update([*faults, "failed" if faults else "passed"])
             totals.update(acts=len(history.story), kills=history.kills, conflicts=history.sync.conflicts)
+            totals.update(repeats=history.repeats)
             if faults:
                 print(seed, {kind: (len(what), str(what[0])[:110]) for kind, what in faults.items()}, flush=True)
     print(f"{count} histories:", dict(totals))

@@ -85,8 +85,8 @@ class Sync:
         return [path for path, text in machine.files().items() if self.carries(path) and text != self._agreed.get(path)]
 
     def deliver(self, share):
-        """Returns the paths whose deletion was overruled."""
-        overruled = []
+        """Returns the paths whose deletion was overruled, and those that both sides had deleted."""
+        overruled, twice = [], []
         for path, versions in self.pending().items():
             if self._rng.random() >= share:
                 continue
@@ -95,12 +95,14 @@ class Sync:
             self._rng.shuffle(edits)
             if edits and None in changed:
                 overruled.append(path)
+            elif versions == (None, None):
+                twice.append(path)
             self._everywhere(path, edits[0] if edits else None)
             if edits[1:]:
                 self.conflicts += 1
                 stem, _, suffix = path.rpartition(".")
                 self._everywhere(f"{stem}{CONFLICT}20260101-{self.conflicts:06}-ABCDEFG.{suffix}", edits[1])
-        return overruled
+        return overruled, twice
 
     def _everywhere(self, path, text):
         self._agreed[path] = text
@@ -181,8 +183,9 @@ class History:
         self._strangers = rng.sample(STRANGERS, len(STRANGERS))
         self._clips, self._trash, self._acts = [], {}, []
         self._removed = set()  # paths that the person moved or deleted for good
+        self._deleted, self._to_repeat = set(), set()
         self._touched = set()  # years and people that were corrected, renamed or deleted
-        self.written, self.story, self.kills = [], [], 0
+        self.written, self.story, self.kills, self.repeats = [], [], 0, 0
 
     def _act(self, act, *arguments):
         is_done = act(self._here, *arguments)
@@ -257,6 +260,7 @@ class History:
         if person not in self._touched and self._act(delete_page, person):
             self._touched |= {person, f"deleted {person}"}
             self._removed.add(old)
+            self._deleted.add(old)
 
     def _trash_something(self):
         """One file, or now and then a whole folder's."""
@@ -294,9 +298,14 @@ class History:
                     self._touched.add(clip.person)
 
     def _deliver(self, share):
-        # The sync may bring back a file that wikid was just rewriting. The person then removes it again.
-        for path in self._removed.intersection(self.sync.deliver(share)):
+        # No program can learn of these two: a deletion that the sync overrules, and that of a page which wikid
+        # withdrew at the same time. The person repeats it when they see the page again.
+        overruled, twice = self.sync.deliver(share)
+        self._to_repeat |= self._removed.intersection(overruled) | self._deleted.intersection(twice)
+        for path in sorted(path for path in self._to_repeat if (self._here.root / path).exists()):
             self.story.append(f"remove again {path}")
+            self.repeats += 1
+            self._to_repeat.remove(path)
             self._here.put(path, None)
 
     def _turmoil(self):

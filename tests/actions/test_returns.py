@@ -128,6 +128,12 @@ def test_a_source_that_returns_renamed_and_edited_has_its_corrections(offline):
     assert "1842" in texts and "horses" in texts and "worked with" not in texts
 
 
+def test_a_page_in_the_trash_keeps_its_name(offline):
+    trash(offline.clip("Ada", ADA).run(), SOURCE).run().clip("Other", ENGINE, title="Ada")
+    assert not offline.run().exists(SOURCE)
+    assert set(restore(offline, SOURCE).states().values()) == {"compiled"}
+
+
 def test_a_reprint_from_another_address_is_not_the_source_that_left(offline):
     offline.clip("Ada", ADA, source="https://one.example/ada").run()
     trash(offline, "raw/Ada.md").run().clip("Reprint", f"{ADA} Printed again.", source="https://other.example/")

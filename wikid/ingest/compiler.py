@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,13 +17,14 @@ from wikid.ingest.job import Job
 from wikid.knowledge import credit
 from wikid.knowledge.store import ClaimRelation, Source
 from wikid.llm.client import Model
-from wikid.pages import compiled, housekeeping
+from wikid.pages import compiled, housekeeping, withdrawal
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source
 from wikid.sources.cache import SourceCache
 from wikid.text.words import shorten
 from wikid.vault import layout, markup
+from wikid.vault.resolver import link_name
 from wikid.vault.writer import Operation
 from wikid.writing.schema import Schema
 
@@ -147,10 +149,11 @@ def _stage(editor: Editor, op: Operation, job: Job, draft: CompiledSource) -> st
 
 
 def _free_page(context: PageContext, title: str) -> str:
-    number = 1
-    while context.catalog.resolver.named(name := f"{title} (source{f' {number}' if number > 1 else ''})"):
-        number += 1
-    return f"{layout.SOURCES}/{name}.md"
+    """A page that is away keeps its name, since it may be in the trash."""
+    kept = {link_name(note.path) for each in withdrawal.load_all(context) for note in each.notes.values()}
+    names = (f"{title} (source{f' {number}' if number > 1 else ''})" for number in count(1))
+    free = (name for name in names if not context.catalog.resolver.named(name) and link_name(name) not in kept)
+    return f"{layout.SOURCES}/{next(free)}.md"
 
 
 def _outcome(editor: Editor, op: Operation, draft: CompiledSource, page: str) -> Outcome:
