@@ -102,25 +102,23 @@ class _Sync:
     def _absorb(self, path: str) -> None:
         note = self._catalog.note(path)
         old = self._context.ledger(path)
-        is_ours = (
-            note is not None and (note.generated or old) and within(path, layout.WIKI) and not is_sync_conflict(path)
-        )
-        text = (self._catalog.read(path) or "") if is_ours else ""
+        text = self._own_text(note, old) if note else ""
         is_conflicted = git.has_conflict_markers(text)
         self._standby.note_conflict(path, is_conflicted=is_conflicted)
         if is_conflicted:
             return  # what was known of it stands, and nothing is written until it is resolved
         if note and note.generated and layout.is_page(path) and is_sync_conflict(path):
             conflict_copies.note_arrival(self._context, path)
+        is_own_doing = path in self._catalog.overlay
         managed, ledger = None, None
-        if note and text.strip():
+        if note and text:
             managed = self._managed[path] = ManagedNote(legible(text), old)
             # A person who removes every marker has taken the page over, but a source's claims must live somewhere.
-            if note.generated or (_source_id(old) and path not in self._catalog.overlay):
+            if note.generated or (_source_id(old) and not is_own_doing):
                 ledger = managed.ledger
             if not _source_id(ledger):
                 del self._managed[path]
-        if old and old.id and not text.strip() and path not in self._catalog.overlay and not self._store.is_copy(path):
+        elif old and old.id and not (is_own_doing or self._store.is_copy(path)):
             self._store.stale.note_vanished(old.id, path, msgspec.json.encode(old))
         if old or ledger:
             self._keep_ledger(path, old, ledger)
@@ -135,6 +133,12 @@ class _Sync:
             self._update.listing(path, _listed(note, own) if note and not is_sync_conflict(path) else None)
         if path not in self._catalog:
             self._store.stale.mark(*self._catalog.may_link_to(path))
+
+    def _own_text(self, note: Note, old: Ledger | None) -> str:
+        """Empty unless the note is or was wikid's. A file with nothing in it is as good as gone."""
+        is_ours = (note.generated or old) and within(note.path, layout.WIKI) and not is_sync_conflict(note.path)
+        text = (self._catalog.read(note.path) or "") if is_ours else ""
+        return text if text.strip() else ""
 
     def _keep_ledger(self, path: str, old: Ledger | None, ledger: Ledger | None) -> None:
         self._source_ids.update(filter(None, map(_source_id, (old, ledger))))

@@ -102,6 +102,8 @@ class Tenure:
     def keep(self) -> None:
         """For the writer: note that it is, with the marks that it has now."""
         holder = self.holder
+        if holder and not (self._config.settings.writer or self._is_here(holder)):
+            return  # word of a take-over has only just come
         ours = self._successor(holder, holder.lacking if holder else ())
         is_unchanged = holder and (holder.installation, holder.places) == (ours.installation, ours.places)
         # Two machines that both have the `writer` setting's name must not outbid each other for ever.
