@@ -273,12 +273,15 @@ class History:
             self._trash[path] = files[path]
             self._here.put(path, None)
 
+    def _look_at_trash(self):
+        """What the sync or wikid has brought back by now needs no restoring."""
+        self._trash = {path: text for path, text in self._trash.items() if not (self._here.root / path).exists()}
+
     def _restore(self, share=0.6):
+        self._look_at_trash()
         for path in [path for path in self._trash if self._rng.random() < share]:
             self.story.append(f"restore {path}")
-            text = self._trash.pop(path)
-            if not (self._here.root / path).exists():  # or the sync has brought it back already
-                self._here.put(path, text)
+            self._here.put(path, self._trash.pop(path))
 
     def _change_machines(self):
         self._settle()
@@ -301,6 +304,7 @@ class History:
         # No program can learn of these two: a deletion that the sync overrules, and that of a page which wikid
         # withdrew at the same time. The person repeats it when they see the page again.
         overruled, twice = self.sync.deliver(share)
+        self._look_at_trash()
         self._to_repeat |= self._removed.intersection(overruled) | self._deleted.intersection(twice)
         for path in sorted(path for path in self._to_repeat if (self._here.root / path).exists()):
             self.story.append(f"remove again {path}")

@@ -33,6 +33,21 @@ def test_trimming_a_copy_of_a_source_page_takes_no_claim(offline, with_state):
     assert " ".join(offline.run().texts()) == ADA and "1843" in offline.read(ADA_PAGE)
 
 
+def test_an_old_version_that_turns_up_does_not_unseat_a_renamed_page(offline):
+    old = offline.clip("Ada", ADA).run().read(ADA_PAGE)
+    offline.move(ADA_PAGE, DRAFT)
+    offline.run().write(ADA_PAGE, old)
+    assert "weaver" in offline.clip("Engine", ENGINE).run().read(DRAFT) and offline.read(ADA_PAGE) == old
+
+
+def test_a_copy_stands_in_only_while_the_original_is_away(offline):
+    offline.clip("Ada", ADA).run()
+    offline.write("wiki/Bit.md", offline.read(SOURCE).replace(offline.claim_line(SOURCE, "1843"), ""))
+    offline.run().move(SOURCE, ".away")
+    offline.run().move(".away", SOURCE)
+    assert " ".join(offline.run().texts()) == ADA and "1843" in offline.read(ADA_PAGE)
+
+
 def test_a_rename_whose_new_name_comes_first_is_a_rename(offline):
     before = offline.clip("Ada", ADA).run().read(ADA_PAGE)
     offline.write(DRAFT, before)

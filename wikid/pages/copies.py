@@ -12,14 +12,27 @@ from wikid.text.words import fold
 from wikid.vault import layout
 from wikid.vault.writer import Operation
 
+_HEIRS = "copies that became pages"
 _ROWS_BEGIN = re.compile(r"^<!-- wikid:rows[ \t]*(\r?\n)", re.MULTILINE)
 
 
-def original(context: PageContext, paths: Collection[str], incumbents: Collection[str] = ()) -> str:
-    """`incumbents` were the page at the last look."""
+def choose_original(context: PageContext, page_id: str, newcomers: Collection[str]) -> str | None:
+    """`newcomers` are paths that have only just appeared. None if there is no choice to make."""
+    db, known = context.store.db, context.store.notes_with_id(page_id)
+    if len(known) < 2 and not any(known.values()):
+        return None
+    # A copy that took an absent page's place gives it up again.
+    heirs = db.get(_HEIRS, dict[str, str], {})
+    incumbents = [path for path, is_copy in known.items() if not (is_copy or path in newcomers)]
+    page = _original(context, known, set(incumbents) - {heirs.get(page_id)})
+    if known[page]:
+        db.put(_HEIRS, heirs | {page_id: page})
+    return page
 
+
+def _original(context: PageContext, paths: Collection[str], incumbents: Collection[str] = ()) -> str:
     def rank(path: str) -> tuple[bool, bool, bool, int]:
-        return _says_it_is_home(context, path), _has_its_given_name(context, path), path in incumbents, -len(path)
+        return _says_it_is_home(context, path), path in incumbents, _has_its_given_name(context, path), -len(path)
 
     return max(sorted(paths), key=rank)
 
@@ -50,6 +63,6 @@ def mark_original(context: PageContext, op: Operation, path: str) -> None:
     """
     catalog, copies = context.catalog, context.store.copies_of(path)
     differs = any(catalog.digest(copy) != catalog.digest(path) for copy in copies)
-    if differs and original(context, [path, *copies]) != path and not _says_it_is_home(context, path):
+    if differs and _original(context, [path, *copies]) != path and not _says_it_is_home(context, path):
         line = row("home", _home(path))
         op.write(path, _ROWS_BEGIN.sub(lambda found: found[0] + line + found[1], op.read(path) or ""))

@@ -67,11 +67,9 @@ class _Sync:
 
     def _tell_copies_apart(self, page_id: str) -> list[str]:
         """Returns the notes that have become the page, or ceased to be it."""
-        known = self._store.notes_with_id(page_id)
-        if len(known) < 2 and not any(known.values()):
+        if (page := copies.choose_original(self._context, page_id, self._newcomers)) is None:
             return []
-        incumbents = [path for path, is_copy in known.items() if not is_copy and path not in self._newcomers]
-        page = copies.original(self._context, known, incumbents)
+        known = self._store.notes_with_id(page_id)
         self._update.original(page_id, page)
         return [path for path, was_a_copy in known.items() if was_a_copy == (path == page)]
 
