@@ -209,7 +209,9 @@ class History:
         self._act(save, clip.path, clip.text)
 
     def _some_clip(self):
-        at_hand = [clip for clip in self._clips if (self._here.root / clip.path).exists()]
+        """Of those that are here, and whose changes will reach the writer."""
+        reaching = (clip for clip in self._clips if self._here is self._writer or self.sync.carries(clip.path))
+        at_hand = [clip for clip in reaching if (self._here.root / clip.path).exists()]
         return self._rng.choice(at_hand) if at_hand else None
 
     def _clip_a_selection(self):

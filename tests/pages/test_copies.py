@@ -56,6 +56,14 @@ def test_a_rename_whose_new_name_comes_first_is_a_rename(offline):
     assert "weaver" in offline.clip("Engine", ENGINE).run().read(DRAFT) and not offline.exists(ADA_PAGE)
 
 
+def test_an_edit_from_a_conflict_copy_outlasts_a_rename_that_was_on_its_way(offline):
+    old = offline.clip("Ada", ADA).run().read(ADA_PAGE)
+    offline.write(conflict(ADA_PAGE), old + "Typed on the train.\n")
+    offline.run().remove(ADA_PAGE)
+    offline.write(DRAFT, old)
+    assert offline.run().read(DRAFT).count("Typed on the train.") == 1
+
+
 def test_edits_that_lost_a_sync_conflict_are_made_in_the_page_once(either):
     either.clip("Ada", ADA).run()
     for path in (ADA_PAGE, SOURCE):

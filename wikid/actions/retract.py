@@ -59,10 +59,19 @@ def follow_moves(editor: Editor, source_cache: SourceCache, moved: Iterable[tupl
 
 def catch_up(editor: Editor, source_cache: SourceCache) -> CaughtUp:
     """Act on pages that were edited, moved, deleted or restored since the last look."""
+    caught_up = _follow_pages(editor, source_cache)
+    # In an operation of its own, or a withdrawal would keep the page from before these edits.
+    if conflict_copies.due(editor):
+        with editor.change("edit") as op:
+            conflict_copies.carry_over(editor, op)
+    return caught_up
+
+
+def _follow_pages(editor: Editor, source_cache: SourceCache) -> CaughtUp:
     store = editor.store
     restored = [each for each in store.decided("forget", "deleted") if store.page_with_id(each.detail.page)]
     is_due = store.stale or restored or store.reversed_decisions or reinstate.returned(editor)
-    if not (is_due or editor.lost_decisions() or conflict_copies.due(editor) or any(split.missing_pages(store))):
+    if not (is_due or editor.lost_decisions() or any(split.missing_pages(store))):
         return CaughtUp([], [])
     with editor.change("edit") as op:
         aftermath = Aftermath(editor, op, source_cache)
@@ -74,7 +83,6 @@ def catch_up(editor: Editor, source_cache: SourceCache) -> CaughtUp:
             reinstate.restore_pages(editor, op, withdrawal.load(editor, source.id))
             if not op.title:
                 op.kind, op.title = "restore", credit.short_title(source.origin)
-        conflict_copies.carry_over(editor, op)
         for decision in (*store.reversed_decisions, *(Decision("deleted", (name,)) for name in aftermath.homeless)):
             revive(editor, op, decision)
         split.make_missing_pages(editor, op)

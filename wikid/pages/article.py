@@ -87,7 +87,9 @@ class Article:
     def _drop_fallen(self) -> None:
         departed = self.seen.keys() - {source.id for source in self.evidence.by_source}
         self.prose, fallen = prose.standing(self.prose, self.pins, departed)
-        for ref in prose.cited(fallen):
+        told = prose.cited(fallen)
+        agreeing = (same for cited in filter(None, map(self.pins.claim, told)) for same in self.evidence.support(cited))
+        for ref in (*told, *(same.ref for same in agreeing)):
             self.seen.pop(ref.partition("/")[0], None)  # so that what else those blocks told is listed meanwhile
         if fallen:
             self.record, self.has_changed = replace(self.record, damaged=True), True

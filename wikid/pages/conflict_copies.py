@@ -3,6 +3,10 @@
 What the person did in the copy is done to the page too. The copy stays as it is, and lint lists it.
 """
 
+import time
+
+from msgspec import Struct
+
 from wikid.pages import pieces, properties
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Mark
@@ -10,33 +14,50 @@ from wikid.pages.managed_note import BEGIN, END, ManagedNote
 from wikid.text import header
 from wikid.vault.writer import Operation
 
-_WAITING = "conflict copies"
+_KEY = "conflict copies"
+_RENAME_SECONDS = 86_400  # for so long, a rename may still arrive that was made before the edits were carried over
+
+
+class _Carried(Struct, frozen=True):
+    page: str = ""  # empty while the copy waits
+    at: float = 0
+
+
+def _known(context: PageContext) -> dict[str, _Carried]:
+    return context.store.db.get(_KEY, dict[str, _Carried], {})
 
 
 def note_arrival(context: PageContext, path: str) -> None:
     db = context.store.db
     # Those that were here before this state folder may have been dealt with long ago.
     if db.get("read before", bool, False):
-        db.put(_WAITING, sorted({*db.get(_WAITING, list[str], []), path}))
+        db.put(_KEY, _known(context) | {path: _Carried()})
 
 
 def due(context: PageContext) -> dict[str, str]:
-    """The copies whose pages are at hand, with those pages."""
+    """The copies whose pages are at hand and lack their edits, with those pages."""
     store, found = context.store, {}
-    for path in store.db.get(_WAITING, list[str], []):
-        copy = context.managed(path)
-        page = store.page_with_id(copy.ledger.id) if copy.ledger else None
-        if page and ((source := store.source_on(page)) is None or source.origin.digest):
+    for path, carried in _known(context).items():
+        copy = context.managed(path) if _is_open(carried) else None
+        page = store.page_with_id(copy.ledger.id) if copy and copy.ledger else None
+        if page and page != carried.page and ((source := store.source_on(page)) is None or source.origin.digest):
             found[path] = page
     return found
 
 
+def _is_open(carried: _Carried) -> bool:
+    return not carried.page or time.time() < carried.at + _RENAME_SECONDS
+
+
 def carry_over(context: PageContext, op: Operation) -> None:
-    db, ready = context.store.db, due(context)
-    for path, page in ready.items():
+    known = _known(context)
+    for path, page in due(context).items():
         carry_edits(context, op, context.managed(path), page)
-    if waiting := db.get(_WAITING, list[str], []):
-        db.put(_WAITING, [path for path in waiting if path in context.catalog and path not in ready])
+        known[path] = _Carried(page, time.time())
+    if known:
+        context.store.db.put(
+            _KEY, {path: each for path, each in known.items() if path in context.catalog and _is_open(each)}
+        )
 
 
 def carry_edits(context: PageContext, op: Operation, version: ManagedNote, page: str) -> None:

@@ -1,6 +1,7 @@
 """Compare the source folders with what is compiled, and say what is due. Nothing here writes to the vault."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -13,6 +14,7 @@ from wikid.knowledge.store import Source
 from wikid.pages import withdrawal
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import from_json
+from wikid.pages.withdrawal import Withdrawal
 from wikid.passes import ownership
 from wikid.passes.absences import Absences
 from wikid.passes.attempts import Attempt, SourceAttempts
@@ -90,6 +92,7 @@ class _Planner:
             else:
                 self._place(entry, owners.owned.get(entry.path), owners.earlier.get(entry.path, ()))
         plan.returned += sorted({entry.digest for entry in usable}.intersection(withdrawal.source_ids(context)))
+        plan.returned += [source_id for source_id in self._partly_restored() if source_id not in plan.returned]
         # The last to leave returns first, and so each finds the pages as it left them.
         plan.returned.sort(key=lambda source_id: -withdrawal.load(context, source_id).order)
         plan.gone += [source for source, _ in owners.redundant if not plan.settles_at]
@@ -140,9 +143,21 @@ class _Planner:
         return self._attempts.get(entry.path, entry.digest)
 
     @cached_property
+    def _withdrawals(self) -> list[Withdrawal]:
+        return withdrawal.load_all(self._context)
+
+    def _partly_restored(self) -> Iterator[str]:
+        """One of the source's notes is back, which is all that can return where its file is not synced."""
+        for each in self._withdrawals if self._tenure.lacking else ():
+            removed = (note.id for note in each.notes.values() if note.removed and each.is_own(note))
+            origin = self._withdrawn.get(each.source_id)
+            if origin and any(map(self._context.store.page_with_id, removed)) and not self._refusals.verb_for(origin):
+                yield each.source_id
+
+    @cached_property
     def _withdrawn(self) -> dict[str, Origin]:
         """By id, those that can be brought back."""
-        kept = ((each.source_id, each.origin) for each in withdrawal.load_all(self._context) if not each.is_of_passages)
+        kept = ((each.source_id, each.origin) for each in self._withdrawals if not each.is_of_passages)
         return {name: origin for name, origin in kept if origin and not self._context.store.is_standing(name)}
 
     def _place(self, entry: Entry, source: Source | None, earlier: tuple[str, ...]) -> None:
