@@ -1,14 +1,18 @@
 """After `wikid forget --purge`, a source's words are in its own file and nowhere else."""
 
+import base64
 import sqlite3
 import zlib
 from contextlib import closing, suppress
 
+import msgspec
 import pytest
 from desk import ADA, ADA_PAGE, ENGINE, Desk
+from formatters import prettier_wrapping
 
 from wikid import Wiki, WikidError
 from wikid.actions import purge
+from wikid.pages.managed_note import ManagedNote
 
 SECRET = (
     "Zorblax Quuxington was an English spymaster. Zorblax Quuxington hid the vermilion ledger from Ada Lovelace. "
@@ -27,6 +31,9 @@ def holding(desk):
     """The files with any of the words, as bytes on disk or in a compressed row."""
     files = [file for folder in (desk.root, state_dir(desk)) for file in folder.rglob("*") if file.is_file()]
     contents = {file: str(file).encode() + file.read_bytes() for file in files}
+    for file in desk.root.glob("wiki/withdrawn/*.md"):
+        for packed in msgspec.json.decode(ManagedNote(file.read_text()).ledger.content).values():
+            contents[file] += zlib.decompress(base64.b64decode("".join(packed)))
     for file in state_dir(desk).glob("*.db"):
         with closing(sqlite3.connect(file)) as db:
             for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
@@ -44,23 +51,23 @@ def fill(desk):
     return desk
 
 
-def test_its_words_are_left_only_in_its_file(online):
-    before = fill(online).read(RAW)
-    online.edit("wiki/log.md", f"- Source: `{RAW}`\n", f"- Source: `{RAW}`\n- My own remark.\n")
-    done = online.cli("forget", "--purge", "Diary")
+def test_its_words_are_left_only_in_its_file(offline):
+    before = fill(offline).read(RAW)
+    offline.edit("wiki/log.md", f"- Source: `{RAW}`\n", f"- Source: `{RAW}`\n- My own remark.\n")
+    done = offline.cli("forget", "--purge", "Diary")
     assert (done.returncode, "cannot be undone" in done.stdout) == (0, True)
-    assert (holding(online), online.read(RAW)) == (["Diary.md"], before)
-    log = online.read("wiki/log.md")
+    assert (holding(offline), offline.read(RAW)) == (["Diary.md"], before)
+    log = offline.read("wiki/log.md")
     assert "- My own remark.\n" in log and "ingest | Engine\n- Source: `raw/Engine.md`" in log
-    assert "English mathematician" in online.shown(ADA_PAGE)
+    assert "English mathematician" in offline.shown(ADA_PAGE)
     with pytest.raises(WikidError, match="nothing to undo"):
-        online.do("undo")
+        offline.do("undo")
 
-    online.move(RAW, "raw/Moved.md")
-    assert holding(online.run()) == ["Moved.md"]
-    online.drop_state()
-    assert online.run().do("search", "vermilion") == []
-    assert holding(online) == ["Moved.md"]
+    offline.move(RAW, "raw/Moved.md")
+    assert holding(offline.run()) == ["Moved.md"]
+    offline.drop_state()
+    assert offline.run().do("search", "vermilion") == []
+    assert holding(offline) == ["Moved.md"]
 
 
 @pytest.mark.parametrize("how", ["deleted", "forgotten"])
@@ -69,6 +76,14 @@ def test_a_source_that_went_earlier_can_be_purged(offline, how):
     offline.run().do("forget", "Diary", purge=True)
     assert holding(offline) == ["Diary.md"] * (how == "forgotten")
     assert offline.broken() == []
+
+
+def test_its_words_leave_the_pages_that_are_kept_for_another_source(online):
+    fill(online).write(ADA_PAGE, prettier_wrapping(online.read(ADA_PAGE)))
+    online.remove("raw/Engine.md")
+    online.run().do("forget", RAW, purge=True)
+    assert holding(online) == ["Diary.md"]
+    assert "weaver" in online.clip("Engine", ENGINE).run().read(ADA_PAGE)
 
 
 def test_answers_go_and_what_a_person_wrote_stays_and_is_named(offline, caplog):

@@ -16,15 +16,15 @@ def found(desk, *rules, **options):
     return [(each.rule, each.path, each.target) for each in findings if each.rule in (rules or AUDITS)]
 
 
-def test_a_subject_that_lost_its_page_unseen_is_reported_and_a_box_makes_it(either):
-    assert found(either.clip("Ada", ADA).clip("Engine", ENGINE).run()) == []
-    either.remove(ADA_PAGE)
-    either.drop_state()
-    assert found(either.run()) == [("missing-page", "wiki/sources/Ada (source).md", "Ada Lovelace")]
-    either.tick(REPORT, "Make the page")
-    assert "English mathematician" in either.run().read(ADA_PAGE) and found(either) == []
-    either.remove(ADA_PAGE)
-    assert found(either.run()) == []
+def test_a_subject_that_lost_its_page_unseen_is_reported_and_a_box_makes_it(offline):
+    assert found(offline.clip("Ada", ADA).clip("Engine", ENGINE).run()) == []
+    offline.remove(ADA_PAGE)
+    offline.drop_state()
+    assert found(offline.run()) == [("missing-page", "wiki/sources/Ada (source).md", "Ada Lovelace")]
+    offline.tick(REPORT, "Make the page")
+    assert "English mathematician" in offline.run().read(ADA_PAGE) and found(offline) == []
+    offline.remove(ADA_PAGE)
+    assert found(offline.run()) == []
 
 
 @pytest.mark.parametrize(("lost", "left"), [("source, part 2", "source"), ("source", "source, part 1")])

@@ -387,6 +387,29 @@ def test_outages_are_named_and_not_insisted_on(ask, server, reply, cause, retry_
     assert [request.prompt == "Water?" for request in server.requests] in ([True], [True, True, False])
 
 
+@pytest.mark.parametrize(
+    ("reply", "outages", "symptom"),
+    [
+        (Reply(hang_up=True), 0, "breaks off"),
+        (Reply(body='data: {"choices": [{"del'), 0, "garbled"),
+        (Reply("overloaded", status=503), 14, "HTTP 503"),
+    ],
+)
+def test_a_text_that_alone_breaks_the_server_is_blamed(ask, server, reply, outages, symptom):
+    server.intercept = lambda request: reply if request.prompt == "Water?" else None
+    for _ in range(outages):
+        with pytest.raises(OutageError):
+            ask()
+    with pytest.raises(ReplyError, match=f"this text .*{symptom}"):
+        ask()
+
+
+def test_a_hiccup_is_got_over_at_once(ask, server):
+    hiccups = iter([Reply("boom", status=500)])
+    server.intercept = lambda request: next(hiccups, None)
+    assert (ask(), len(server.requests)) == (EXPECTED, 2)
+
+
 def test_a_server_that_is_down_is_an_outage(ask):
     with ScriptedModel() as gone:
         pass

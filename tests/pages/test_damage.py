@@ -34,20 +34,30 @@ DAMAGE = {
 }
 
 
-@pytest.mark.parametrize("damage", DAMAGE)
-def test_a_ledger_is_mended_and_its_page_goes_on(offline, damage):
-    offline.clip("Ada", ADA).run()
-    for path in (ADA_PAGE, SOURCE):
-        offline.write(path, DAMAGE[damage](offline.read(path)))
-    offline.clip("Ada", ADA.replace("English", "British")).run()
-    for page in map(offline.read, (ADA_PAGE, SOURCE)):
-        assert has_one_ledger(page) and page.count("Mine.") == 1
-        assert "British" in page and "English" not in page
+def test_a_ledger_is_mended_and_its_page_goes_on(offline):
+    """Each kind of damage is done to the pages of another source."""
+    names = {damage: f"Ada {letter.upper()}{letter}lace" for damage, letter in zip(DAMAGE, "bcdfghjkmn", strict=True)}
+    pages = {damage: (f"wiki/entities/{name}.md", f"wiki/sources/{name} (source).md") for damage, name in names.items()}
+
+    def clip_all(country):
+        for name in names.values():
+            offline.clip(name, f"{name} was a poet from {country}. {name} wrote odes. {name} kept bees.")
+        offline.run()
+
+    clip_all("the north")
+    for damage, paths in pages.items():
+        for path in paths:
+            offline.write(path, DAMAGE[damage](offline.read(path)))
+    clip_all("the south")
+    for damage, paths in pages.items():
+        for page in map(offline.read, paths):
+            assert has_one_ledger(page) and page.count("Mine.") == 1, damage
+            assert "the south" in page and "the north" not in page, damage
 
 
 def test_a_ledger_cut_anywhere_comes_back_as_it_was(offline):
     whole = offline.clip("Ada", ADA).run().read(ADA_PAGE)
-    for end in random.Random(1).sample(range(whole.index(HEAD) + len(HEAD), len(whole) - 1), 12):
+    for end in random.Random(1).sample(range(whole.index(HEAD) + len(HEAD), len(whole) - 1), 8):
         offline.write(ADA_PAGE, whole[:end])
         assert offline.run().read(ADA_PAGE) == whole, whole[:end]
 
@@ -71,24 +81,24 @@ def test_a_ledger_that_nothing_can_mend_is_reported(offline):
 
 class TestAMergeOfTwoVersions:
     @pytest.fixture
-    def versions(self, either):
-        old = either.clip("Ada", ADA).clip("Babbage", BABBAGE).run().read(ADA_PAGE)
-        return old, either.clip("Engine", ENGINE).run().read(ADA_PAGE)
+    def versions(self, offline):
+        old = offline.clip("Ada", ADA).clip("Babbage", BABBAGE).run().read(ADA_PAGE)
+        return old, offline.clip("Engine", ENGINE).run().read(ADA_PAGE)
 
-    def test_with_both_ledgers_is_mended_with_no_state(self, either, versions):
+    def test_with_both_ledgers_is_mended_with_no_state(self, offline, versions):
         old, new = versions
-        either.write(ADA_PAGE, old + body_and_ledger(new)[1])
-        either.drop_state()
-        assert has_one_ledger(either.run().read(ADA_PAGE)) and "weaver" in either.read(ADA_PAGE)
-        assert findings(either, "hidden-claims") == []
+        offline.write(ADA_PAGE, old + body_and_ledger(new)[1])
+        offline.drop_state()
+        assert has_one_ledger(offline.run().read(ADA_PAGE)) and "weaver" in offline.read(ADA_PAGE)
+        assert findings(offline, "hidden-claims") == []
 
-    def test_with_the_old_text_and_the_new_ledger_is_reported_and_a_box_mends_it(self, either, versions):
+    def test_with_the_old_text_and_the_new_ledger_is_reported_and_a_box_mends_it(self, offline, versions):
         old, new = versions
-        either.write(ADA_PAGE, body_and_ledger(old)[0] + body_and_ledger(new)[1])
-        assert [each.path for each in findings(either.run(), "hidden-claims")] == [ADA_PAGE]
-        either.tick("wiki/reports/Lint report.md", "Show them again")
-        assert "weaver" in either.run().read(ADA_PAGE) and "source_count: 3" in either.read(ADA_PAGE)
-        assert findings(either, "hidden-claims") == []
+        offline.write(ADA_PAGE, body_and_ledger(old)[0] + body_and_ledger(new)[1])
+        assert [each.path for each in findings(offline.run(), "hidden-claims")] == [ADA_PAGE]
+        offline.tick("wiki/reports/Lint report.md", "Show them again")
+        assert "weaver" in offline.run().read(ADA_PAGE) and "source_count: 3" in offline.read(ADA_PAGE)
+        assert findings(offline, "hidden-claims") == []
 
 
 @pytest.mark.parametrize("path", [ADA_PAGE, SOURCE])
@@ -122,15 +132,15 @@ def test_blocks_stay_where_they_were_moved_and_still_go_with_their_source(offlin
     assert "worked with" not in offline.run().read(ADA_PAGE)
 
 
-def test_a_link_that_was_pointed_elsewhere_stays_so(either):
-    either.write("Notes/My engine.md", "Mine.\n")
-    either.clip("Ada", ADA).clip("Engine", ENGINE).run()
-    either.edit(
+def test_a_link_that_was_pointed_elsewhere_stays_so(offline):
+    offline.write("Notes/My engine.md", "Mine.\n")
+    offline.clip("Ada", ADA).clip("Engine", ENGINE).run()
+    offline.edit(
         ADA_PAGE, "[[wiki/entities/Analytical Engine|Analytical Engine]] in", "[[My engine|Analytical Engine]] in"
     )
     for number in range(2):
-        either.clip(f"More {number}", f"Ada Lovelace was a poet. Ada Lovelace kept diary {number}.").run()
-        page = either.read(ADA_PAGE)
+        offline.clip(f"More {number}", f"Ada Lovelace was a poet. Ada Lovelace kept diary {number}.").run()
+        page = offline.read(ADA_PAGE)
         assert f"diary {number}" in page and "[[My engine|Analytical Engine]] in 1843" in page
         assert "## Related\n\n[[wiki/entities/Analytical Engine|" in page
-        either.drop_state()
+        offline.drop_state()

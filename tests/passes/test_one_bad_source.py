@@ -9,8 +9,6 @@ BREAKDOWNS = {
     "HTTP 500": Reply("boom", status=500),
     "HTTP 403": Reply(status=403, body="<html><h1>Sorry, you have been blocked</h1></html>"),
     "breaks off": Reply('{"claims": [{"text": "Grace', finish_reason=None),
-    "its reply breaks off": Reply(hang_up=True),
-    "garbled": Reply(body='data: {"choices": [{"del'),
 }
 
 
@@ -40,9 +38,8 @@ def test_the_others_compile_and_it_fails_by_name(online, symptom):
     assert online.do("retry")[0].state == "compiled"
 
 
-@pytest.mark.parametrize("symptom", ["HTTP 500", "breaks off"])
-def test_an_outage_pauses_and_resumes(online, symptom):
-    online.model.intercept = lambda request: BREAKDOWNS[symptom]
+def test_an_outage_pauses_and_resumes(online):
+    online.model.intercept = lambda request: BREAKDOWNS["HTTP 500"]
     online.clip("A bad one", BAD).clip("Ada", ADA)
     for _ in range(8):
         online.run()
@@ -67,22 +64,6 @@ def test_a_text_that_takes_the_server_down_with_it_is_found_out(online):
         online.run()
         crashed.clear()
     assert online.states() == {"raw/A bad one.md": "failed", "raw/Babbage.md": "compiled"}
-
-
-def test_a_busy_server_is_waited_for_longer_but_not_for_ever(online):
-    online.model.intercept = failing_on_the_text(Reply("overloaded", status=503))
-    online.clip("A bad one", BAD)
-    for _ in range(14):
-        online.run()
-    assert online.states() == {"raw/A bad one.md": "queued"}
-    assert online.run().states() == {"raw/A bad one.md": "failed"}
-
-
-def test_a_hiccup_neither_pauses_nor_counts(online):
-    hiccups = iter([Reply("boom", status=500)])
-    online.model.intercept = lambda request: next(hiccups, None)
-    assert online.clip("Ada", ADA).run().states() == {"raw/Ada.md": "compiled"}
-    assert not any(notice.problem for notice in online.notices)
 
 
 def test_a_text_that_fails_only_with_the_writer_is_reported_and_pauses_nothing(online):

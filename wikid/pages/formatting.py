@@ -19,7 +19,7 @@ _WRAP = "\ue003"  # where a line was broken
 _WRAP_IN_CJK = re.compile(rf"(?<=[{CJK}\u3000-\u303f\uff00-\uffef]){_WRAP}(?=[{CJK}\u3000-\u303f\uff00-\uffef])")
 _SPACE_AT_CJK = re.compile(rf"(?<=[{CJK}]) (?=[A-Za-z0-9`$\[])|(?<=[A-Za-z0-9`$%\]]) (?=[{CJK}])")
 _HEADING_STOPS = ".,;:!。，；：！"
-_MAX_READINGS, _MAX_CASINGS, _MAX_FIRST_STEP, _MAX_TITLE_WORDS = 2000, 256, 20, 12
+_MAX_READINGS, _MAX_CASINGS, _MAX_FIRST_STEP, _MAX_TITLE_WORDS = 600, 256, 20, 12
 
 
 def restyled(piece: str) -> str:
@@ -171,6 +171,6 @@ _UNDOINGS = (
     _reversed_link,
     _renumbered,
     _typography,
-    _heading_stop,
     _heading_case,
+    _heading_stop,
 )

@@ -14,8 +14,9 @@ _FRACTION = re.compile(r"(?<![\w.])0?(\d*\.\d*?)0*(?!\d)")
 
 
 def _of_code(code: str, language: str) -> str:
-    if language.lower() in _RESTYLED_LANGUAGES:
-        return re.sub(r"""[\s'"();,]|/(?=>)""", "", _FRACTION.sub(r"\1", code)).lower()
+    if language in _RESTYLED_LANGUAGES:
+        bare = re.sub(r"""[\s'"();,]|/(?=>)""", "", _FRACTION.sub(r"\1", code))
+        return bare.lower() if language in ("css", "html") else bare
     return " ".join(re.sub(r"(?m)^\$ ", "", code).split())
 
 

@@ -23,6 +23,7 @@ from wikid.vault import layout
 from wikid.vault.catalog import to_text
 from wikid.vault.writer import Operation
 
+_NAMING_PROPERTIES = ("aliases", "sources", "related", "tags")
 Version = tuple[str, str]  # a note's path, and its text before the operation
 
 
@@ -116,7 +117,7 @@ def erase(context: PageContext, op: Operation, source_id: str) -> None:
     Withdrawal(source_id).save(context, op)
     for each in withdrawal.load_all(context):
         versions = [(note, ManagedNote(each.text(note))) for note in each.notes.values()]
-        tainted = [(note, old) for note, old in versions if old.ledger and source_id in sources_in(old.ledger)]
+        tainted = [(note, old) for note, old in versions if old.ledger and source_id in old.text]
         for note, old in tainted:
             if each.is_own(note) or note.subject:
                 each.keep(note, _without(old, source_id))
@@ -127,12 +128,16 @@ def erase(context: PageContext, op: Operation, source_id: str) -> None:
 
 
 def _without(managed: ManagedNote, source_id: str) -> str:
+    """Also without the lists of pages and sources, which may name it. They are made again when the page returns."""
     assert managed.ledger is not None
-    if record_of(managed.ledger):
-        rows = tuple(each for each in managed.ledger.rows if not each.startswith("+seen "))
-        return managed.rewrite(replace(managed.ledger, input_digest="", rows=rows), [])
-    text = managed.text
-    for piece, mark in managed.pieces:
-        if mark and any(ref.startswith(f"{source_id}/") for ref in mark.claims):
-            text = text.replace(piece, "")
-    return text
+    ledger = replace(managed.ledger, input_digest="")
+    if record_of(ledger):
+        rows = tuple(each for each in ledger.rows if each.startswith("+subject "))
+        return managed.rewrite(replace(ledger, rows=rows), [], dict.fromkeys(_NAMING_PROPERTIES, ()))
+    text, marks = managed.text, list(ledger.marks)
+    for piece, mark in zip(managed.generated, (mark for _, mark in managed.pieces if mark), strict=True):
+        is_a_list_of_pages = "[[" in piece and not (mark.claims or mark.facts)
+        if is_a_list_of_pages or any(ref.startswith(f"{source_id}/") for ref in mark.claims):
+            text = text.replace(piece, "", 1)
+            marks.remove(mark)
+    return ManagedNote(text).with_ledger(replace(ledger, marks=tuple(marks)))
