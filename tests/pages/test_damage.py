@@ -79,6 +79,14 @@ def test_a_ledger_that_nothing_can_mend_is_reported(offline):
     assert [each.path for each in findings(offline.run(), "damaged-page")] == [ADA_PAGE]
 
 
+def test_an_emptied_page_is_put_back_or_else_reported(offline):
+    whole = offline.clip("Ada", ADA).run().read(ADA_PAGE)
+    offline.write(ADA_PAGE, "")
+    assert offline.run().read(ADA_PAGE) == whole
+    offline.write(ADA_PAGE, whole[: whole.index("<!--")])
+    assert [(each.path, each.target) for each in findings(offline.run(), "damaged-page")] == [(ADA_PAGE, "empty")]
+
+
 class TestAMergeOfTwoVersions:
     @pytest.fixture
     def versions(self, offline):

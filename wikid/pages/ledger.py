@@ -17,6 +17,7 @@ from wikid.digests import digest
 FORMAT = 2
 _T = TypeVar("_T")
 ROW = r"(?:[0-9a-f]{8,} \S*@|(?:source|given|dropped|hidden|action|data) |\+[a-z]+ ).*"
+_IS_ROW = re.compile(ROW).fullmatch
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _JSON_PIECE = re.compile(r'(?:"(?:[^"\\]|\\.)*"|[^",])+,?|,')
 _ACTIVE = re.compile(r"[<>\[\]`$%#\u0085\u2028\u2029]|-(?=-)|:(?=:)")
@@ -130,7 +131,7 @@ def format_of(json: str) -> int:
 
 
 def strays_in(rows: str) -> list[str]:
-    return [line for line in map(str.rstrip, rows.split("\n")) if line and not re.fullmatch(ROW, line)]
+    return [line for line in map(str.rstrip, rows.split("\n")) if line and not _IS_ROW(line)]
 
 
 def from_comments(head_json: str, rows: str) -> Ledger | None:

@@ -11,7 +11,7 @@ from wikid.pages.ledger import ROW, Ledger
 _HEAD = re.compile(
     r"<!-- wikid:ledger\b ?(?:(?P<json>.*?\})(?P<typed>[^}\n]*?)-->[ \t]*|.*?(?:-->|$))\n?", re.MULTILINE
 )
-_CUT_ROW = r"(?:[0-9a-f]*\d[0-9a-f]*(?: [0-9a-f]{0,6})?|\+[a-z]*|-{1,2}|given|source|data)$\n?"
+_CUT_ROW = r"(?:[0-9a-f]*\d[0-9a-f]*(?: [0-9a-f]{0,6})?|\+[a-z]*|-{1,2}|given|source|data)\Z"
 # Without its end, the comment reaches only as far as its rows do, so that nothing a person typed below is taken.
 _ROWS = re.compile(
     r"<!-- wikid:rows\b(?P<typed>.*)\n?"
@@ -27,7 +27,7 @@ class LedgerComments:
     heads: int = 0
     sound: list[Ledger] = field(default_factory=list)
     remnant: Ledger | None = None  # what can be read of one that is cut short
-    strays: tuple[str, ...] = ()  # lines in them that are no rows
+    strays: tuple[str, ...] = ()  # lines in them that are no rows, unless the one sound ledger has those
     is_tidy: bool = False  # there is one of each, and it can be read
 
 
@@ -46,8 +46,9 @@ def take_from(body: str) -> LedgerComments:
             found.sound += filter(None, [ledgers.from_comments(head["json"], rows["rows"])])
         elif rows:
             found.remnant = ledgers.from_comments(head["json"], rows["cut"])
-    found.strays = tuple(line for rows in all_rows for line in ledgers.strays_in(rows["rows"] or ""))
     found.is_tidy = len(heads) == len(found.sound) == 1 and len(all_rows) <= 1
+    if not found.is_tidy:
+        found.strays = tuple(line for rows in all_rows for line in ledgers.strays_in(rows["rows"] or ""))
     return found
 
 

@@ -58,17 +58,22 @@ def untick(text: str, actions: Sequence[Action]) -> str:
     return _TICKED.sub(lambda line: f"{line[1]} {line[2]}" if line[3] in names else line[0], text)
 
 
+def _markers(body: str) -> tuple[re.Match[str] | None, re.Match[str] | None]:
+    """One that starts a line goes before one that someone has typed in front of."""
+
+    def first(pattern: re.Pattern[str], start: int) -> re.Match[str] | None:
+        found = list(pattern.finditer(body, start))
+        return min(found, key=lambda each: body[each.start() - 1 : each.start()] not in ("", "\n"), default=None)
+
+    begin = first(_BEGIN, 0)
+    return begin, first(_END, begin.end() if begin else 0)
+
+
 def _cut(body: str) -> tuple[str, str, str]:
     """Before the region, in it and after it. Without a marker, the fingerprints still tell whose text is whose."""
-    begin = _BEGIN.search(body)
-    end = _END.search(body, begin.end() if begin else 0)
+    begin, end = _markers(body)
     region = body[begin.end() if begin else 0 : end.start() if end else len(body)]
     return body[: begin.start()] if begin else "", region, body[end.end() :] if end else ""
-
-
-def _has_both_markers(body: str) -> bool:
-    begin = _BEGIN.search(body)
-    return begin is not None and _END.search(body, begin.end()) is not None
 
 
 class ManagedNote:
@@ -80,8 +85,9 @@ class ManagedNote:
         comments = ledger_comments.take_from(self._parts.body)
         self._before, self._region, self._after = _cut(comments.rest)
         self.ledger = ledger_choice.choose(comments, known, self._region)
-        self.has_a_lost_ledger = self.ledger is None and bool(comments.heads or _has_both_markers(comments.rest))
-        if self.ledger is None and not _has_both_markers(comments.rest):
+        has_a_region = self.ledger is not None or all(_markers(comments.rest))
+        self.has_a_lost_ledger = self.ledger is None and (has_a_region or comments.heads > 0)
+        if not has_a_region:
             body = self._parts.body
             self._before, self._region, self._after = body + ("\n\n" if body else ""), "", ""
         if self.ledger and self.ledger.format > 1:
@@ -173,11 +179,10 @@ class ManagedNote:
         dropped = {*old.dropped, *self.dropped} if respect_removals else ()
         merged = self._merge(blocks, set(dropped))
         rows = [*ledger.rows, *recognition.rows_for((piece, mark) for piece, mark in merged if mark)]
-        for keep in (
-            (arrangement.in_their_order, arrangement.with_their_links) if ledger.id and respect_removals else ()
-        ):
-            merged, more_rows = keep(old, self.pieces, merged)
-            rows += more_rows
+        if ledger.id and respect_removals:
+            merged, moves = arrangement.in_their_order(old, self.pieces, merged)
+            merged, targets = arrangement.with_their_links(old, self.pieces, merged)
+            rows += [*moves, *targets]
         region = pieces.join([piece for piece, _ in merged], self._apart, self._as_formatted(merged))
         wanted = {
             key: value or date.today().isoformat() if key in ("created", "updated") else value
