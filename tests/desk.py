@@ -21,6 +21,9 @@ ENGINE = (
     "Ada Lovelace called the Analytical Engine a weaver of algebra."
 )
 BABBAGE = "Charles Babbage was an inventor from London. Charles Babbage met Ada Lovelace at a party in 1833."
+# With a model, its claims get a note of their own.
+_FILLER = "and then, after much thought about the weather, the roads and the price of bread, " * 4
+LONG = " ".join([ADA, *(f"Ada Lovelace sat down {_FILLER}stood up on day {day}." for day in range(22))])
 ADA_PAGE = "wiki/entities/Ada Lovelace.md"
 ENGINE_PAGE = "wiki/entities/Analytical Engine.md"
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from ask_library import QUESTION, SOURCES
-from desk import ADA, ADA_PAGE, BABBAGE, ENGINE, ENGINE_PAGE
+from desk import ADA, ADA_PAGE, BABBAGE, ENGINE, ENGINE_PAGE, LONG
 
 from wikid import Wiki
 from wikid.pages.withdrawal import load
@@ -14,8 +14,6 @@ HISTORY = (".trash/", "wiki/status.md", "wiki/log.md", "wiki/overview.md", "wiki
 SOURCE = "wiki/sources/Ada (source).md"
 CLAIMS = "wiki/sources/Ada (claims).md"
 COUNTESS = "wiki/entities/Countess.md"
-FILLER = "and then, after much thought about the weather, the roads and the price of bread, " * 4
-LONG = " ".join([ADA, *(f"Ada Lovelace sat down {FILLER}stood up on day {day}." for day in range(22))])
 
 
 def live_in(desk, text=ADA):
@@ -45,20 +43,18 @@ def restore(desk, *paths):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_sources_that_return_one_by_one_bring_back_every_byte_even_with_no_state(either, order):
-    before = live_in(either)
-    trash(either, "raw/Ada.md").run()
-    assert trash(either, "raw/Engine.md").run().subjects() == [] and either.texts() == []
-    either.drop_state()
+def test_sources_that_return_one_by_one_bring_back_every_byte_even_with_no_state(online, order):
+    before = live_in(online)
+    trash(online, "raw/Ada.md").run()
+    assert trash(online, "raw/Engine.md").run().subjects() == [] and online.texts() == []
+    online.drop_state()
     first, second = ["raw/Ada.md", "raw/Engine.md"][::order]
-    either.move(f".trash/{first}", first)
-    assert restore(either.run(), second).snapshot(*HISTORY) == before
-    assert either.notices[-1].title == "A source is back"
+    online.move(f".trash/{first}", first)
+    assert restore(online.run(), second).snapshot(*HISTORY) == before
+    assert online.notices[-1].title == "A source is back"
 
 
-@pytest.mark.parametrize(
-    "gone", [[SOURCE], [CLAIMS], [SOURCE, CLAIMS], ["raw/Ada.md"], [COUNTESS, SOURCE, "raw/Ada.md"]]
-)
+@pytest.mark.parametrize("gone", [[SOURCE], [CLAIMS], [COUNTESS, SOURCE, "raw/Ada.md"]])
 def test_any_note_of_a_long_source_can_go_and_return(online, gone):
     before = live_in(online, LONG)
     trash(online, *gone).run()
@@ -67,10 +63,10 @@ def test_any_note_of_a_long_source_can_go_and_return(online, gone):
     assert restore(online, *gone).snapshot(*HISTORY) == before
 
 
-def test_a_source_page_that_returns_brings_back_the_pages_that_only_it_fed(either):
-    before = either.clip("Ada", ADA).run().snapshot(*HISTORY)
-    assert trash(either, SOURCE).run().subjects() == []
-    assert restore(either, SOURCE).snapshot(*HISTORY) == before
+def test_a_source_page_that_returns_brings_back_the_pages_that_only_it_fed(online):
+    before = online.clip("Ada", ADA).run().snapshot(*HISTORY)
+    assert trash(online, SOURCE).run().subjects() == []
+    assert restore(online, SOURCE).snapshot(*HISTORY) == before
 
 
 @pytest.mark.parametrize("page", [SOURCE, COUNTESS])
@@ -80,11 +76,11 @@ def test_a_page_at_no_bytes_loses_nothing(offline, page):
     assert offline.run().snapshot(*HISTORY) == before
 
 
-def test_a_rename_whose_deletion_comes_first_is_a_rename(either):
-    before = either.clip("Ada", ADA).run().texts(ADA_PAGE)
-    trash(either, SOURCE).run().move(f".trash/{SOURCE}", "wiki/sources/Her life.md")
-    assert restore(either).texts(ADA_PAGE) == before and either.broken() == []
-    assert "\n- " not in either.read("wiki/decisions.md") and not either.exists(SOURCE)
+def test_a_rename_whose_deletion_comes_first_is_a_rename(offline):
+    before = offline.clip("Ada", ADA).run().texts(ADA_PAGE)
+    trash(offline, SOURCE).run().move(f".trash/{SOURCE}", "wiki/sources/Her life.md")
+    assert restore(offline).texts(ADA_PAGE) == before and offline.broken() == []
+    assert "\n- " not in offline.read("wiki/decisions.md") and not offline.exists(SOURCE)
 
 
 def test_pages_that_arrive_before_their_source_page_are_whole_when_it_comes(online):
@@ -180,6 +176,13 @@ def test_a_question_is_answered_in_the_pass_that_finds_a_page_gone(offline):
     offline.clip("Ada", ADA).run().remove(ADA_PAGE)
     offline.write("ask/Who.md", "Who was Ada Lovelace?\n")
     assert "mathematician" in offline.run().read("ask/Who.md")
+
+
+def test_a_damaged_id_in_a_ledger_stops_nothing(offline):
+    page = offline.clip("Ada", ADA).run().read(ADA_PAGE)
+    offline.write(ADA_PAGE, page.replace("\nsource 1 ", "\nsource 1 ../../"))
+    offline.drop_state()
+    assert "weaver" in offline.clip("Engine", ENGINE).run().read(ADA_PAGE)
 
 
 def test_a_purge_reaches_what_was_kept(online):

@@ -4,7 +4,7 @@ import shutil
 import socket
 
 import pytest
-from desk import ADA, ADA_PAGE, BABBAGE, ENGINE, Desk
+from desk import ADA, ADA_PAGE, BABBAGE, ENGINE, LONG, Desk
 
 from wikid import WikidError
 
@@ -67,6 +67,15 @@ def test_a_take_over_keeps_the_sources_that_the_sync_leaves_out_and_stops_the_ol
         desk.write("wiki/status.md", old_status)
         desk.clip("Byron", "Ada Lovelace was a daughter of Lord Byron.").run()
     assert "Byron" in laptop.read(ADA_PAGE) and "Byron" not in offline.read(ADA_PAGE)
+
+
+def test_a_claims_note_returns_where_its_source_is_not_synced(online, laptop):
+    online.write("raw/Ada.txt", LONG)
+    carry(online.run(), laptop, ".md").do("take_over")
+    laptop.move("wiki/sources/Ada (claims).md", ".trash/claims.md")
+    assert laptop.run().texts() == []
+    laptop.move(".trash/claims.md", "wiki/sources/Ada (claims).md")
+    assert laptop.run().texts() == online.texts() and "indeed" in laptop.read(ADA_PAGE)
 
 
 def test_the_writer_stops_in_the_middle_of_a_pass_when_it_hears_of_a_take_over(online, laptop):

@@ -71,7 +71,7 @@ def _lost_sources(context: PageContext, before: Ledger, after: Ledger | None) ->
     origin = compiled.bare_origin(before)
     if (origin and origin.digest) or (before.kind == "part" and not before.tagged("withdrawn")):
         lost.add(before.id.partition("-")[0])
-    return {source_id for source_id in lost if not context.store.is_standing(source_id)}
+    return {each for each in lost if withdrawal.is_an_id(each) and not context.store.is_standing(each)}
 
 
 def _next_order(context: PageContext) -> int:

@@ -126,6 +126,12 @@ class Tenure:
         return self._published == self._remembered
 
     @property
+    def is_news(self) -> bool:
+        """Whether the note names another installation or none, which must change before any page does."""
+        published, remembered = self._published, self._remembered
+        return not (published and remembered and published.installation == remembered.installation)
+
+    @property
     def rows(self) -> tuple[str, ...]:
         return (row("writer", holder),) if (holder := self._remembered) else ()
 

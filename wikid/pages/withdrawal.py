@@ -95,6 +95,11 @@ def _path(source_id: str) -> str:
     return f"{layout.WITHDRAWN}/{source_id}.md"
 
 
+def is_an_id(text: str) -> bool:
+    """A damaged ledger may have anything in an id's place."""
+    return layout.is_withdrawal(_path(text))
+
+
 def source_ids(context: PageContext) -> list[str]:
     """Of the sources that have a withdrawal."""
     paths = filter(layout.is_withdrawal, context.catalog.paths(layout.WITHDRAWN))

@@ -118,7 +118,7 @@ class Pass:
                 are_questions_held = self._answer_questions()
                 with editor.writer.turn():
                     plan = self._look()
-                    if not (editor.standby.tenure.is_published or timeline.is_untouched_since_a_jump(editor)):
+                    if editor.standby.tenure.is_news and not timeline.is_untouched_since_a_jump(editor):
                         self._publish_status(plan)
                     if self._step(plan) or (are_questions_held and not plan.absences.pages):
                         continue
