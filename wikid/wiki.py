@@ -272,7 +272,11 @@ class Wiki:
             raise VaultError(f"The vault is read-only: {why}", f"To write to it, change {self._config.config_file}.")
         if not self._editor.standby.why_read_only:
             return []
-        lacking = self._safely(self._plan).absences.sources
+        plan = self._safely(self._plan)
+        at_hand = {*plan.entries, *(source.origin.path for source in plan.compiled.values())}
+        lacking = [
+            each for each in self._editor.store.sources() if each.origin.digest and each.origin.path not in at_hand
+        ]
         self._editor.store.stale.clear_vanished()  # the old writer may have deleted those pages
         self._editor.standby.tenure.take_over(source.id for source in lacking)
         self._pass(only=())
