@@ -36,7 +36,7 @@ class ProseRenderer:
         self._after_item = False
 
     def blocks(self, prose: Prose) -> Iterator[Block]:
-        for block in prose:
+        for block in map(_marked_once, prose):
             key = f"#{block.text}" if block.is_heading else f"{block.kind} {block.text} {block.claims}"
             yield Block(key, self._markdown(block), block.claims, facts=_facts(block))
             self._after_item = block.kind == "item"
@@ -101,6 +101,23 @@ class ProseRenderer:
                 yield shown
 
 
+def _marked_once(block: ProseBlock) -> ProseBlock:
+    """A mark that all of a table's rows share stands in its head."""
+    if block.kind != "table":
+        return block
+    head, *rows = block.sentences
+    if len(rows) < 2 or len({(row.voice, row.claims) for row in rows}) > 1:
+        return block
+    return replace(block, lines=((replace(rows[0], text=head.text),), *((Sentence(row.text),) for row in rows)))
+
+
+def _marked_by_row(block: ProseBlock) -> ProseBlock:
+    if block.kind != "table" or block.sentences[0].voice == "none":
+        return block
+    head, *rows = block.sentences
+    return replace(block, lines=((Sentence(head.text),), *((replace(head, text=row.text),) for row in rows)))
+
+
 def _facts(block: ProseBlock) -> str:
     """Its kind, its pin, and for each sentence that cites any, which of the block's claims."""
     claims = block.claims
@@ -121,7 +138,7 @@ def read(managed: ManagedNote) -> list[ProseBlock]:
     found: dict[str, ProseBlock] = {}
     for piece, mark in managed.pieces:
         if mark and _is_prose(mark):
-            found.setdefault(mark.key if mark.claims else f"{len(found)}", _read_block(piece, mark))
+            found.setdefault(mark.key if mark.claims else f"{len(found)}", _marked_by_row(_read_block(piece, mark)))
     return list(found.values())
 
 

@@ -129,7 +129,10 @@ def _render_main(
         blocks = list(ProseRenderer(context, pins, numbering, lambda _: names).blocks(written))
     else:
         blocks = list(_takeaways(context, origin, opening.takeaways, names))
-    blocks += [*_changes(context, opening), *legend(context, written), *_parts(context, opening.parts)]
+    foot = [*_changes(context, opening), *_parts(context, opening.parts)]
+    if written and foot:
+        blocks.append(heading(context.labels("page_related")))
+    blocks += [*foot, *legend(context, written)]
     items, rows = claim_list.write(context, source, old, names)
     if part_numbers:
         rows.insert(0, row("parts", " ".join(map(str, part_numbers))))
@@ -185,7 +188,7 @@ def _changes(context: PageContext, opening: _Opening) -> Iterator[Block]:
     if opening.fed:
         yield Block("adds", f"**{labels('source_adds_to')}** " + " · ".join(map(context.page_link, opening.fed)))
     for kind in _RELATIONS:
-        if others := [markup.link(page, shorten(title, 60)) for each, page, title in opening.met if each == kind]:
+        if others := [markup.link(page, shorten(title, 120)) for each, page, title in opening.met if each == kind]:
             yield Block(kind, f"**{labels(f'source_{kind}')}** " + " · ".join(others))
 
 
