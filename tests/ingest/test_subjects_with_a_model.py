@@ -45,6 +45,13 @@ def two_names_of_one_act(desk):
     return about(desk, "HARBOUR Act", "The HARBOUR Act passed in May.")
 
 
+def test_a_long_description_names_a_page_only_if_a_source_is_about_it(online):
+    ruling, aside = (f"March 2019 ruling on night pilots in {town} harbour" for town in ("Varna", "Burgas"))
+    claims = {"A judge banned night pilots in Varna.": [ruling, aside], "Burgas followed.": [aside]}
+    read(online, "Ruling", claims, {"name": ruling, "central": True}, {"name": aside, "defined": True})
+    assert online.subjects() == [ruling]
+
+
 def test_a_second_name_joins_the_page_and_the_vault_remembers(online):
     online.model.handlers["identify"] = judge(("HARBOUR Act", "Coastal Harbour Safety Act"))
     assert two_names_of_one_act(online).subjects() == ["Coastal Harbour Safety Act"]

@@ -1,5 +1,6 @@
 """A document to verified claims. Only chunks that changed are compiled again."""
 
+import dataclasses
 import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -90,8 +91,8 @@ class Extraction:
             pool.shutdown(cancel_futures=True)
 
     def _ask(self, model: Model, units: Units) -> ChunkClaims:
-        opening = () if units[0] is self._units[0] else self._units[:3]
-        prompt = prompts.prompt(self._document, units, opening, is_whole=len(units) == len(self._units))
+        before = self._units[: next(at for at, unit in enumerate(self._units) if unit is units[0])]
+        prompt = prompts.prompt(self._document, units, before, is_whole=len(units) == len(self._units))
         checker_for = partial(Checker, model, "extract", self._context.labels.code, show_all=True)
         for reuse in (True, False):
             try:
@@ -103,19 +104,25 @@ class Extraction:
                 return ChunkClaims(
                     one.claims + other.claims, one.subjects + other.subjects, one.takeaways + other.takeaways, one.about
                 )
-            verification = verify.Verification(self._document, units, checker_for)
+            verification = verify.Verification(self._document, units, before, checker_for)
             found = verification.claims_of(reply)
-            if found.claims and (missed := self._missed_key_lines(units, found)) and not is_able(model, "extract"):
-                found = verification.claims_of(replace(reply, claims=[*reply.claims, *missed]))
+            if found.claims and not is_able(model, "extract"):
+                found = self._with_what_was_missed(units, reply, found, verification)
             if found.claims or not reply.claims:
                 return found
         raise ReplyError("The model cited only lines that are not in the source", "Try a stronger model.")
 
-    def _missed_key_lines(self, units: Units, found: ChunkClaims) -> list[prompts.Claim]:
-        """A small model stops early, and must not leave a source worse told than no model would."""
-        key = set(extractive.claims_of(units, self._job.focus, self._document.language).takeaways)
+    def _with_what_was_missed(
+        self, units: Units, reply: prompts.Reply, found: ChunkClaims, verification: verify.Verification
+    ) -> ChunkClaims:
+        """A small model stops early and takes scraps for claims. It must do no worse than no model would."""
+        document = self._document
+        key = {claim.text for claim in extractive.claims_of(units, self._job.focus, document.language).claims}
         key -= {quote.text for claim in found.claims for quote in claim.quotes}
-        return [prompts.Claim([number]) for number, unit in enumerate(units, 1) if unit.text in key]
+        missed = [prompts.Claim([number]) for number, unit in enumerate(units, 1) if unit.text in key]
+        whole = verification.claims_of(replace(reply, claims=[*reply.claims, *missed])) if missed else found
+        claims = [claim for claim in whole.claims if not extractive.is_a_scrap(claim, document)]
+        return dataclasses.replace(whole, claims=claims or found.claims)
 
     def _reuse(self, name: str, units: Units) -> ChunkClaims:
         assert self._old is not None
@@ -177,7 +184,7 @@ class Extraction:
             digest=document.digest,
             title=document.title,
             url=document.url,
-            author=about.author or document.author,
+            author="" if about.author == prompts.NO_AUTHOR else about.author or document.author,
             publisher=about.publisher,
             description=about.description,
             naming=naming_digest(document.title, document.url),
@@ -203,7 +210,8 @@ class Extraction:
 def _takeaways(chunk: str, found: ChunkClaims, claims: Sequence[Claim]) -> tuple[str, ...]:
     """As ids. If the compiler chose none, the chunk's first claims serve."""
     ids = {claim.text: claim.id for claim in claims if claim.chunk == chunk and claim.text}
-    return tuple(dict.fromkeys(filter(None, map(ids.get, found.takeaways or ids))))[:_TAKEAWAYS]
+    chosen = [ids[text] for text in found.takeaways if text in ids]
+    return tuple(dict.fromkeys(chosen or ids.values()))[:_TAKEAWAYS]
 
 
 def _first_said(abouts: Sequence[prompts.About]) -> prompts.About:

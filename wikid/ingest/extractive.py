@@ -6,15 +6,16 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from wikid.claims import Claim, ClaimKind, Unit
+from wikid.claims import Claim, ClaimKind, Document, Unit
 from wikid.ingest.chunk import Units
 from wikid.ingest.verify import ChunkClaims, verbatim, with_every_exhibit
 from wikid.text import languages
 from wikid.text.grammar import ends_a_sentence, leans_on_context
-from wikid.text.words import has_cjk, terms
+from wikid.text.words import has_cjk, name_key, terms
 
 _KEEP_ALL = 14  # sentences
 _SHARE = 0.5
+_FRAGMENT_WORDS = 8  # a line with no full stop needs as many
 _CATALOGUE_FIELD = r"(?i)<entries>[:：](?!.*[.。]$)|[^:：]{1,20}[:：] ?`?(\w+://\S+|\d{4}-\d\d-\d\d)$"
 _EARLY = 80  # characters, within which a definition reaches its verb
 
@@ -40,6 +41,14 @@ def claims_of(units: Units, focus: str = "", language: str = "") -> ChunkClaims:
 def is_catalogue_field(text: str, language: str = "") -> bool:
     """`Added: 2026-04-08` is about the note, not about its subject."""
     return languages.for_text(text, language).pattern("catalogue_fields", _CATALOGUE_FIELD).match(text) is not None
+
+
+def is_a_scrap(claim: Claim, document: Document) -> bool:
+    """A few words that are no sentence, or the source's title."""
+    said = " ".join(quote.text for quote in claim.quotes)
+    is_a_fragment = not ends_a_sentence(said) and _weight(said) < _FRAGMENT_WORDS
+    is_the_title = name_key(said) == name_key(document.title) and not ends_a_sentence(document.title)
+    return not claim.exhibits and (is_a_fragment or is_the_title)
 
 
 def _has(key: str, text: str, language: str, template: str = "<words>") -> bool:
@@ -70,7 +79,7 @@ def _is_content(units: Units, at: int, language: str) -> bool:
     unit = units[at]
     if _has("pointers", unit.text, language, "(?i)<words>"):
         return False
-    is_long_enough = _weight(unit.text) >= (3 if ends_a_sentence(unit.text) else 8)
+    is_long_enough = _weight(unit.text) >= (3 if ends_a_sentence(unit.text) else _FRAGMENT_WORDS)
     return len(units) <= _KEEP_ALL or (is_long_enough and not _is_caption(units, at))
 
 

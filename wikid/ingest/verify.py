@@ -97,10 +97,12 @@ class _Candidate:
 
 
 class Verification:
-    def __init__(self, document: Document, units: Units, checker_for: Callable[[Evidence], Checker]) -> None:
+    def __init__(
+        self, document: Document, units: Units, before: Units, checker_for: Callable[[Evidence], Checker]
+    ) -> None:
         self._document = document
         self._units = units
-        head = extract.head(document)
+        head = extract.head(document, before)
         headings = dict.fromkeys(unit.heading for unit in units)
         self._whole = "\n".join([head, *headings, *(f"{unit.speaker} {unit.text}" for unit in units)])
         items = [
@@ -197,7 +199,9 @@ class Verification:
         """A model that could not check its own description is not believed about the rest either."""
         if said == extract.About() or not self._checker.is_able:
             return extract.About()
-        people = [name for name in map(tidy, said.author.split(";")) if self._may_name(name)]
+        people = [
+            name for name in map(tidy, said.author.split(";")) if name == extract.NO_AUTHOR or self._may_name(name)
+        ]
         published = re.match(r"\d{4}(-\d\d){0,2}", said.published)
         publisher = shorten(tidy(said.publisher), _MAX_NAME_CHARACTERS)
         return extract.About(

@@ -15,13 +15,15 @@ from wikid.text.tidy import tidy
 from wikid.text.words import find_name, fold, name_key, stop_words, terms
 
 _MAX_NAME_CHARACTERS = 80
+_MAX_NAME_WORDS = 8
 
 
 def vetted_subject(said: extract.Subject, whole: str) -> Subject | None:
     """None for what is no name. The chunk need not have its words: `tag` drops a subject that no claim is about."""
     name = tidy(said.name).strip("\"'“”`*[] ")
     base = split_qualifier(name)[0]
-    is_wordy = len(name) > _MAX_NAME_CHARACTERS or len(base.split()) > 8
+    # What a source is mainly about may have only a description for a name.
+    is_wordy = len(name) > _MAX_NAME_CHARACTERS or (len(base.split()) > _MAX_NAME_WORDS and not said.central)
     if is_wordy or not any(
         word.isalpha() and word not in stop_words() for word in re.findall(r"[^\W\d]+", base.lower())
     ):

@@ -15,7 +15,8 @@ only the later. `first` is the later one. Two points of a history are no update,
 - "views": opposing judgements, explanations or forecasts on one question.
 - "mistake": `second` is plainly an error, and `first` shows what is right.
 Claims about different things, places, periods, versions or conditions do not disagree, and neither do figures of \
-which one is the other rounded. Most claims agree. `why` is a few words."""
+which one is the other rounded, or that are probably two measures, such as a high point and an average. \
+Most claims agree. `why` is a few words."""
 
 
 class Finding(Struct):

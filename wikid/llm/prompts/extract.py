@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from wikid.claims import Category, ClaimKind, Document, Unit
 from wikid.text.words import shorten
 
+NO_AUTHOR = "none"
 _EXHIBIT_CHARACTERS = {"code": 400, "math": 400, "table": 1500, "list": 3000, "figure": 200}
 
 
@@ -51,16 +52,18 @@ source:
 sponsor's press release, only an abstract, a radio transcript, a method described by its inventor, a clip that lost \
 its formulas. Not a summary. You are not shown its notes, references or pictures, so say nothing of those. Empty for \
 a later part.
-- author: the people who wrote it, as they are usually named, with "; " between them. publisher: the outlet's name, \
-not its address. published: YYYY-MM-DD, YYYY-MM or YYYY. Leave empty what the source does not show.
+- author: the people who wrote it, as they are usually named, with "; " between them, or "none" if the given Author is \
+no writer's name. publisher: the outlet's name, not its address. published: YYYY-MM-DD, YYYY-MM or YYYY. Leave empty \
+what the source does not show.
 
 subjects: what a reader would look up, each of which may get a page: the people, bodies, events and laws that it is \
 about; whoever is behind its main idea or work, be that its author; and above all the ideas, methods and issues that \
 it explains, argues over or builds on. Facets of one idea are one subject. No passing mentions, places, dates or mere \
 commentators.
 - name: its established full name, as an encyclopedia's title. Qualify it only if the name is better known as \
-something else: "Mercury (element)". Coin no name for an idea. But an event, case or report that the source is mainly \
-about is always a subject, and central; if it has no name, describe it plainly: "2019 Varna harbour strike".
+something else: "Mercury (element)". Coin no name for an idea. But an event, lawsuit or report that the source is \
+mainly about is always a subject of its own, and central; if it has no name, describe it in a few words: "2019 Varna \
+harbour strike".
 - type: {types}.
 - category: person, organization, place or other.
 - aliases: its other names and acronyms in the source, and the source's own word if you translated it.
@@ -68,8 +71,9 @@ about is always a subject, and central; if it has no name, describe it plainly: 
 - defined: true if the source says who or what it is, or shows what it does.
 
 claims: every point of substance, in order: definitions, origins, each step of a mechanism or argument, causes, \
-figures, dates, results, views and their reasons, caveats, open questions, and who each speaker is. Skip navigation, \
-adverts, greetings, references, jokes and repeats.
+figures, dates, results, views and their reasons, caveats, open questions, and who each speaker is. Keep the \
+instances, names and numbers with which a point is made. Skip navigation, adverts, greetings, references, jokes and \
+repeats.
 - evidence: the numbers of the lines that state it. Add the number of any code, equation, table or list that it \
 introduces, and do not retype that.
 - text: leave it empty whenever those lines are in {language} and can be understood by themselves; they are then \
@@ -80,7 +84,8 @@ who says it to `speaker`. Keep $maths$ as it is; where the clip lost some, write
 - kind: fact, opinion, prediction or instruction. A judgement, a conjecture, and an interested party's description of \
 its own cause are opinions, even when they sound like facts.
 - speaker: who says so, by full name, for an opinion or prediction and for anything that rests only on someone's \
-word. It may be the author. Otherwise empty.
+word. It may be the author, or the publisher of an unsigned text, but not a reporter who only passes it on. \
+Otherwise empty.
 - as_of: for a figure that changes over time, the date at which it held, else empty.
 
 takeaways: the numbers of the lines, up to three, that hold the most important points."""
@@ -105,18 +110,20 @@ def shown(unit: Unit) -> str:
     )
 
 
-def head(document: Document) -> str:
+def head(document: Document, before: Sequence[Unit] = ()) -> str:
+    """`before` are the lines that precede a later part, whose first `she` may be named there."""
     known = {"Author": document.author, "Address": document.url, "Published": document.published[:10]}
-    lines = (f"{label}: {shorten(value, 160)}" for label, value in known.items() if value)
+    lines = [f"{label}: {shorten(value, 160)}" for label, value in known.items() if value]
+    if before:
+        lines.append(f"This is a later part. The source began: {shorten(' '.join(map(shown, before[:3])), 400)}")
+    if last := before[max(3, len(before) - 4) :]:
+        lines.append(f"Just before this part: {' '.join(shorten(shown(unit), 240) for unit in last)}")
     return "\n".join([f"Source: {shorten(document.title, 160)}", *lines])
 
 
-def prompt(document: Document, units: Sequence[Unit], opening: Sequence[Unit], *, is_whole: bool) -> str:
-    """`opening` are the source's first lines, if this is a later part."""
-    lines, heading = [head(document)], ""
-    if opening:
-        lines.append(f"This is a later part. The source began: {shorten(' '.join(map(shown, opening)), 400)}")
-    elif not is_whole:
+def prompt(document: Document, units: Sequence[Unit], before: Sequence[Unit], *, is_whole: bool) -> str:
+    lines, heading = [head(document, before)], ""
+    if not before and not is_whole:
         lines.append("This is the first part. The source goes on.")
     for number, unit in enumerate(units, 1):
         if unit.heading != heading:
