@@ -87,6 +87,21 @@ def test_blocks_and_the_three_voices_are_rendered_with_short_marks(written):
     assert "Perspectives" not in page and written.broken() == []
 
 
+def test_a_mark_that_all_rows_share_is_shown_once_and_still_covers_them(online):
+    table = "Acme Works sold pumps. {0}\n\n| Years | Pumps |\n|---|---|\n| one | 65 [a {1}] |\n| two | 130 [a {1}] |"
+    online.model.handlers["compose"] = writing(
+        "Acme Works", lambda prompt: table.format(mark(prompt, "1990"), mark(prompt, "1990", "1991")[1:-1])
+    )
+    shown = "| Years | Pumps†¹ |\n| --- | --- |\n| one | 65 |\n| two | 130 |"
+    assert shown in body(online.clip("Sales", SALES).run())
+    online.drop_state()
+    online.move("wiki/sources/Sales (source).md", "wiki/sources/Other.md")
+    assert shown in body(online.run())
+    online.model.handlers["compose"] = lambda _: Reply("down", status=503)
+    online.edit("wiki/sources/Other.md", "sold 90 pumps", "sold 95 pumps")
+    assert "130" not in body(online.run())
+
+
 def test_prose_is_read_back_from_the_page_and_survives_any_rerendering(written):
     before = body(written).split("## Sources")[0]
     written.drop_state()
@@ -170,6 +185,21 @@ def test_a_source_page_opens_with_its_summary_and_says_what_the_source_is(online
     assert "Sales — Ann Fox, Pump News, 1992-01-01. A sponsor's press release." in body(online)
 
 
+def test_a_byline_that_the_model_finds_to_be_no_name_is_credited_nowhere(online):
+    online.model.handlers["extract"] = lambda prompt: fake_compiler.extract(prompt) | {"source": {"author": "none"}}
+    online.clip("Sales", SALES, author="Search powered by machines").run()
+    assert "machines" not in body(online) + online.read("wiki/sources/Sales (source).md")
+
+
+def test_a_later_part_of_a_source_is_shown_the_lines_before_it(online):
+    online.configure(context_tokens=4096)
+    online.clip("Valves", many_facts(0, 150)).run()
+    first, second, *_ = sorted((call.prompt for call in online.calls("extract")), key=lambda each: "later part" in each)
+    last_line = first.rsplit("] ", 1)[1]
+    assert any(re.search(f"Just before this part: .*{last_line}\n", call.prompt) for call in online.calls("extract"))
+    assert "Just before" in second and "Just before" not in first
+
+
 def test_a_hub_is_outlined_and_stays_readable_and_a_further_clip_stays_cheap(online):
     online.configure(context_tokens=8000)
     for source in range(5):
@@ -233,6 +263,15 @@ class TestAModelThatCannotCheck:
         half = {"evidence": [2], "text": "Acme Works fought the takeover.", "subjects": ["Acme Works; Zenith"]}
         online.model.handlers["extract"] = lambda _: {"claims": [half]}
         assert online.clip("One", f"{makes} {fought}").run().texts(WORKS) == [makes, fought]
+
+    def test_a_scrap_or_the_title_is_no_claim_and_the_sentences_that_it_skipped_are(self, online):
+        said = ["Acme Works makes pumps.", "Whether Acme Works will last is open."]
+        online.model.handlers["extract"] = lambda _: {
+            "claims": [{"evidence": [number], "subjects": ["Acme Works"]} for number in (1, 2, 4)],
+            "takeaways": [1],
+        }
+        online.clip("Acme in Trouble", f'Support Radio Nine\n\n{" ".join(said)}\n\n"Acme in Trouble."').run()
+        assert online.texts() == said and "Radio" not in online.read("wiki/sources/Acme in Trouble (source).md")
 
     def test_a_sentence_cites_no_claim_that_it_only_shares_two_words_with(self, online):
         told = "Acme Works sells steel pumps."

@@ -49,6 +49,14 @@ def test_what_code_is_sure_of_goes_whatever_the_model_says_and_takes_what_leans_
     assert any(f"{lie} ! " in call.prompt for call in online.calls("check"))
 
 
+def test_a_figure_in_a_pages_own_title_is_no_invention(online):
+    act = {"name": "Harbour Act of 1807", "type": "entity", "central": True, "aliases": ["Harbour Act"]}
+    reply = {"subjects": [act], "claims": [{"evidence": [1], "subjects": [act["name"]]}]}
+    lead = "The Harbour Act of 1807 is a law on pilots."
+    online.model.handlers |= {"extract": lambda _: reply, "compose": writing(act["name"], lambda _: f"{lead} [1]")}
+    assert lead in online.clip("One", "The Harbour Act licenses pilots.").run().shown(f"wiki/entities/{act['name']}.md")
+
+
 def test_a_copy_of_its_evidence_costs_no_call(online):
     online.model.handlers["compose"] = lambda _: (
         "=== 1\nAcme Works sold 140 pumps. [2]\n=== 2\nAcme Works sold 140 pumps. [2]"

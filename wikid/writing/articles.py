@@ -14,7 +14,7 @@ from wikid.vault.writer import Operation
 from wikid.writing.assignment import Assignment
 from wikid.writing.schema import Schema
 
-_FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 780, 40, 24, 60
+_FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 720, 40, 24, 60
 _WORTH_EVERYTHING = 300  # words. A shorter page is not shown all that its sources say
 _NEIGHBOURS = 2  # claims on either side of a mention
 _WIDE_SOURCES = 12
@@ -67,7 +67,10 @@ def _words(article: Article) -> int:
     """A subject that several sources turn to, or that one is about, gets a full article."""
     evidence = article.evidence
     earned = _LEAST_WORDS + _WORDS_A_CLAIM * len(evidence.claims) + _WORDS_A_SOURCE * (len(evidence.by_source) - 1)
-    return min(_FULL_WORDS, earned * 2 if evidence.main_sources else earned)
+    if evidence.main_sources:
+        return min(_FULL_WORDS, earned * 2)
+    # An idea takes words to explain. The story of a person or body that no source is about is told on other pages.
+    return min(_FULL_WORDS, earned * 5 // 4 if article.record.type == "concept" else earned * 2 // 3)
 
 
 def _wide(store: Store, article: Article, own: list[StoredClaim], is_revision: bool) -> list[list[StoredClaim]]:

@@ -10,7 +10,7 @@ from wikid.text.words import count_tokens
 from wikid.vault.writer import Operation
 from wikid.writing.evidence import tokens_of
 
-_TOKENS_A_WORD = 1.7  # with its share of marks and markup
+_TOKENS_A_WORD = 1.5  # of its limit, with marks and markup. A writer uses about three quarters
 _MAX_EVIDENCE_TOKENS = 16_000
 
 # Puts a revision on the page as it is by then. The flag says that the model could not be trusted to select.
@@ -65,7 +65,8 @@ def first_group(assignments: Sequence[Assignment], room: Room) -> list[Assignmen
     """The first, and those that fit beside it. Pages from the same sources go first, as they share their evidence."""
     group, sources = [assignments[0]], assignments[0].sources
     unrelated = []
-    for each in assignments[1:]:
+    # The longest go first, so that the last prompt of a batch is for short pages, which need little evidence.
+    for each in sorted(assignments[1:], key=lambda each: -each.words):
         if each.sources.isdisjoint(sources) and each.path != group[0].path:
             unrelated.append(each)
         elif room.holds([*group, each]):

@@ -26,7 +26,7 @@ class Case:
 
     statement: Statement
     place: str = ""  # a title for the statements that belong together
-    context: str = ""  # for the strict test: text from which a name may come
+    context: str = ""  # text beside the evidence, from which a name may come
     # What is to be published: the statement, or its repair. Empty if it was withdrawn, and None if it stays in doubt.
     verdict: list[Statement] | None = field(default=None)
 
@@ -117,7 +117,9 @@ class Checker:
             yield batch
 
     def _consult(self, cases: Sequence[Case]) -> None:
-        doubted = {case: self._doubts.certain_fault(case.statement) for case in cases if case.verdict is None}
+        doubted = {
+            case: self._doubts.certain_fault(case.statement, case.context) for case in cases if case.verdict is None
+        }
         cited = None if self._show_all else {number for case in doubted for number in case.statement.evidence}
         try:
             reply = _ask(self._model, self._task, self._evidence.show(cited), _listed(cases, doubted))
@@ -139,7 +141,7 @@ class Checker:
 
     def _repair(self, case: Case, text: str) -> None:
         repaired = _read_like(case.statement, text) if text.strip() else []
-        if any(map(self._doubts.certain_fault, repaired)):
+        if any(self._doubts.certain_fault(each, case.context) for each in repaired):
             case.statement = marks.joined(repaired, " ")
         else:
             case.verdict = repaired

@@ -61,8 +61,8 @@ class Doubts:
     def _words(self) -> str:
         return _in_words(self._evidence.everything)
 
-    def certain_fault(self, statement: Statement) -> str:
-        """In words for the checker, or nothing."""
+    def certain_fault(self, statement: Statement, context: str = "") -> str:
+        """In words for the checker, or nothing. A figure may also come from the `context`, such as a page's title."""
         if nowhere := [number for number in statement.evidence if not self._evidence.item(number)]:
             return f"there is no evidence {nowhere[0]}"
         if statement.voice == "assessment" and not statement.evidence:
@@ -73,7 +73,7 @@ class Doubts:
         prose = markup.masked(statement.text)
         for figure in _DIGITS.findall(prose) if statement.voice != "assessment" else ():
             # A single digit also counts steps and stands in definitions.
-            if len(_bare(figure)) > 1 and _bare(figure) not in self._figures:
+            if len(_bare(figure)) > 1 and _bare(figure) not in self._figures and figure not in _DIGITS.findall(context):
                 return f"the figure {figure} is in no source"
         for quotation in ("".join(found) for found in _QUOTATION.findall(prose)):
             if not self._may_be_quoted(quotation, statement):

@@ -16,11 +16,12 @@ to the evidence shown and to textbook knowledge, and bring no outside event or s
 Read each one word by word against its evidence. It is at fault if it has the wrong name or actor, or swaps who did \
 what to whom; a changed figure, unit or date; a reversed negation, direction or cause; a clause, quotation or address \
 that the evidence lacks; more certainty than the evidence has; or someone's opinion told as fact \
-or credited to another ("said by" credits it). Style and omission \
+or credited to another ("said by" credits it, and so may the sentence before). Style and omission \
 are no fault. A note after "!" is what a program found wrong, and must be repaired.
 
 faults: those at fault. `problem` says what is wrong, in a few words. `repair` is the statement mended with the least \
-change, in its own language and form, with its mark; change the mark where only that is wrong. Leave `repair` empty \
+change, in its own language and form, with its mark and any "(said by …)"; change the mark where only that is wrong. \
+Leave `repair` empty \
 only if nothing true is left, and then also repair any neighbour that would no longer read well.
 sound: the numbers of all the others."""
 
