@@ -52,6 +52,16 @@ def test_a_long_description_names_a_page_only_if_a_source_is_about_it(online):
     assert online.subjects() == [ruling]
 
 
+def test_two_descriptions_of_one_event_share_a_page(online):
+    first, second = "2019 Varna ferry accident", "Sinking of the Albena"
+    online.model.handlers["identify"] = judge((first, second))
+    said = ["A ferry went down off Varna in fog.", "Tugs saved all forty passengers.", "The pilot was asleep."]
+    read(online, "Early", dict.fromkeys(said, (first,)), {"name": first, "central": True})
+    said = ["The Albena struck a pier while her pilot was asleep.", "Her forty passengers left on tugs, in thick fog."]
+    read(online, "Later", dict.fromkeys(said, (second,)), {"name": second, "central": True})
+    assert online.subjects() == [first] and len(online.texts(first)) == 5
+
+
 def test_a_second_name_joins_the_page_and_the_vault_remembers(online):
     online.model.handlers["identify"] = judge(("HARBOUR Act", "Coastal Harbour Safety Act"))
     assert two_names_of_one_act(online).subjects() == ["Coastal Harbour Safety Act"]

@@ -25,6 +25,7 @@ _CANDIDATES_A_NAME = 2
 _SEARCH_LIMIT = 30
 _MIN_LIKENESS = 0.4
 _MIN_SHARED_CONTEXT = 0.4
+_MIN_SHARED_STORY = 0.3  # of the shorter story's terms
 _KIND = re.compile(r"[^\W\d_][\w -]{1,29}")
 _log = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ class _Thing(NamedTuple):
     subject: Subject
     line: str
     page: str | None = None
+    story: frozenset[str] = frozenset()  # the terms of its claims, if it is new
 
     @property
     def described(self) -> Described:
@@ -53,12 +55,7 @@ def identify(
 ) -> dict[str, Subject]:
     """What each subject, by its present name, turns out to be. Two of them may turn out to be one."""
     ranked = sorted(subjects, key=lambda subject: (not subject.central, not subject.defined))[:_MAX_NAMES]
-    own = [
-        _Thing(
-            subject, _line(subject, [each for each in claims if subject.name in each.subjects]), store.resolve(subject)
-        )
-        for subject in ranked
-    ]
+    own = [_own(store, subject, [each for each in claims if subject.name in each.subjects]) for subject in ranked]
     questions = [
         question
         for at, new in enumerate(own)
@@ -67,6 +64,11 @@ def identify(
     ]
     answers = _ask(model, sorted(questions, key=lambda question: -question.urgency)) if questions else []
     return _applied(subjects, answers)
+
+
+def _own(store: Store, subject: Subject, claims: Sequence[Claim]) -> _Thing:
+    story = terms(" ".join(claim.text for claim in claims[:_SEARCH_LIMIT]))
+    return _Thing(subject, _line(subject, claims), store.resolve(subject), story)
 
 
 def _line(subject: Subject, claims: Sequence[Claim]) -> str:
@@ -98,7 +100,22 @@ def _questions(store: Store, new: _Thing, siblings: list[_Thing], origin: Origin
         return
     candidates = {each.subject.name: each for each in (*_nearest(store, new, origin), *siblings)}
     scored = [_Question(weight * _likeness(new, other), new, other) for other in candidates.values()]
-    yield from sorted((each for each in scored if each.urgency), key=lambda each: -each.urgency)[:_CANDIDATES_A_NAME]
+    by_name = sorted((each for each in scored if each.urgency), key=lambda each: -each.urgency)[:_CANDIDATES_A_NAME]
+    yield from by_name
+    if new.subject.central and new.subject.category == "other" and new.subject.type != "concept":
+        unasked = [each.other for each in scored if each not in by_name and each.other not in siblings]
+        yield from (_Question(weight * _MIN_LIKENESS, new, other) for other in _with_its_story(store, new, unasked))
+
+
+def _with_its_story(store: Store, new: _Thing, others: list[_Thing]) -> list[_Thing]:
+    """Two sources may describe an event that has no name in words that have nothing in common."""
+    alike: dict[_Thing, float] = {}
+    for other in others:
+        if other.page and other.subject.category == "other" and identity.could_be_one(new.subject, other.subject):
+            story = terms(" ".join(text for _, text in store.texts_about(other.page, _SEARCH_LIMIT)))
+            alike[other] = len(story & new.story) / max(1, min(len(story), len(new.story)))
+    ranked = sorted(alike, key=lambda other: -alike[other])
+    return [other for other in ranked[:_CANDIDATES_A_NAME] if alike[other] >= _MIN_SHARED_STORY]
 
 
 def _is_matched_by_a_short_name(store: Store, subject: Subject, page: str) -> bool:

@@ -23,7 +23,8 @@ def vetted_subject(said: extract.Subject, whole: str) -> Subject | None:
     name = tidy(said.name).strip("\"'“”`*[] ")
     base = split_qualifier(name)[0]
     # What a source is mainly about may have only a description for a name.
-    is_wordy = len(name) > _MAX_NAME_CHARACTERS or (len(base.split()) > _MAX_NAME_WORDS and not said.central)
+    leeway = 1.5 if said.central else 1
+    is_wordy = len(name) > _MAX_NAME_CHARACTERS * leeway or len(base.split()) > _MAX_NAME_WORDS * leeway
     if is_wordy or not any(
         word.isalpha() and word not in stop_words() for word in re.findall(r"[^\W\d]+", base.lower())
     ):

@@ -62,8 +62,8 @@ it explains, argues over or builds on. Facets of one idea are one subject. No pa
 commentators.
 - name: its established full name, as an encyclopedia's title. Qualify it only if the name is better known as \
 something else: "Mercury (element)". Coin no name for an idea. But an event, lawsuit or report that the source is \
-mainly about is always a subject of its own, and central; if it has no name, describe it in a few words: "2019 Varna \
-harbour strike".
+mainly about is always a subject of its own, and central; if it has no name, describe it in under eight words: "2019 \
+Varna harbour strike".
 - type: {types}.
 - category: person, organization, place or other.
 - aliases: its other names and acronyms in the source, and the source's own word if you translated it.
