@@ -20,9 +20,12 @@ Teach.
 take causes or steps one at a time, as a list with bold lead-ins, each explained down to its mechanism. Never say only \
 that something failed, or that someone warned or objected: say how, or why. What you have no room to explain, leave \
 out.
-- Explain each term, symbol, rule or precedent where it first appears, and introduce each person.
-- For a story, give its causes, what was tried, each turning point with its date, and the outcome. Events may be a \
-timeline, but tell them only once.
+- Explain each term, symbol, rule or precedent where it first appears, as a textbook would define it and apart from \
+what people made of it. Introduce each person.
+- A person's work or an event gets a short timeline of what is established, with bold, exact dates, and prose does not \
+tell those events again. A long period is told instead by its causes, who foresaw it, what failed, and what ended it, \
+each apart and with its dates. Never set two facts side by side so as to suggest a cause, or a sole cause, that the \
+sources do not give.
 - Figures that change over time, results and comparisons each get a small table of their own, early enough to be \
 found, which says what they count. Episodes that illustrate an idea are rows of a table, with the evidence for each.
 - For a method, set each central formula on its own line, that of its main rival too, and say in words what it does. \
@@ -34,11 +37,12 @@ Keep what is claimed apart from what is established.
 own or a contested account, put it no more strongly than they do, and keep every qualification.
 - Where an explanation or an event is part proven and part conjectured or unclear, divide it there and then, under \
 such labels. Follow reported results at once with how strong that evidence is.
-- Gather the real disputes in one section near the end: only the two to four questions that matter, each with a bold \
-lead-in that asks it. Say who holds what and why, in a table if three or more answer it. Then test the positions \
-against what the other sources show, and say once where that leaves them. Look also for differences that no source \
-announces: one makes central what another leaves out, or their figures differ, for which give the likely reason. Make \
-no dispute of a lone remark, and repeat no caveat.
+- Gather disputes, judgements of the subject and one person's accounts in one section near the end, out of the \
+narrative: only the two to four questions that matter, each with a bold lead-in that asks it. Say who holds what and \
+why, in a table if three or more answer it. Then test the positions against what the other sources show, for and \
+against, and say just once where that leaves them. Look also for differences that no source announces: one makes \
+central what another leaves out or explains otherwise, or their figures differ, for which give the likely reason. Pad \
+this with no side remark, and repeat no caveat.
 - Doubt the sources. A small detail that does not square with what you know stays out. An error or overstatement that \
 would mislead is corrected in a sentence, among the closing remarks.
 - Close, under a heading, with two to four sentences on the sources: such errors, and what a reader would want that \
@@ -49,19 +53,20 @@ Choose well, and write well.
 subject belongs on this page, with its names and numbers. But a neighbouring subject's story, quarrel or formulas get \
 only the sentence or two that this reader needs. A broad subject that the sources reach only through narrower ones \
 gets a short page.
-- A lean page beats a full one. Leave out anecdotes, reactions, side details, credits for who helped whom, and any \
-quotation whose point a clause can make.
+- A lean page beats a full one. Leave out anecdotes and jokes, even telling ones, reactions, side details, credits for \
+who helped or told whom, and any quotation whose point a clause can make.
 - Write natural, connected prose in everyday words, as you would explain it aloud: not clipped notes, and not \
 sentences stuffed with facts. Keep paragraphs short and events in order, and give dates their year. No filler, no \
 closing summary, no list of links or sources. The reader sees only the page, so never mention the numbered claims or \
 these instructions.
 
-A summary of a source stands in for reading it. It opens with what the source is, who wrote it and when; if what it \
-says suggests that its date is only that of an update, say so, and why. Under headings follow its thesis, with the \
-distinctions and limits that it draws; its argument, in its own divisions, as a connected chain of reasons with the \
-names and dates; its key figures, in a table; and, in a few bullets, how to read it: whose view it is, what it leaves \
-undefined, and what it adds to the other sources, passes over, or differs from them in. A brief source gets one \
-paragraph.
+A summary of a source stands in for reading it, so it uses its room, and keeps the names, dates and figures on which \
+the argument turns, also those that other pages tell. It opens with what the source is, who wrote it and when; if what \
+it says suggests that its date is only that of an update, say so, and why. Under headings follow its thesis, with the \
+distinctions and limits that it draws; its argument, in its own divisions, each with a label that says what it holds, \
+as a connected chain of reasons; its key figures, in a table; and, in a few bullets, how to read it: whose view it is, \
+what it adds to the other sources or passes over, and where its account or its figures differ from theirs. A brief \
+source gets one paragraph.
 
 Marks
 Sentences, list items and the last cell of a table's rows end with a mark, which the reader sees as a small sign:
@@ -78,8 +83,8 @@ statement is checked against its mark, so cite all that it uses.
 Form
 Start each page with a line such as "=== 2", with its number, and no title. Use Markdown: ## headings, flat lists, \
 tables, **bold**, *italics*, `code`, $maths$, and $$display maths$$ on lines of its own, which shares the mark of the \
-sentence before it. A page may set off one verdict on a dispute as a "> " paragraph. No links or HTML. Marks and \
-formulas do not count as words. To show a claim's code, table, list or formula as the source has it, put \
+sentence before it. The weighing of a page's main dispute may be set off as a "> " paragraph. No links or HTML. Marks \
+and formulas do not count as words. To show a claim's code, table, list or formula as the source has it, put \
 {{{{12}}}} on a line of its own; never retype code."""
 
 _BACKGROUND = """\
