@@ -191,13 +191,13 @@ def test_a_byline_that_the_model_finds_to_be_no_name_is_credited_nowhere(online)
     assert "machines" not in body(online) + online.read("wiki/sources/Sales (source).md")
 
 
-def test_a_later_part_of_a_source_is_shown_the_lines_before_it(online):
+def test_a_later_part_of_a_source_is_shown_the_lines_and_subjects_before_it(online):
     online.configure(context_tokens=4096)
     online.clip("Valves", many_facts(0, 150)).run()
     first, second, *_ = sorted((call.prompt for call in online.calls("extract")), key=lambda each: "later part" in each)
     last_line = first.rsplit("] ", 1)[1]
     assert any(re.search(f"Just before this part: .*{last_line}\n", call.prompt) for call in online.calls("extract"))
-    assert "Just before" in second and "Just before" not in first
+    assert "where they recur: Acme Works" in second and "Just before" not in first
 
 
 def test_a_hub_is_outlined_and_stays_readable_and_a_further_clip_stays_cheap(online):

@@ -28,6 +28,7 @@ from wikid.writing.schema import Schema
 
 _SKETCH_SIZE = 12
 _TAKEAWAYS = 3  # of a chunk
+_NAMES_HANDED_ON = 20
 _log = logging.getLogger(__name__)
 
 
@@ -75,12 +76,17 @@ class Extraction:
                 chunk_digest(units): extractive.claims_of(units, self._job.focus, self._document.language)
                 for units in due
             }
-        spare = [(other, units) for other in ahead for units in other.due][: -len(due) % settings.concurrency]
+        # The first part goes first, so that the later ones can be told what it called its subjects.
+        first = due[:1] if due[:1] == self._chunks[:1] else []
+        spare = [(other, other.due[0]) for other in ahead if other.due and other.due[0] is other._chunks[0]]
         pool = ThreadPoolExecutor(settings.concurrency)
         try:
-            futures = [pool.submit(self._ask, model, units) for units in due]
-            for other, units in spare:
+            futures = [pool.submit(self._ask, model, units) for units in first]
+            for other, units in spare[: settings.concurrency - 1] if first else ():
                 pool.submit(other._ask, model, units)  # a failure is met again, and reported, in its own turn
+            known = futures[0].result().subjects if futures else self._old.subjects if self._old else ()
+            named = list(dict.fromkeys(subject.name for subject in known))[:_NAMES_HANDED_ON]
+            futures += [pool.submit(self._ask, model, units, named) for units in due[len(first) :]]
             by_chunk = {}
             for number, (units, future) in enumerate(zip(due, futures, strict=True), 1):
                 by_chunk[chunk_digest(units)] = future.result()
@@ -90,9 +96,9 @@ class Extraction:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _ask(self, model: Model, units: Units) -> ChunkClaims:
+    def _ask(self, model: Model, units: Units, named: Sequence[str] = ()) -> ChunkClaims:
         before = self._units[: next(at for at, unit in enumerate(self._units) if unit is units[0])]
-        prompt = prompts.prompt(self._document, units, before, is_whole=len(units) == len(self._units))
+        prompt = prompts.prompt(self._document, units, before, named, is_whole=len(units) == len(self._units))
         checker_for = partial(Checker, model, "extract", self._context.labels.code, show_all=True)
         for reuse in (True, False):
             try:
@@ -100,7 +106,9 @@ class Extraction:
             except TooLongError:
                 if len(units) <= 2:
                     raise
-                one, other = (self._ask(model, half) for half in (units[: len(units) // 2], units[len(units) // 2 :]))
+                one, other = (
+                    self._ask(model, half, named) for half in (units[: len(units) // 2], units[len(units) // 2 :])
+                )
                 return ChunkClaims(
                     one.claims + other.claims, one.subjects + other.subjects, one.takeaways + other.takeaways, one.about
                 )

@@ -14,7 +14,7 @@ from wikid.vault.writer import Operation
 from wikid.writing.assignment import Assignment
 from wikid.writing.schema import Schema
 
-_FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 720, 40, 24, 60
+_FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 680, 40, 24, 60
 _WORTH_EVERYTHING = 300  # words. A shorter page is not shown all that its sources say
 _NEIGHBOURS = 2  # claims on either side of a mention
 _WIDE_SOURCES = 12
@@ -46,7 +46,7 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
             now.written(revise([] if is_fresh else now.prose), recipe, partial=partial)
             subject.render(context, op, now)
 
-    words = _words(article)
+    words = _words(context.store, article)
     return Assignment(
         path=path,
         title=record.name,
@@ -63,12 +63,14 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
     )
 
 
-def _words(article: Article) -> int:
+def _words(store: Store, article: Article) -> int:
     """A subject that several sources turn to, or that one is about, gets a full article."""
     evidence = article.evidence
     earned = _LEAST_WORDS + _WORDS_A_CLAIM * len(evidence.claims) + _WORDS_A_SOURCE * (len(evidence.by_source) - 1)
     if evidence.main_sources:
-        return min(_FULL_WORDS, earned * 2)
+        # What such a source says around the subject explains it too.
+        around = sum(len(store.claims_from(each)) for each in sorted(evidence.main_sources)[:_WIDE_SOURCES])
+        return min(_FULL_WORDS, earned * 2 + _WORDS_A_CLAIM * around // 3)
     # An idea takes words to explain. The story of a person or body that no source is about is told on other pages.
     return min(_FULL_WORDS, earned * 5 // 4 if article.record.type == "concept" else earned * 2 // 3)
 
@@ -82,7 +84,7 @@ def _wide(store: Store, article: Article, own: list[StoredClaim], is_revision: b
     return [
         [cited for cited in claims if any((cited.source.id, cited.position + step) in places for step in near)],
         [cited for cited in claims if cited.source.id in article.evidence.main_sources],
-        claims if not is_revision and _words(article) >= _WORTH_EVERYTHING else [],
+        claims if not is_revision and _words(store, article) >= _WORTH_EVERYTHING else [],
     ]
 
 

@@ -38,7 +38,7 @@ def assignment(context: PageContext, path: str, room: Room) -> Assignment | None
         path=path,
         title=title,
         task=f"A summary of the source “{title}”.",
-        words=min(_MAX_WORDS, 45 + 7 * len(claims)),
+        words=min(_MAX_WORDS, 40 + 10 * len(claims)),
         essential=within((cited for cited in (*ranked, *others) if cited.ref not in hidden), room.prompt * 2 // 3),
         publish=publish,
         wide=lambda: [_said_elsewhere(store, source.id)],

@@ -9,8 +9,9 @@ the end of a statement says what it must be:
 summary, a term put in plain words, and plain consequence are fine.
 - [b]: an explanation that any textbook would give. It must be correct, and bring no statistic, date or quotation, \
 and nothing new about a person. [3, b]: borne out by that evidence, but for such an explanation.
-- [a 3, 7]: the writer's own judgement, calculation, correction or remark on what the sources lack. It must be fair \
-to the evidence shown and to textbook knowledge, and bring no outside event or statistic. Redo its arithmetic.
+- [a 3, 7]: the writer's own judgement, calculation, correction or remark on what the sources lack. It must follow \
+from the evidence shown or from textbook knowledge, and bring no outside event or statistic. A guess or an opinion \
+that is put as what the evidence shows is at fault. Redo its arithmetic.
 - no mark: a heading, a table's head or a lead-in. It must assert nothing that the statements with it do not.
 
 Read each one word by word against its evidence. It is at fault if it has the wrong name or actor, or swaps who did \

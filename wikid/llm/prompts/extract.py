@@ -121,10 +121,15 @@ def head(document: Document, before: Sequence[Unit] = ()) -> str:
     return "\n".join([f"Source: {shorten(document.title, 160)}", *lines])
 
 
-def prompt(document: Document, units: Sequence[Unit], before: Sequence[Unit], *, is_whole: bool) -> str:
+def prompt(
+    document: Document, units: Sequence[Unit], before: Sequence[Unit], named: Sequence[str], *, is_whole: bool
+) -> str:
+    """`named` are the subjects of the first part, if this is a later one."""
     lines, heading = [head(document, before)], ""
     if not before and not is_whole:
         lines.append("This is the first part. The source goes on.")
+    if named:
+        lines.append(f"Its first part had these subjects. Keep their names where they recur: {'; '.join(named)}")
     for number, unit in enumerate(units, 1):
         if unit.heading != heading:
             heading = unit.heading
