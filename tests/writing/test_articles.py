@@ -87,6 +87,14 @@ def test_blocks_and_the_three_voices_are_rendered_with_short_marks(written):
     assert "Perspectives" not in page and written.broken() == []
 
 
+def test_a_long_page_is_planned_and_the_plan_is_not_published(online):
+    online.model.handlers["compose"] = lambda prompt: f"Must tell: valves. [1]\n\n{fake_compiler.write(prompt)}"
+    online.clip("Sales", SALES).run().clip("Valves", many_facts(0, 30).replace("Acme Works", "Zenith Mills")).run()
+    assert ["Plan before" in call.prompt for call in online.calls("compose")] == [False, True]
+    assert "indeed" in body(online, "wiki/entities/Zenith Mills.md")
+    assert not any(b"Must tell" in content for content in online.snapshot().values())
+
+
 def test_a_mark_that_all_rows_share_is_shown_once_and_still_covers_them(online):
     table = "Acme Works sold pumps. {0}\n\n| Years | Pumps |\n|---|---|\n| one | 65 [a {1}] |\n| two | 130 [a {1}] |"
     online.model.handlers["compose"] = writing(

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 from wikid.knowledge.store import StoredClaim
 from wikid.llm.client import MAX_REPLY_TOKENS
+from wikid.llm.prompts.write import PLANNED_WORDS
 from wikid.pages.prose import Prose, ProseBlock
 from wikid.text.words import count_tokens
 from wikid.vault.writer import Operation
 from wikid.writing.evidence import tokens_of
 
 _TOKENS_A_WORD = 1.5  # of its limit, with marks and markup. A writer uses about three quarters
+_PLAN_TOKENS = 200
 _MAX_EVIDENCE_TOKENS = 16_000
 
 # Puts a revision on the page as it is by then. The flag says that the model could not be trusted to select.
@@ -33,6 +35,14 @@ class Assignment:
     hidden: set[str] = field(default_factory=set)  # refs of the claims that it may not cite
     related: list[str] = field(default_factory=list)  # paths
     is_article: bool = True
+
+    @property
+    def needs_a_plan(self) -> bool:
+        return self.words > PLANNED_WORDS and not self.is_revision
+
+    @property
+    def reply_tokens(self) -> float:
+        return self.words * _TOKENS_A_WORD + _PLAN_TOKENS * self.needs_a_plan
 
     @property
     def sources(self) -> set[str]:
@@ -58,7 +68,7 @@ class Room:
     def holds(self, group: Sequence[Assignment]) -> bool:
         essential = {cited.ref: cited for each in group for cited in each.essential}
         prompt = tokens_of(essential.values()) + sum(each.page_tokens for each in group)
-        return prompt <= self.prompt and sum(each.words for each in group) * _TOKENS_A_WORD <= self.reply
+        return prompt <= self.prompt and sum(each.reply_tokens for each in group) <= self.reply
 
 
 def first_group(assignments: Sequence[Assignment], room: Room) -> list[Assignment]:

@@ -65,7 +65,9 @@ class Brief:
         others = [path.rsplit("/", 1)[-1].removesuffix(".md") for path in related][:_MAX_OTHER_PAGES]
         pages = [self._page(number, each) for number, each in enumerate(self._group, 1)]
         revising = [prompts.REVISING] if any(each.shown for each in self._group) else []
-        return prompts.prompt(self.evidence.show(self._listed), self._disagreements(), others, [*revising, *pages])
+        planning = [prompts.PLANNING] if any(each.needs_a_plan for each in self._group) else []
+        work = [*revising, *planning, *pages]
+        return prompts.prompt(self.evidence.show(self._listed), self._disagreements(), others, work)
 
     def _disagreements(self) -> list[str]:
         found: dict[frozenset[int], str] = {}
@@ -80,6 +82,9 @@ class Brief:
         if assignment.is_article:
             own = sorted(self._numbers[cited.ref] for cited in assignment.essential if cited.ref in self._numbers)
             lines.append(f"{'New claims' if assignment.shown else 'Claims filed under it'}: {_ranges(own)}")
+        else:
+            own = sorted(n for n in self._listed if self.claims[n - 1].source.page == assignment.path)
+            lines.append(f"Its claims: {_ranges(own)}")
         if barred := sorted(self._numbers[ref] for ref in assignment.hidden if ref in self._numbers):
             lines.append(f"The owner keeps these off it: {_ranges(barred)}")
         if assignment.shown:
