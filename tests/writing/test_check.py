@@ -49,6 +49,16 @@ def test_what_code_is_sure_of_goes_whatever_the_model_says_and_takes_what_leans_
     assert any(f"{lie} ! " in call.prompt for call in online.calls("check"))
 
 
+@pytest.mark.parametrize("background", [True, False])
+def test_a_page_is_held_to_general_knowledge_if_that_is_allowed_and_a_claim_never_is(online, background):
+    online.write("wikid.toml", f"background = {str(background).lower()}\n{online.read('wikid.toml')}")
+    claim = {"evidence": [1], "text": "Acme Works took Zenith to court.", "subjects": ["Acme Works"]}
+    online.model.handlers["extract"] = lambda prompt: fake_compiler.extract(prompt) | {"claims": [claim]}
+    told(online, "It went to law. [1]")
+    held = {"went to law" in call.prompt for call in online.calls("check") if "false or misleading" in call.prompt}
+    assert held == ({True} if background else set()) and "It went to law.¹" in online.shown(WORKS)
+
+
 def test_a_figure_in_a_pages_own_title_is_no_invention(online):
     act = {"name": "Harbour Act of 1807", "type": "entity", "central": True, "aliases": ["Harbour Act"]}
     reply = {"subjects": [act], "claims": [{"evidence": [1], "subjects": [act["name"]]}]}

@@ -14,7 +14,7 @@ from wikid.vault.writer import Operation
 from wikid.writing.assignment import Assignment
 from wikid.writing.schema import Schema
 
-_FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 800, 40, 24, 60
+_FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 720, 40, 24, 60
 _WORTH_EVERYTHING = 300  # words. A shorter page is not shown all that its sources say
 _NEIGHBOURS = 2  # claims on either side of a mention
 _WIDE_SOURCES = 12

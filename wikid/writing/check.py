@@ -48,8 +48,8 @@ def is_able(model: Model, task: Task) -> bool:
         return False
 
 
-def _ask(model: Model, task: Task, evidence: str, statements: str) -> prompts.Reply:
-    return model.ask(task, prompts.SYSTEM, prompts.prompt(evidence, statements), prompts.Reply, purpose="check")
+def _ask(model: Model, task: Task, evidence: str, statements: str, rule: str = "") -> prompts.Reply:
+    return model.ask(task, prompts.SYSTEM, prompts.prompt(evidence, statements, rule), prompts.Reply, purpose="check")
 
 
 def _listed(cases: Sequence[Case], doubted: dict[Case, str]) -> str:
@@ -71,13 +71,26 @@ def _listed(cases: Sequence[Case], doubted: dict[Case, str]) -> str:
 
 
 class Checker:
-    def __init__(self, model: Model, task: Task, language: str, evidence: Evidence, *, show_all: bool = False) -> None:
-        """It asks the model that did the `task`. That sees what is cited, or with `show_all` its surroundings."""
+    def __init__(
+        self,
+        model: Model,
+        task: Task,
+        language: str,
+        evidence: Evidence,
+        *,
+        show_all: bool = False,
+        textbook: bool = False,
+    ) -> None:
+        """It asks the model that did the `task`. That sees what is cited, or with `show_all` its surroundings.
+
+        With `textbook`, a statement must also agree with general knowledge.
+        """
         self.language = language
         self._model = model
         self._task = task
         self._evidence = evidence
         self._show_all = show_all
+        self._rule = prompts.TEXTBOOK if textbook else ""
         self._doubts = Doubts(evidence, language)
 
     @cached_property
@@ -122,7 +135,7 @@ class Checker:
         }
         cited = None if self._show_all else {number for case in doubted for number in case.statement.evidence}
         try:
-            reply = _ask(self._model, self._task, self._evidence.show(cited), _listed(cases, doubted))
+            reply = _ask(self._model, self._task, self._evidence.show(cited), _listed(cases, doubted), self._rule)
         except ReplyError as error:
             if isinstance(error, TooLongError) and len(doubted) > 1:
                 middle = list(cases).index(list(doubted)[len(doubted) // 2])

@@ -12,7 +12,7 @@ from wikid.vault.writer import Operation
 from wikid.writing.assignment import Assignment, Room
 from wikid.writing.evidence import within
 
-_MAX_WORDS = 640
+_MAX_WORDS = 580
 _ELSEWHERE = 25  # claims
 _STRIDE = 7  # so that the claims which fit span a long source
 

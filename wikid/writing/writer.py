@@ -111,7 +111,7 @@ class PageWriter:
             if len(group) == 1:
                 raise
             return self._draft(group[: len(group) // 2]) + self._draft(group[len(group) // 2 :])
-        checker = Checker(self._model, "compose", self._editor.labels.code, brief.evidence)
+        checker = Checker(self._model, "compose", self._editor.labels.code, brief.evidence, textbook=self._background)
         checker.check([case for revision in revisions for case in revision.cases])
         pins = Pins(self._editor.store)
         for revision in revisions:

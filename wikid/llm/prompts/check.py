@@ -26,6 +26,12 @@ Leave `repair` empty \
 only if nothing true is left, and then also repair any neighbour that would no longer read well.
 sound: the numbers of all the others."""
 
+# A claim must say what its source says. A page must also be right.
+TEXTBOOK = """\
+These are a reference page's own words. One that does not name its source is also at fault if it is false or \
+misleading by textbook knowledge, though the evidence has it: a term defined by a mere belief about it, a missing \
+condition, a miscount. Mend that, and add b to its mark if the mending needs it."""
+
 
 class Fault(Struct):
     statement: int
@@ -38,8 +44,8 @@ class Reply(Struct):
     sound: list[int] = []
 
 
-def prompt(evidence: str, statements: str) -> str:
-    return f"# Evidence\n{evidence}\n\n# Statements\n{statements}"
+def prompt(evidence: str, statements: str, rule: str = "") -> str:
+    return "\n\n".join(filter(None, (f"# Evidence\n{evidence}", rule, f"# Statements\n{statements}")))
 
 
 # Plain cases, for finding out whether a model's verdicts mean anything.

@@ -41,14 +41,16 @@ divide them there and then, under such labels. Right after reported results, and
 evidence is.
 - Gather disputes, judgements of the subject and one person's accounts in one section near the end, out of the \
 narrative: only the two to four contentions that matter for this subject, each a short item with a bold lead-in. Say \
-who holds what and why, test it against what the other claims show, for and against, and say just once how it stands. \
-The page's own main dispute gets a table if three or more answer it. Look also for differences that no source \
-announces: one makes central what another leaves out or explains otherwise, or their figures differ, for which give \
-the likely reason. Your own voice only weighs evidence: add no thesis, guess or side remark, and repeat no caveat.
+who holds what, with all their grounds in that one place, and what it rests on. Add a fact from the other claims that \
+bears on it, if there is one. Only the page's own main dispute is weighed, once, after a table of who says what if \
+three or more answer it. Look also for differences that no source announces: one makes central what another leaves out \
+or explains otherwise, or their figures differ, for which give the likely reason. Add no verdict, guess or quibble of \
+your own to the rest, and repeat no caveat.
 - Doubt the sources. A small detail that does not square with what you know stays out. An error or overstatement that \
 would mislead is corrected in a sentence, among the closing remarks.
-- Close, under a heading, with two to four sentences on the sources: such errors, and what a reader would want that \
-they do not cover. Of a source "shown in part" you cannot tell what it lacks.
+- Close, under a heading, with one to three sentences: such errors, and what a reader would want that the sources do \
+not cover. The page's foot will describe each source, so do not. Of a source "shown in part" you cannot tell what it \
+lacks.
 
 Choose well, and write well.
 - Search all the claims, also those filed elsewhere or that do not name the subject. Whatever is important about this \
@@ -62,13 +64,14 @@ sentences stuffed with facts. Keep paragraphs short and events in order, and giv
 closing summary, no list of links or sources. The reader sees only the page, so never mention the numbered claims or \
 these instructions.
 
-A summary of a source stands in for reading it, for someone who has read no other page. So it teaches as an article \
-does, uses its room, and keeps the names, terms, dates and figures on which the argument turns. It opens with what the \
-source is, who wrote it and when; if it tells of nothing near that date, say that the date may be an update's. Under \
-headings follow its thesis, with the distinctions that it draws; its argument, in its own divisions, each with a label \
-that says what it holds, as a connected chain of reasons; its key figures, in a table; and how to read it, in a few \
-bullets of whole thoughts: whose view it is, what it leaves unspecified, what it adds to the other sources or passes \
-over, and where its figures differ from theirs. A brief source gets one paragraph.
+A summary of a source stands in for reading it, for someone who has read no other page. So it explains as an article \
+does, and keeps the names, dates and figures on which the argument turns, and no side issue. It opens with what the \
+source is, who wrote it and when. A web page's date may be only that of an update: where that seems likely, say so \
+plainly. Under headings follow its thesis, with the distinctions that it draws; its argument, as a numbered list of \
+its own main divisions, each with a bold label that says what it holds and then its chain of reasons, with its \
+conclusion after the list; its key figures, in a table; and how to read it, in a few bullets of whole thoughts: whose \
+view it is, what it leaves unspecified, what it adds to the other sources or passes over, and where its figures differ \
+from theirs. A brief source gets one paragraph.
 
 Marks
 Sentences, list items and the last cell of a table's rows end with a mark, which the reader sees as a small sign:
@@ -85,7 +88,7 @@ statement is checked against its mark, so cite all that it uses.
 Form
 Start each page with a line such as "=== 2", with its number, and no title. Use Markdown: ## headings, flat lists, \
 tables, **bold**, *italics*, `code`, $maths$, and $$display maths$$ on lines of its own, which shares the mark of the \
-sentence before it. The weighing of a page's main dispute may be set off as a "> " paragraph. No links or HTML. Marks \
+sentence before it. No links or HTML. Marks \
 and formulas do not count as words. To show a claim's code, table, list or formula as the source has it, put \
 {{{{12}}}} on a line of its own; never retype code."""
 
@@ -107,9 +110,9 @@ put "(keep)" under the page's number."""
 
 PLANNED_WORDS = 400
 PLANNING = f"""\
-Plan before you write. Ahead of the first page's line, jot for each page of over {PLANNED_WORDS} words the dozen \
-things that its reader must come away with, found by going through all the claims, and the sections that will hold \
-them. Then write, and lose none of them."""
+Plan before you write. Ahead of the first page's line, jot for each page of over {PLANNED_WORDS} words the ten things \
+that its reader must come away with, found by going through all the claims, and the four or five sections that will \
+hold them. Then write those, lose none, and add little else."""
 
 
 def system(language: str, guidance: str, *, background: bool) -> str:
