@@ -278,12 +278,12 @@ def test_a_forgotten_source_stays_so_when_edited_and_another_text_under_its_name
     assert offline.notices[-1].problem and offline.notices[-1].body.startswith("raw/Diary.md: You had another text")
 
 
-def test_a_picture_that_returns_is_shown_again(offline):
-    offline.write("raw/loom.png", "not a real picture")
-    before = offline.clip("Ada", f"{ADA} Ada Lovelace drew this:\n\n![A loom](loom.png)").run().snapshot(*HISTORY)
-    assert "![[raw/loom.png]]" in offline.read(ADA_PAGE)
-    assert trash(offline, "raw/loom.png").run().broken() == []
-    assert restore(offline, "raw/loom.png").snapshot(*HISTORY) == before
+def test_a_picture_that_returns_is_shown_again(either):
+    either.write("raw/loom.png", "not a real picture")
+    before = either.clip("Ada", f"{ADA} Ada Lovelace drew this:\n\n![A loom](loom.png)").run().snapshot(*HISTORY)
+    assert "![[raw/loom.png]]" in either.read(ADA_PAGE)
+    assert trash(either, "raw/loom.png").run().broken() == []
+    assert restore(either, "raw/loom.png").snapshot(*HISTORY) == before
 
 
 @pytest.mark.parametrize("mode", ["eager", "lazy"])

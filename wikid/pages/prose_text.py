@@ -19,6 +19,7 @@ from wikid.vault import links, markup
 Names = Sequence[tuple[str, str]]  # (name, note). A name with no note only shields its words from being linked
 KEY_POINT = "key"  # the facts of an excerpt that can stand for its page in the index
 _KINDS: dict[str, BlockKind] = {kind: kind for kind in get_args(BlockKind)}
+_PICTURE_AWAY = "<!-- a picture that is not in the vault -->"  # it keeps the place until the file comes
 _MAX_EXHIBIT_LINES = 60
 _LINE_START = re.compile(r"^(#+|>|[-*+]|\d+\.) ")
 
@@ -51,7 +52,8 @@ class ProseRenderer:
             case "formula":
                 return markup.math_block(block.text)
             case "exhibit":
-                return "\n\n".join(shown for cited in self._claims(block.claims) for shown in self.exhibits(cited))
+                shown = (each for cited in self._claims(block.claims) for each in self.exhibits(cited))
+                return "\n\n".join(shown) or _PICTURE_AWAY
             case "table":
                 return markup.table([self._cells(line[0]) for line in block.lines])
             case "steps":
