@@ -15,6 +15,8 @@ from wikid.writing.assignment import Assignment
 from wikid.writing.schema import Schema
 
 _FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 720, 40, 24, 60
+_MOST_WORDS = 950
+_PLENTY = 60  # claims
 _WORTH_EVERYTHING = 300  # words. A shorter page is not shown all that its sources say
 _NEIGHBOURS = 2  # claims on either side of a mention
 _WIDE_SOURCES = 12
@@ -70,7 +72,9 @@ def _words(store: Store, article: Article) -> int:
     if evidence.main_sources:
         # What such a source says around the subject explains it too.
         around = sum(len(store.claims_from(each)) for each in sorted(evidence.main_sources)[:_WIDE_SOURCES])
-        return min(_FULL_WORDS, earned * 2 + _WORDS_A_CLAIM * around // 3)
+        # Past a full article, a claim adds little, since the writer has more to choose from.
+        most = min(_MOST_WORDS, _FULL_WORDS + 3 * max(0, len(evidence.claims) - _PLENTY))
+        return min(most, earned * 2 + _WORDS_A_CLAIM * around // 3)
     # An idea takes words to explain. The story of a person or body that no source is about is told on other pages.
     return min(_FULL_WORDS, earned * 5 // 4 if article.record.type == "concept" else earned * 2 // 3)
 

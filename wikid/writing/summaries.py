@@ -12,7 +12,7 @@ from wikid.vault.writer import Operation
 from wikid.writing.assignment import Assignment, Room
 from wikid.writing.evidence import within
 
-_MAX_WORDS = 580
+_MAX_WORDS = 700
 _ELSEWHERE = 25  # claims
 _STRIDE = 7  # so that the claims which fit span a long source
 
@@ -38,7 +38,7 @@ def assignment(context: PageContext, path: str, room: Room) -> Assignment | None
         path=path,
         title=title,
         task=f"A summary of the source “{title}”.",
-        words=min(_MAX_WORDS, 40 + 10 * len(claims)),
+        words=min(_MAX_WORDS, 40 + 13 * len(claims)),
         essential=within((cited for cited in (*ranked, *others) if cited.ref not in hidden), room.prompt * 2 // 3),
         publish=publish,
         wide=lambda: [_said_elsewhere(store, source.id)],

@@ -20,15 +20,16 @@ Teach.
 - Give the main idea first, in plain words, and where it helps say what the subject is not, or where it ends. Then \
 take causes or steps one at a time, in a single list with bold lead-ins, each explained down to its mechanism, and \
 numbered if each leads to the next. Never say only that something failed, or that someone warned or objected: say how, \
-or why. What you have no room to explain, leave out.
+or why. What you have no room to explain, leave out rather than hint at.
 - Explain each term, symbol, rule, precedent or affair where it first appears. Define it as a textbook would, and \
 never by a belief that people based on it. Introduce each person.
 - A person's work or an event gets a short timeline of what is established, with bold, exact dates, and prose does not \
 tell those events again. A long period is told instead by all its causes, what failed, and what ended it, with their \
 dates. Never set two facts side by side so as to suggest a cause, or a sole cause, that the sources do not give, nor \
 date a fact by the source that reports it.
-- Figures that change over time, results and comparisons each get a small table of their own, early enough to be \
-found, which says what they count. Episodes that illustrate an idea are rows of a table, with the evidence for each.
+- Figures that change over time, results, comparisons and sets of rules each get a small table of their own, early \
+enough to be found, which says what its figures count. Episodes that illustrate an idea are rows of a table, with the \
+evidence for each.
 - For a method, set each of its own central formulas on a line, and say in words what it does. Show why it works, with \
 a simple worked example, and state its main limit there, prominently. Say what it costs, when it applies, and how it \
 differs from its rivals. Rebuild what a clip lost if its code or text determines it, and say so once, at the end.
@@ -47,8 +48,8 @@ three or more answer it. Look also for differences that no source announces: one
 or explains otherwise, or their figures differ, for which give the likely reason. Add no verdict, guess or quibble of \
 your own to the rest, and repeat no caveat.
 - Doubt the sources. A small detail that does not square with what you know stays out. An error or overstatement that \
-would mislead is corrected in a sentence, among the closing remarks.
-- Close, under a heading, with one to three sentences: such errors, and what a reader would want that the sources do \
+would mislead is corrected in a sentence: where the page tells it or, if it does not, at the close.
+- Close, under a heading, with one to three sentences on what a reader would want that the sources do \
 not cover. The page's foot will describe each source, so do not. Of a source "shown in part" you cannot tell what it \
 lacks.
 
@@ -67,11 +68,11 @@ these instructions.
 A summary of a source stands in for reading it, for someone who has read no other page. So it explains as an article \
 does, and keeps the names, dates and figures on which the argument turns, and no side issue. It opens with what the \
 source is, who wrote it and when. A web page's date may be only that of an update: where that seems likely, say so \
-plainly. Under headings follow its thesis, with the distinctions that it draws; its argument, as a numbered list of \
-its own main divisions, each with a bold label that says what it holds and then its chain of reasons, with its \
-conclusion after the list; its key figures, in a table; and how to read it, in a few bullets of whole thoughts: whose \
-view it is, what it leaves unspecified, what it adds to the other sources or passes over, and where its figures differ \
-from theirs. A brief source gets one paragraph.
+plainly. Its main point follows, with the distinctions that it draws. Then its matter, under headings that suit the \
+source and in its own divisions, each with a bold label that says what it holds: an argument as a chain of reasons, \
+and a report or a set of rules with its conditions and exceptions. Key figures or dates go in a table. End with how to \
+read it, in a few bullets: whose view it is, what it passes over, and, spelt out, just what it adds to another source \
+or where it differs from one. A brief source gets one paragraph.
 
 Marks
 Sentences, list items and the last cell of a table's rows end with a mark, which the reader sees as a small sign:
