@@ -66,6 +66,7 @@ def test_any_note_of_a_long_source_can_go_and_return(online, gone):
 def test_a_source_page_that_returns_brings_back_the_pages_that_only_it_fed(online):
     before = online.clip("Ada", ADA).run().snapshot(*HISTORY)
     assert trash(online, SOURCE).run().subjects() == []
+    assert "You deleted its page" in online.read("wiki/status.md")
     assert restore(online, SOURCE).snapshot(*HISTORY) == before
 
 

@@ -23,6 +23,14 @@ def test_an_excerpt_never_replaces_its_article(offline, way):
     assert "Also clipped from this address:** Bit" in article and "Confirms" not in article
 
 
+@pytest.mark.parametrize(("left_out", "state"), [(9, "compiled"), (4, "duplicate")])
+def test_nearly_all_of_an_article_is_a_selection_unless_its_middle_was_cut(offline, left_out, state):
+    lines = [f"Ada Lovelace kept diary {letter} for years." for letter in "bcdefghjkl"]
+    offline.clip("Ada", " ".join(lines), source=ADDRESS, created="2026-01-01").run()
+    offline.clip("Again", " ".join(lines[:left_out] + lines[left_out + 1 :]), source=ADDRESS, created="2026-01-02")
+    assert offline.run().states() == {"raw/Ada.md": state, "raw/Again.md": "compiled"}
+
+
 def test_another_text_at_one_address_replaces_nothing(offline):
     offline.clip("Monday", ADA, source="https://example.org/").run().clip(
         "Tuesday", ENGINE, source="https://example.org"

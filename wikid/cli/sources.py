@@ -27,7 +27,10 @@ def print_status(status: "Status", *, only_trouble: bool = False) -> None:
         if not only_trouble or source.state in ("failed", "held"):
             echo(f"{source.state:<10} {source.path}" + (f"\n{'':<10} {source.detail}" if source.detail else ""))
     counts = Counter(source.state for source in status.sources)
-    echo(", ".join(f"{count} {state}" for state, count in counts.most_common()) or "No sources yet.")
+    echo(
+        ", ".join(f"{count} {state}" for state, count in counts.most_common())
+        or ("No source files are here." if status.paused else "No sources yet.")
+    )
     if (usage := status.usage).calls:
         money = "" if usage.cost is None else f", costing {usage.cost:.2f}"
         tokens = usage.prompt_tokens + usage.completion_tokens

@@ -58,6 +58,8 @@ class Versions:
 
 def _kinship(newer: list[str], older: list[str]) -> Kinship:
     shared = LCSseq.similarity(newer, older)
-    if shared >= _EXCERPT_SHARE * len(newer) and len(newer) <= _EXCERPT_LENGTH * len(older):
+    # A selection may be nearly all of its article, but is one unbroken stretch of it.
+    is_a_stretch = len(newer) < len(older) and f" {' '.join(newer)} " in f" {' '.join(older)} "
+    if is_a_stretch or (shared >= _EXCERPT_SHARE * len(newer) and len(newer) <= _EXCERPT_LENGTH * len(older)):
         return "excerpt"
     return "version" if shared >= _VERSION_SHARE * max(len(newer), len(older)) else "other"
