@@ -56,10 +56,11 @@ def test_a_conflict_that_the_prose_tells_one_side_of_is_shown_whole(online):
     assert "Sources disagree" in page and "dismissed half" in page
 
 
-def test_a_conflict_that_the_writer_passed_over_follows_the_article(online):
+@pytest.mark.parametrize("told", ["pumps", "laid off"])
+def test_a_conflict_that_the_writer_passed_over_follows_the_article(online, told):
     online.model.handlers["relate"] = finding("conflict")
     online.model.handlers["compose"] = writing(
-        "Acme Works", lambda p: f"It makes pumps. {mark(p, 'pumps')}\n\n## Trade\n\nQuarries buy. {mark(p, 'quarries')}"
+        "Acme Works", lambda p: f"It is steady. {mark(p, told)}\n\n## Trade\n\nQuarries buy. {mark(p, 'quarries')}"
     )
     page = online.clip("One", ONE).clip("Two", TWO).run().shown(WORKS)
     assert page.index("Quarries buy.") < page.index("Sources disagree") < page.index("dismissed half")

@@ -53,10 +53,11 @@ class ArticleText:
         lead = next((at for at, block in enumerate(article.prose) if block.kind == "heading"), len(article.prose))
         yield from renderer.blocks(article.prose[:lead])
         untold = [sides for sides in self._evidence.disputes if self._needs_telling(sides)]
-        passed_over = [sides for sides in untold if self._was_passed_over(sides)]
-        yield from excerpts.disputes([sides for sides in untold if sides not in passed_over])
+        # What the writer has weighed and left out need not interrupt the article.
+        is_weighed = not article.has_new_disagreement and not article.record.partial
+        yield from excerpts.disputes([] if is_weighed else untold)
         yield from renderer.blocks(article.prose[lead:])
-        yield from excerpts.disputes(passed_over)
+        yield from excerpts.disputes(untold if is_weighed else [])
         if article.record.partial:
             yield from excerpts.by_source(article.untold(self._evidence.by_importance))
         else:
@@ -64,12 +65,10 @@ class ArticleText:
 
     def _needs_telling(self, sides: list[StoredClaim]) -> bool:
         """One side in the prose would mislead. A dispute that is mainly another page's may be left out whole."""
+        untold = self._article.untold(sides)
         is_all_ours = {side.ref for side in sides} <= {cited.ref for cited in self._evidence.claims}
-        return bool(self._article.untold(sides)) and (is_all_ours or not self._was_passed_over(sides))
-
-    def _was_passed_over(self, sides: list[StoredClaim]) -> bool:
-        """The writer saw it and told neither side, so it need not interrupt the article."""
-        return len(self._article.untold(sides)) == len(sides) and not self._article.has_new_disagreement
+        is_left_out = len(untold) == len(sides) and not is_all_ours and not self._article.has_new_disagreement
+        return bool(untold) and not is_left_out
 
     def _names(self, claims: list[StoredClaim]) -> Names:
         """A short form, such as a surname, is linked only where its own source is cited."""

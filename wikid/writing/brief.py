@@ -16,7 +16,7 @@ from wikid.writing.marks import Statement
 _WIDENING, _WIDE_TOKENS = 2, 1500
 _MAX_OTHER_PAGES = 40
 _TOLD_AS = {
-    "contradicts": "[{}] and [{}] conflict in fact.",
+    "contradicts": "[{}] and [{}] conflict in fact. A page that cites either, for any point, must tell both.",
     "supersedes": "[{}] supersedes [{}].",
     "opposes": "[{}] and [{}] are opposing views.",
     "corrects": "[{}] shows that [{}] is mistaken.",
