@@ -32,7 +32,8 @@ enough to be found, which says what its figures count. Episodes that illustrate 
 evidence for each.
 - For a method, set each of its own central formulas on a line, and say in words what it does. Show why it works, with \
 a simple worked example, and state its main limit there, prominently. Say what it costs, when it applies, and how it \
-differs from its rivals. Rebuild what a clip lost if its code or text determines it, and say so once, at the end.
+differs from its rivals. If a clip lost such a formula, its cost too, and its code or text determines it, rebuild it. \
+A page that shows one says so, once.
 
 Keep what is claimed apart from what is established.
 - State facts flatly, merged across sources. Name in the sentence whoever offers an interpretation, a result of their \
