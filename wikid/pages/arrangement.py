@@ -1,15 +1,21 @@
 """Changes that leave wikid's text its own: blocks that a person moved, and links that they pointed elsewhere."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
+from msgspec.structs import replace
+
 from wikid.digests import digest
-from wikid.pages.ledger import Ledger, row
+from wikid.pages.ledger import Ledger, Mark, row
+from wikid.pages.pieces import shape_of
 from wikid.pages.placement import Piece
 from wikid.vault import links
 from wikid.vault.links import Link
 from wikid.vault.resolver import link_name
 
+IsChosen = Callable[[Link, Collection[str]], bool]  # by a person, given wikid's targets for its label
 _MOVED, _LINKS = "moved", "links"
 _A_ROW = 16
 
@@ -69,23 +75,65 @@ def changes(ledger: Ledger, pieces: Sequence[Piece]) -> tuple[object, ...]:
     return () if is_as_written else [mark.key for mark in marks], sorted(pairings - given)
 
 
-def with_their_links(ledger: Ledger, old: Sequence[Piece], new: list[Piece]) -> tuple[list[Piece], list[str]]:
-    """The new pieces with a person's targets, and the rows that say where wikid would have pointed.
+def with_their_links(
+    ledger: Ledger, old: Sequence[Piece], new: list[Piece], is_chosen: IsChosen | None
+) -> tuple[list[Piece], list[str]]:
+    """The new pieces with a person's targets, and the rows that say where wikid would have pointed."""
+    ours = [link for piece, mark in new if mark for link in _named_links(piece)]
+    theirs = _TheirLinks(_words(ledger, _LINKS), old, ours, is_chosen or (lambda *_: False))
+    pieces = [theirs.put_in(piece, mark) if mark else (piece, mark) for piece, mark in new]
+    return pieces, _rows(_LINKS, map(_pairing, ours))
 
-    Where wikid now points elsewhere too, its page was renamed or merged, and the changed link only followed that.
-    """
-    given = _words(ledger, _LINKS)
-    shown = ((mark, link) for piece, mark in old if mark and given for link in _named_links(piece))
-    changed = ((mark, link) for mark, link in shown if _pairing(link) not in given)
-    # A block that is written afresh is known by its claims.
-    theirs = {(place, link.label): link.target for mark, link in changed for place in (mark.key, *mark.claims)}
-    wanted, pieces = set(), []
-    for piece, mark in new:
-        places = (mark.key, *mark.claims) if mark else ()
-        for link in reversed(list(_named_links(piece))) if mark else ():
-            wanted.add(pairing := _pairing(link))
-            target = next(filter(None, (theirs.get((place, link.label)) for place in places)), None)
-            if target and pairing in given:
-                piece = piece[: link.start] + piece[link.start :].replace(link.target, target, 1)
-        pieces.append((piece, mark))
-    return pieces, _rows(_LINKS, wanted)
+
+class _TheirLinks:
+    def __init__(self, given: set[str], old: Sequence[Piece], ours: Sequence[Link], is_chosen: IsChosen) -> None:
+        """`given` is empty if the ledger is from before such rows were kept."""
+        self._given = given
+        self._is_chosen = is_chosen
+        self._ours: dict[str, set[str]] = defaultdict(set)  # targets, by label
+        for link in ours:
+            self._ours[link.label].add(link.target)
+        # A block that is written afresh is known by its claims.
+        self._shown: dict[str, list[tuple[str, Link]]] = defaultdict(list)
+        for piece, mark in old:
+            for link in _named_links(piece) if mark else ():
+                if link.target not in self._ours[link.label] or self._is_changed(link):
+                    for place in (mark.key, *mark.claims) if mark else ():
+                        self._shown[place].append((piece, link))
+
+    def _is_changed(self, link: Link) -> bool:
+        return bool(self._given) and _pairing(link) not in self._given
+
+    def _outlasts(self, link: Link, ours: Link | None) -> bool:
+        """Where wikid now points elsewhere too, a changed link may only have followed a rename or a merge."""
+        targets = self._ours[link.label]
+        if self._is_changed(link):
+            return bool(ours and _pairing(ours) in self._given) or self._is_chosen(link, targets)
+        # The rows cannot tell two notes of one name apart.
+        is_unknown = any(not self._given or link_name(each) == link_name(link.target) for each in targets)
+        return is_unknown and self._is_chosen(link, targets)
+
+    def put_in(self, piece: str, mark: Mark) -> Piece:
+        shown = [each for place in (mark.key, *mark.claims) for each in self._shown.get(place, ())]
+        if not shown:
+            return piece, mark
+        own = list(_named_links(piece))
+        for ours in reversed(own):
+            if link := next((x for _, x in shown if x.label == ours.label and self._outlasts(x, ours)), None):
+                piece = piece[: ours.start] + piece[ours.start :].replace(ours.target, link.target, 1)
+        # Wikid links a name once, so after a move it may have no link in this block.
+        labels = {link.label for link in own}
+        for before, link in self._shown.get(mark.key, ()):
+            if link.label not in labels and self._outlasts(link, None):
+                piece = _linked_again(piece, before, link)
+                mark = replace(mark, fingerprint=shape_of(piece).fingerprint)
+        return piece, mark
+
+
+def _linked_again(piece: str, before: str, link: Link) -> str:
+    """With the link on the same words as `before`, if the text up to them is the same."""
+    lead = links.labels_only(before[: link.start])
+    for found in re.finditer(re.escape(link.label), piece):
+        if links.labels_only(piece[: found.start()]) == lead:
+            return piece[: found.start()] + before[link.start : link.end] + piece[found.end() :]
+    return piece

@@ -169,6 +169,7 @@ class ManagedNote:
         *,
         respect_removals: bool = True,
         point_at_text: bool = True,
+        is_chosen: arrangement.IsChosen | None = None,
     ) -> str:
         """The note with these blocks and properties, and all that people wrote.
 
@@ -178,11 +179,12 @@ class ManagedNote:
         old = self.ledger or ledger
         dropped = {*old.dropped, *self.dropped} if respect_removals else ()
         merged = self._merge(blocks, set(dropped))
-        rows = [*ledger.rows, *recognition.rows_for((piece, mark) for piece, mark in merged if mark)]
+        arranged: list[str] = []
         if ledger.id and respect_removals:
             merged, moves = arrangement.in_their_order(old, self.pieces, merged)
-            merged, targets = arrangement.with_their_links(old, self.pieces, merged)
-            rows += [*moves, *targets]
+            merged, targets = arrangement.with_their_links(old, self.pieces, merged, is_chosen)
+            arranged = [*moves, *targets]
+        rows = [*ledger.rows, *recognition.rows_for((piece, mark) for piece, mark in merged if mark), *arranged]
         region = pieces.join([piece for piece, _ in merged], self._apart, self._as_formatted(merged))
         wanted = {
             key: value or date.today().isoformat() if key in ("created", "updated") else value

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from wikid.claims import Document, Record, Subject
 from wikid.digests import digest
+from wikid.pages import link_choices
 from wikid.pages.answer_content import Content, Evidence
 from wikid.pages.answer_text import Markdown
 from wikid.pages.context import PageContext
@@ -108,7 +109,7 @@ def _write(context: PageContext, op: Operation, path: str, page_id: str, filed: 
         "status": "needs-update" if withdrawn or gained else "disputed" if content.disputes else "active",
     }
     ledger = Ledger(kind="answer", id=page_id, input_digest=input_digest, content=msgspec.Raw(encoded))
-    op.write(path, managed.rewrite(ledger, blocks, properties))
+    op.write(path, managed.rewrite(ledger, blocks, properties, is_chosen=link_choices.on_page(context, path)))
 
 
 def _warning(context: PageContext, withdrawn: int, gained: bool) -> Iterator[Block]:

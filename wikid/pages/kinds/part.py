@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin
 from wikid.digests import digest
 from wikid.knowledge import splits
-from wikid.pages import claim_list
+from wikid.pages import claim_list, link_choices
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote
@@ -87,7 +87,8 @@ def render(context: PageContext, op: Operation, path: str, number: int, source: 
     if main:
         blocks.insert(0, Block("whole", context.labels("source_part_of", source=context.page_link(main))))
     ledger = Ledger(kind="part", id=f"{source.id}-{number}", input_digest=input_digest, rows=(*withdrawn, *rows))
-    text = managed.rewrite(ledger, blocks, {"type": "source", "created": "", "updated": ""})
+    properties = {"type": "source", "created": "", "updated": ""}
+    text = managed.rewrite(ledger, blocks, properties, is_chosen=link_choices.on_page(context, path))
     if old.is_worth_writing(managed, text, input_digest):
         op.write(path, text)
 

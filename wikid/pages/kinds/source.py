@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin
 from wikid.digests import digest
 from wikid.knowledge import credit, splits
-from wikid.pages import claim_list, compiled, exhibits, prose, prose_text
+from wikid.pages import claim_list, compiled, exhibits, link_choices, prose, prose_text
 from wikid.pages.citations import Numbering
 from wikid.pages.claim_list import ClaimList
 from wikid.pages.context import PageContext
@@ -145,7 +145,8 @@ def _render_main(
         rows=(row("origin", replace(origin, **dict.fromkeys(compiled.SHOWN, ""))), *rows),
     )
     properties = _properties(context, managed, origin) | ({"focus": markup.property_text(focus)} if focus else {})
-    if old.is_worth_writing(managed, text := managed.rewrite(ledger, [*blocks, *items], properties), input_digest):
+    text = managed.rewrite(ledger, [*blocks, *items], properties, is_chosen=link_choices.on_page(context, path))
+    if old.is_worth_writing(managed, text, input_digest):
         op.write(path, text)
 
 

@@ -9,7 +9,7 @@ from wikid.claims import EXTRACTIVE, Subject, split_qualifier
 from wikid.digests import digest
 from wikid.knowledge import identity
 from wikid.knowledge.stale import RECIPE
-from wikid.pages import exhibits, prose_text, withdrawal
+from wikid.pages import exhibits, link_choices, prose_text, withdrawal
 from wikid.pages.article import Article, SubjectRecord, record_of
 from wikid.pages.article_text import ArticleText
 from wikid.pages.context import PageContext
@@ -94,7 +94,8 @@ def render(context: PageContext, op: Operation, article: Article, page_id: str =
     ledger = replace(
         ledger, input_digest=input_digest, due=article.is_due, sources=text.numbering.source_ids, rows=rows
     )
-    op.write(path, managed.rewrite(ledger, blocks, None if article.record.guest else _properties(context, article)))
+    properties = None if article.record.guest else _properties(context, article)
+    op.write(path, managed.rewrite(ledger, blocks, properties, is_chosen=link_choices.on_page(context, path)))
 
 
 def _input_digest(context: PageContext, article: Article, text: ArticleText, answers: list[str]) -> str:
