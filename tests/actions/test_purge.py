@@ -12,6 +12,7 @@ from formatters import prettier_wrapping
 
 from wikid import Wiki, WikidError
 from wikid.actions import purge
+from wikid.pages.kinds import part
 from wikid.pages.managed_note import ManagedNote
 
 SECRET = (
@@ -120,3 +121,17 @@ def test_retry_compiles_it_again(offline):
     fill(offline).do("forget", RAW, purge=True)
     assert offline.do("retry", RAW)[0].state == "compiled"
     assert offline.do("search", "vermilion", scope="sources")[0].path == RAW
+
+
+@pytest.mark.parametrize("is_deleted", [True, False])
+def test_every_note_with_its_words_is_named_even_when_the_file_is_long_gone(online, caplog, monkeypatch, is_deleted):
+    monkeypatch.setattr(part, "_BYTES_UNDER_SUMMARY", 100)
+    claims = "wiki/sources/Kryptonym diary (claims).md"
+    fill(online).write("Notes/Spies.md", "Zorblax Quuxington paid for the Analytical Engine with xanthic gold.\n")
+    online.edit(claims, "spymaster. ^c", "spymaster, or so. ^c")
+    online.edit(ADA_PAGE, "vermilion ledger", "vermilion book")
+    if is_deleted:
+        online.run().remove(RAW)
+    online.run().do("forget", RAW, purge=True)
+    named = {record.args[0] for record in caplog.records if "still has words" in record.msg}
+    assert named == {"Notes/Spies.md", claims, ADA_PAGE}

@@ -8,6 +8,7 @@ import logging
 import uuid
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, suppress
+from typing import NamedTuple
 
 from wikid.ask import thread
 from wikid.claims import Decision, Detail
@@ -15,7 +16,7 @@ from wikid.knowledge import credit
 from wikid.knowledge.store import Source
 from wikid.lint.memory import REPORT
 from wikid.llm.calls import Calls
-from wikid.pages import housekeeping, log_erasure, losses, withdrawal
+from wikid.pages import claim_items, housekeeping, log_erasure, losses, pieces, withdrawal
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source as source_page
 from wikid.pages.managed_note import ManagedNote
@@ -32,6 +33,11 @@ _TELLING_WORDS = 6  # a shorter sentence may be anyone's
 _log = logging.getLogger(__name__)
 
 
+class _Traces(NamedTuple):
+    ids: set[str]  # that the source has had
+    sentences: set[str]
+
+
 def known_paths(editor: Editor) -> set[str]:
     """Of the sources that may have left words behind, also those whose files are long gone."""
     forgotten = (path for decision in editor.store.decided("forget") for path in decision.about)
@@ -40,9 +46,9 @@ def known_paths(editor: Editor) -> set[str]:
 
 def purge(editor: Editor, source_cache: SourceCache, path: str, digest: str, source: Source | None) -> None:
     """`digest` is empty if the file is gone."""
-    sentences = _sentences(editor, source_cache, path, source)
     source = source or next((each for each in editor.store.sources() if each.origin.path == path), None)
     paths = {path, source.origin.path} if source else {path}
+    traces = _traces(editor, source_cache, path, _ids_of(editor, paths, digest, source))
     with editor.change("purge") as op:
         op.keeps_losses = False
         _record(editor, op, path, digest, source)
@@ -54,7 +60,7 @@ def purge(editor: Editor, source_cache: SourceCache, path: str, digest: str, sou
         _clear_answers(editor, op, paths)
         _clear_reports(editor, op)
         log_erasure.erase(editor, op, paths, [credit.short_title(source.origin)] if source else [])
-    for note in _still_holding(editor, sentences, source):
+    for note in _still_holding(editor, traces):
         _log.warning("%s still has words of that source, and is not wikid's to change. Remove them yourself.", note)
     if (editor.config.root / ".git").exists():
         _log.warning("The history of git still has the pages as they were.")
@@ -67,12 +73,27 @@ def _ids_of(editor: Editor, paths: Collection[str], digest: str, source: Source 
     return found | {source.id} if source else found
 
 
-def _sentences(editor: Editor, source_cache: SourceCache, path: str, source: Source | None) -> set[str]:
+def _traces(editor: Editor, source_cache: SourceCache, path: str, ids: set[str]) -> _Traces:
+    """With the file gone, its words are known from its own notes, as they stand or as they were withdrawn."""
     document = source_cache.document(path)
     texts = [unit.text for unit in document.units] if document else []
-    for cited in editor.store.claims_from(source.id) if source else ():
-        texts += [cited.claim.text, *(quote.text for quote in cited.claim.quotes)]
-    return {" ".join(words) for words in map(frozen_tokens, texts) if len(words) >= _TELLING_WORDS}
+    notes: list[ManagedNote] = []
+    for source_id in ids:
+        for cited in editor.store.claims_from(source_id):
+            texts += [cited.claim.text, *(quote.text for quote in cited.claim.quotes)]
+        kept = withdrawal.load(editor, source_id)
+        notes += [ManagedNote(kept.text(note)) for note in kept.notes.values() if kept.is_own(note)]
+        notes += map(editor.managed, _own_notes(editor, source_id))
+    for piece in (piece for note in notes for piece, _ in note.pieces):
+        if pieces.CLAIM_ANCHOR.search(piece):
+            claim = claim_items.read(piece)
+            texts += [claim.text, *(quote.text for quote in claim.quotes)]
+    sentences = {" ".join(words) for words in map(frozen_tokens, texts) if len(words) >= _TELLING_WORDS}
+    return _Traces(ids, sentences)
+
+
+def _own_notes(editor: Editor, source_id: str) -> list[str]:
+    return [*filter(None, [editor.store.page_with_id(source_id)]), *editor.store.parts_of(source_id).values()]
 
 
 def _record(editor: Editor, op: Operation, path: str, digest: str, source: Source | None) -> None:
@@ -113,16 +134,22 @@ def _generated_in(editor: Editor, folder: str) -> list[str]:
     return [note.path for note in map(editor.catalog.note, editor.catalog.paths(folder)) if note and note.generated]
 
 
-def _still_holding(editor: Editor, sentences: set[str], source: Source | None) -> Iterator[str]:
+def _still_holding(editor: Editor, traces: _Traces) -> Iterator[str]:
+    # These stay for what a person wrote there, under the source's title.
+    own = {path for source_id in traces.ids for path in _own_notes(editor, source_id)}
     for path in editor.catalog.digests():
-        if source and path == source.page:
-            yield path  # it stays for what a person wrote there, under the source's title
-        elif sentences and not editor.config.is_source(path):
-            text = legible(editor.catalog.read(path) or "")
-            if editor.ledger(path) and layout.is_page(path):  # wikid's own text there is what other sources say
-                text = "\n\n".join(editor.managed(path).written)
+        if path in own:
+            yield path
+        elif not editor.config.is_source(path):
+            text, retold = legible(editor.catalog.read(path) or ""), set[str]()
+            if editor.ledger(path) and layout.is_page(path) and not editor.store.is_copy(path):
+                managed = editor.managed(path)  # wikid's own text there is what other sources say
+                text = "\n\n".join(managed.written)
+                # A paragraph that a person took over tells the claims in other words, and still cites them.
+                hidden = (ref.partition("/") for ref in managed.hidden)
+                retold = {claim_id for source_id, _, claim_id in hidden if source_id in traces.ids}
             words = " ".join(frozen_tokens(links.labels_only(text)))
-            if any(sentence in words for sentence in sentences):
+            if any(f"#^{each}" in text for each in retold) or any(each in words for each in traces.sentences):
                 yield path
 
 

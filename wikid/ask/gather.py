@@ -12,10 +12,10 @@ from wikid.claims import Document, Origin, Quote
 from wikid.knowledge import credit
 from wikid.knowledge.store import StoredClaim
 from wikid.pages.answer_content import Evidence
-from wikid.pages.claim_facts import fingerprint
 from wikid.pages.compiled import struck_quotes
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import answer
+from wikid.pages.quotes import fingerprint
 from wikid.search import Index, Match, Passage, Query
 from wikid.sources.cache import SourceCache
 from wikid.text.sentences import sentences

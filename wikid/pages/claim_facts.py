@@ -6,9 +6,9 @@ import msgspec
 from msgspec.structs import replace
 
 from wikid.claims import Claim, ClaimKind, Record, Relation, RelationKind
-from wikid.digests import digest
 from wikid.pages.claim_items import Patch, in_shown_order
 from wikid.pages.ledger import as_comment_text, from_json
+from wikid.pages.quotes import fingerprint
 
 
 class ClaimFacts(Record, frozen=True):
@@ -54,11 +54,6 @@ class ClaimFacts(Record, frozen=True):
             locator=self.locator,
             relations=tuple(Relation(*each) for each in self.relations),
         )
-
-
-def fingerprint(quote: str) -> str:
-    """The same as the id of a claim that has this one quote."""
-    return digest(0, quote, length=6)
 
 
 class FactsCodec:

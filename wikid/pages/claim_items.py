@@ -11,11 +11,11 @@ from wikid.claims import Claim, Quote
 from wikid.pages import exhibits, pieces
 from wikid.pages.context import PageContext
 from wikid.pages.prose_text import Names
-from wikid.vault import links, markup
+from wikid.pages.quotes import shown_quotes, words
+from wikid.vault import markup
 
 Patch = tuple[tuple[int, int, str], ...]  # (start, end, what belongs there)
 _ASIDE = re.compile(r" \*\((?:(?! \*\().)*\)\*$")
-_QUOTE = re.compile(r" {4}- “(.*)”\s*")
 _FIELD, _PART = "\x1f", "\x1e"
 
 
@@ -53,20 +53,6 @@ def _place(context: PageContext, raw: str, claim: Claim) -> str:
     words = context.labels(f"locator_{kind}", at=value) if kind in ("page", "slide") else re.sub("^00:", "", value)
     opens_there = kind == "page" and context.can_open(raw) and markup.can_link(raw)
     return markup.link(raw, words, claim.locator) if opens_there else markup.text(words)
-
-
-def words(markdown: str) -> str:
-    """Web addresses were set as code only to keep them from being links."""
-    text = markup.plain(links.labels_only(markdown))
-    return re.sub(r"`([^`\s]+)`", lambda code: code[1] if markup.addresses(code[1]) == [code[1]] else code[0], text)
-
-
-def shown_quotes(piece: str) -> list[Quote]:
-    item, *after = pieces.split(piece, group_claims=False)
-    lines = [line.replace("\t", "    ") for line in item.split("\n")[1:] if line.strip()]
-    sentences = [Quote(words(found[1])) for line in lines if (found := _QUOTE.fullmatch(line))]
-    listed = "\n".join(line for line in lines if not _QUOTE.fullmatch(line))
-    return sentences + [exhibits.read_back(markdown) for markdown in (listed, *after) if markdown]
 
 
 def read(piece: str, patch: Patch = ()) -> Claim:

@@ -9,11 +9,13 @@ from msgspec.structs import replace
 
 from wikid.claims import Chunk, Claim, CompiledSource, Quote, Subject, ref
 from wikid.pages import claim_items, corrections, format1, gists, pieces
-from wikid.pages.claim_facts import ClaimFacts, FactsCodec, fingerprint
+from wikid.pages.claim_facts import ClaimFacts, FactsCodec
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote, heading
+from wikid.pages.orphans import REWORDED
 from wikid.pages.prose_text import Names
+from wikid.pages.quotes import fingerprint, shown_quotes, words
 from wikid.sources.cache import SourceCache
 from wikid.vault import markup
 
@@ -40,8 +42,8 @@ class ClaimList:
 
     def corrected(self, earlier: Sequence[Claim]) -> tuple[Claim, ...]:
         """Claims from an earlier version of the note, in a person's words of today."""
-        words = {claim.id: claim.text for claim in self.claims if claim.id in self.theirs}
-        return tuple(replace(claim, text=words.get(claim.id, claim.text)) for claim in earlier)
+        texts = {claim.id: claim.text for claim in self.claims if claim.id in self.theirs}
+        return tuple(replace(claim, text=texts.get(claim.id, claim.text)) for claim in earlier)
 
 
 def read(context: PageContext, managed: ManagedNote, source_id: str, raw: str) -> ClaimList:
@@ -64,7 +66,7 @@ def read(context: PageContext, managed: ManagedNote, source_id: str, raw: str) -
     title = ""
     for piece, mark in [*managed.pieces, *((piece, None) for piece in theirs.values())]:
         if mark and mark.facts == _HEADING:
-            title = claim_items.words(piece.partition(" ")[2])
+            title = words(piece.partition(" ")[2])
         for claim_id in mark.claims[:1] if mark else pieces.CLAIM_ANCHOR.findall(piece):
             facts = found.facts.get(claim_id)
             if facts is None or claim_id in claims or (mark and claim_id in theirs):
@@ -111,7 +113,7 @@ class _QuoteFinder:
 
     def quotes(self, claim_id: str, facts: ClaimFacts, piece: str) -> tuple[Quote, ...]:
         known = self._context.store.claim(ref(self._source_id, claim_id))
-        at_hand = [*claim_items.shown_quotes(piece), *(known.claim.quotes if known else ())]
+        at_hand = [*shown_quotes(piece), *(known.claim.quotes if known else ())]
         near = {fingerprint(quote.text): quote for quote in at_hand}
         found = (near.get(name) or self._in_source.get(name) for name in facts.fingerprints(claim_id))
         return tuple(filter(None, found)) or (Quote(""),)
@@ -144,6 +146,7 @@ def write(context: PageContext, source: CompiledSource, old: ClaimList, names: N
         *(row("chunk", " ".join([chunk.digest, *chunk.takeaways])) for chunk in source.chunks),
         *(row("subject", subject) for subject in subjects),
         *(row("claim", f"{claim_id} {codec.encode(facts)}") for claim_id, facts in sorted(unmarked.items())),
+        *(row(REWORDED, claim_id) for claim_id in sorted(unmarked.keys() - struck)),
     ]
     standing = [claim for claim in source.claims if claim.id not in struck]
     return list(_blocks(context, source.origin.path, standing, old.theirs, names, codec)), rows

@@ -5,8 +5,9 @@ import re
 from msgspec.structs import replace
 
 from wikid.claims import Claim, Quote
-from wikid.pages import claim_items, formatting, gists, pieces
+from wikid.pages import formatting, gists, pieces
 from wikid.pages.managed_note import ManagedNote
+from wikid.pages.quotes import shown_quotes, words
 
 _ITEM_START = re.compile(r"[ \t>]*([-*+]|\d+[.)]) +(\[.\] )?")
 _ANNOTATION = re.compile(
@@ -36,7 +37,7 @@ def corrected(claim: Claim, piece: str) -> Claim:
         text = ""
     if first or len(pieces.CLAIM_ANCHOR.findall(piece)) > 1:  # it was moved in among other items
         return replace(claim, text=text)
-    shown = claim_items.shown_quotes("\n".join([lines[0], *lines[last + 1 :]]))
+    shown = shown_quotes("\n".join([lines[0], *lines[last + 1 :]]))
     quotes = tuple(quote for original in claim.quotes if (quote := _as_shown(original, shown)))
     return replace(claim, text=text, quotes=quotes or claim.quotes)
 
@@ -45,7 +46,7 @@ def _words(markdown: str) -> str:
     """What the item says, without the marks that a reader makes in it."""
     bare = pieces.CLAIM_ANCHOR.sub("", _ITEM_START.sub("", markdown, count=1))
     bare = _ANNOTATION.sub(lambda found: found["code"] or "", bare)
-    return " ".join(claim_items.words(bare).split())
+    return " ".join(words(bare).split())
 
 
 def _as_shown(original: Quote, shown: list[Quote]) -> Quote | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wikid.pages import formatting, gists, pieces
 from wikid.pages.ledger import Ledger, Mark, row
+from wikid.pages.orphans import Orphans
 
 _GIST = "gist"
 _BARE_ITEM = re.compile(r"(> ?)?[-*+] (?!.*(\[\[|\^c-))", re.DOTALL)
@@ -33,6 +34,7 @@ class Recogniser:
     """Each mark of the ledgers stands for one piece."""
 
     def __init__(self, ledgers: Sequence[Ledger]) -> None:
+        self._ledgers = ledgers
         self._unmatched: dict[str, list[Mark]] = defaultdict(list)
         self._gists: dict[str, list[str]] = defaultdict(list)
         for ledger in ledgers:
@@ -46,7 +48,27 @@ class Recogniser:
     def pieces_of(self, region: str) -> list[Found]:
         # Exact matches go first, so that no guess takes the mark of a piece that stands unchanged.
         found = [Found(piece, piece, self._take(piece)) for piece in pieces.split(region)]
-        return list(self._past_formatting(found)) if any(self._unmatched.values()) else found
+        if any(self._unmatched.values()):
+            found = list(self._past_formatting(found))
+        if all(each.mark for each in found):
+            return found
+        return list(self._past_orphans(found, Orphans(self._ledgers, region)))
+
+    def _past_orphans(self, found: list[Found], orphans: Orphans) -> Iterator[Found]:
+        """Quotes under a line that a person wrote in their claim's place are part of it."""
+        follows_ours = True
+        for each in found:
+            rests = [] if each.mark else orphans.remainders(each.shown)
+            if rests == [""] and follows_ours:
+                continue
+            match = next(filter(None, map(self._match, filter(None, rests))), None)
+            if not match and rests and pieces.CLAIM_ANCHOR.search(rests[0]):
+                match = Found(rests[0], rests[0], None)
+            yield match or each
+            follows_ours = (match or each).mark is not None
+
+    def _match(self, shown: str) -> Found | None:
+        return Found(shown, shown, mark) if (mark := self._take(shown)) else self._guess(shown)
 
     def _take(self, piece: str) -> Mark | None:
         shape = pieces.shape_of(piece)
