@@ -4,7 +4,6 @@ Start-up, `--once`, lost events and crash recovery are all this one path.
 """
 
 import logging
-import sqlite3
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
@@ -13,22 +12,19 @@ from wikid import ask, lint
 from wikid.actions import boxes, init, purge, reinstate, retract, review
 from wikid.actions.vanished import absent_pages
 from wikid.claims import Notice
-from wikid.errors import EditConflictError, OutageError, ReplyError, StandbyError, VaultError, WikidError
-from wikid.ingest.compiler import Compiler, Outcome
-from wikid.ingest.job import Job
+from wikid.errors import EditConflictError, OutageError, StandbyError, VaultError
+from wikid.ingest.compiler import Outcome
 from wikid.llm.client import Model
 from wikid.llm.meter import Meter
 from wikid.pages.context import PageContext
 from wikid.passes import backlog, notices, requests, status, timeline
 from wikid.passes.attempts import SourceAttempts
-from wikid.passes.batch import Batch
+from wikid.passes.model_work import ModelWork
 from wikid.passes.notices import PassNotices
 from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan, make_plan
 from wikid.passes.results import why_paused
 from wikid.vault import layout
-from wikid.writing.backlog import DuePages
-from wikid.writing.writer import PageWriter
 
 _MAX_CONFLICTS = 5
 _CONFLICT_PAUSE_SECONDS = 0.5
@@ -69,13 +65,13 @@ class Pass:
         self._library = library
         self._editor, self._source_cache, self._index = library
         self._model = model
-        self._compiler = Compiler(self._editor, self._source_cache, model)
         self._notify = notify
         self._once = once
         self._only = only
         self._pause = PauseState(self._editor.store.db, self._editor.config.settings)
-        self._batch = Batch(self._editor.store.db)
-        self._may_probe = once
+        self._model_work = ModelWork(
+            library, model, tell=self._tell, before_long_work=self._keep_status_fresh, once=once, only=only
+        )
         self._wake_at: float | None = None
         self._unmirrored: list[Notice] = []
         self._status_at = time.monotonic()
@@ -192,11 +188,11 @@ class Pass:
         editor.refresh()
         if not editor.config.settings.why_read_only and absent_pages(editor):
             return True
-        if self._may_call(asked=True):
+        if self._model_work.may_call(asked=True):
             try:
                 answered, self._wake_at = ask.answer_notes(self._library, self._model)
             except OutageError as error:
-                self._begin_outage(error)
+                self._model_work.begin_outage(error)
             else:
                 self._tell(answered)
                 if self._once and self._wake_at and (wait := self._wake_at - time.time()) < _MAX_SETTLE_WAIT_SECONDS:
@@ -234,81 +230,10 @@ class Pass:
             SourceAttempts(editor.store.db).forget_absence(plan.gone[0].origin.path, plan.gone[0].id)
             self._notices_due.withdrawn.append(plan.gone[0].origin.title)
         else:
-            return self._may_call(asked=self._only is not None) and self._call_model(plan)
+            return self._model_work.may_call(asked=self._only is not None) and self._model_work.step(
+                plan, self._notices_due
+            )
         return True
-
-    def _may_call(self, *, asked: bool) -> bool:
-        outage = self._pause.outage
-        is_waiting = outage is not None and not self._may_probe and (self._once or outage.until > time.time())
-        return not is_waiting and (asked or not self._pause.is_paused)
-
-    def _call_model(self, plan: Plan) -> bool:
-        editor = self._editor
-        jobs = [job for job in plan.jobs if self._only is None or job.entry.path in self._only]
-        # New sources go before the upgrade of old ones.
-        jobs.sort(key=lambda job: job.afresh)
-        try:
-            if tick := review.ticked(editor, plan.in_review):
-                self._notices_due.compiled += filter(None, [requests.rule_on(editor, self._compiler, plan, *tick)])
-            elif (self._batch.is_overdue or not (jobs or plan.settles_at)) and self._finish_batch(plan):
-                pass
-            elif jobs:
-                self._keep_status_fresh(plan)
-                self._compile(jobs)
-            else:
-                self._pause.end_outage()
-                return False
-        except OutageError as error:
-            self._begin_outage(error)
-        else:
-            self._pause.end_outage()
-        return True
-
-    def _finish_batch(self, plan: Plan) -> bool:
-        """Compare some of its sources, or write some of its pages. Says whether there were any."""
-        if self._model is None or (self._only is not None and not self._only):
-            return False
-        if uncompared := [source for source in self._editor.store.sources() if source.origin.uncompared]:
-            self._notices_due.add_disputes(self._compiler.compare(uncompared))
-        elif DuePages(self._editor).waiting:
-            self._keep_status_fresh(plan)
-            PageWriter(self._editor, self._model).write_some()
-        else:
-            self._batch.end()
-            return False
-        return True
-
-    def _compile(self, jobs: list[Job]) -> None:
-        editor, job = self._editor, jobs[0]
-        settings = editor.config.settings
-        _log.info("Compiling %s%s", job.entry.path, f" ({len(jobs) - 1} more to go)" if jobs[1:] else "")
-        try:
-            draft = self._compiler.draft(job, jobs[1 : settings.model.concurrency if settings.model else 1])
-            if settings.mode == "review":
-                self._notices_due.proposed.append(review.propose(editor, self._compiler, job, draft))
-            else:
-                self._notices_due.compiled.append(self._compiler.commit(job, draft))
-                if self._model:
-                    self._batch.add_source()
-        except ReplyError as error:
-            self._fail(job, str(error))
-        except (WikidError, sqlite3.Error):
-            raise
-        except Exception as error:
-            _log.exception("A fault in wikid stopped %s", job.entry.path)
-            self._fail(job, f"A fault in wikid stopped it ({error!r}). Please report that, with the log.")
-        else:
-            SourceAttempts(editor.store.db).close(job.entry.path)
-
-    def _fail(self, job: Job, message: str) -> None:
-        _log.warning("%s: %s", job.entry.path, message)
-        SourceAttempts(self._editor.store.db).fail(job.entry.path, job.entry.digest, message)
-
-    def _begin_outage(self, error: OutageError) -> None:
-        self._may_probe = False
-        _log.warning("%s", error)
-        if self._pause.begin_outage(error):
-            self._tell([Notice(self._editor.labels("status_paused"), str(error), problem=True)])
 
     def _tell(self, news: list[Notice]) -> None:
         for notice in news:

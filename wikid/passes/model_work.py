@@ -1,0 +1,123 @@
+"""The part of a pass that may call the model: compiling sources, comparing them, and writing pages."""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Collection
+
+from wikid import ask
+from wikid.actions import review
+from wikid.claims import Notice
+from wikid.errors import OutageError, ReplyError, WikidError
+from wikid.ingest.compiler import Compiler
+from wikid.ingest.job import Job
+from wikid.llm.client import Model
+from wikid.passes import requests
+from wikid.passes.attempts import SourceAttempts
+from wikid.passes.batch import Batch
+from wikid.passes.notices import PassNotices
+from wikid.passes.pause import PauseState
+from wikid.passes.queue import Plan
+from wikid.writing.backlog import DuePages
+from wikid.writing.writer import PageWriter
+
+_log = logging.getLogger(__name__)
+
+
+class ModelWork:
+    """`once` and `only` are those of the pass."""
+
+    def __init__(
+        self,
+        library: ask.Library,
+        model: Model | None,
+        *,
+        tell: Callable[[list[Notice]], None],
+        before_long_work: Callable[[Plan], None],
+        once: bool,
+        only: Collection[str] | None,
+    ) -> None:
+        self._editor, source_cache, _ = library
+        self._model = model
+        self._compiler = Compiler(self._editor, source_cache, model)
+        self._tell = tell
+        self._before_long_work = before_long_work
+        self._once = once
+        self._only = only
+        self._pause = PauseState(self._editor.store.db, self._editor.config.settings)
+        self._batch = Batch(self._editor.store.db)
+        self._may_probe = once
+
+    def may_call(self, *, asked: bool) -> bool:
+        outage = self._pause.outage
+        is_waiting = outage is not None and not self._may_probe and (self._once or outage.until > time.time())
+        return not is_waiting and (asked or not self._pause.is_paused)
+
+    def step(self, plan: Plan, due: PassNotices) -> bool:
+        """Do the most urgent thing, and say whether there was one."""
+        editor = self._editor
+        jobs = [job for job in plan.jobs if self._only is None or job.entry.path in self._only]
+        # New sources go before the upgrade of old ones.
+        jobs.sort(key=lambda job: job.afresh)
+        try:
+            if tick := review.ticked(editor, plan.in_review):
+                due.compiled += filter(None, [requests.rule_on(editor, self._compiler, plan, *tick)])
+            elif (self._batch.is_overdue or not (jobs or plan.settles_at)) and self._finish_batch(plan, due):
+                pass
+            elif jobs:
+                self._before_long_work(plan)
+                self._compile(jobs, due)
+            else:
+                self._pause.end_outage()
+                return False
+        except OutageError as error:
+            self.begin_outage(error)
+        else:
+            self._pause.end_outage()
+        return True
+
+    def _finish_batch(self, plan: Plan, due: PassNotices) -> bool:
+        """Compare some of its sources, or write some of its pages. Says whether there were any."""
+        if self._model is None or (self._only is not None and not self._only):
+            return False
+        if uncompared := [source for source in self._editor.store.sources() if source.origin.uncompared]:
+            due.add_disputes(self._compiler.compare(uncompared))
+        elif DuePages(self._editor).waiting:
+            self._before_long_work(plan)
+            PageWriter(self._editor, self._model).write_some()
+        else:
+            self._batch.end()
+            return False
+        return True
+
+    def _compile(self, jobs: list[Job], due: PassNotices) -> None:
+        editor, job = self._editor, jobs[0]
+        settings = editor.config.settings
+        _log.info("Compiling %s%s", job.entry.path, f" ({len(jobs) - 1} more to go)" if jobs[1:] else "")
+        try:
+            draft = self._compiler.draft(job, jobs[1 : settings.model.concurrency if settings.model else 1])
+            if settings.mode == "review":
+                due.proposed.append(review.propose(editor, self._compiler, job, draft))
+            else:
+                due.compiled.append(self._compiler.commit(job, draft))
+                if self._model:
+                    self._batch.add_source()
+        except ReplyError as error:
+            self._fail(job, str(error))
+        except (WikidError, sqlite3.Error):
+            raise
+        except Exception as error:
+            _log.exception("A fault in wikid stopped %s", job.entry.path)
+            self._fail(job, f"A fault in wikid stopped it ({error!r}). Please report that, with the log.")
+        else:
+            SourceAttempts(editor.store.db).close(job.entry.path)
+
+    def _fail(self, job: Job, message: str) -> None:
+        _log.warning("%s: %s", job.entry.path, message)
+        SourceAttempts(self._editor.store.db).fail(job.entry.path, job.entry.digest, message)
+
+    def begin_outage(self, error: OutageError) -> None:
+        self._may_probe = False
+        _log.warning("%s", error)
+        if self._pause.begin_outage(error):
+            self._tell([Notice(self._editor.labels("status_paused"), str(error), problem=True)])
