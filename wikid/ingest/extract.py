@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec.structs import astuple, replace
 
-from wikid.claims import EXTRACTIVE, Chunk, Claim, CompiledSource, Document, Origin, naming_digest
+from wikid.claims import EXTRACTIVE, Chunk, Claim, CompiledSource, Document, Origin, Subject, naming_digest
 from wikid.digests import digest
 from wikid.errors import ReplyError, TooLongError
 from wikid.ingest import extractive, verify
@@ -52,6 +52,10 @@ class Extraction:
     def due(self) -> list[Units]:
         return [units for units in self._chunks if chunk_digest(units) not in self._kept]
 
+    @property
+    def _is_first_part_due(self) -> bool:
+        return bool(self._chunks) and chunk_digest(self._chunks[0]) not in self._kept
+
     def compiled(self, ahead: Sequence["Extraction"] = ()) -> CompiledSource:
         """Spare capacity goes to the sources `ahead`, whose replies then wait in the cache."""
         fresh = self._extract_due(ahead)
@@ -76,17 +80,17 @@ class Extraction:
                 chunk_digest(units): extractive.claims_of(units, self._job.focus, self._document.language)
                 for units in due
             }
-        # The first part goes first, so that the later ones can be told what it called its subjects.
-        first = due[:1] if due[:1] == self._chunks[:1] else []
-        spare = [(other, other.due[0]) for other in ahead if other.due and other.due[0] is other._chunks[0]]
         pool = ThreadPoolExecutor(settings.concurrency)
         try:
-            futures = [pool.submit(self._ask, model, units) for units in first]
-            for other, units in spare[: settings.concurrency - 1] if first else ():
-                pool.submit(other._ask, model, units)  # a failure is met again, and reported, in its own turn
-            known = futures[0].result().subjects if futures else self._old.subjects if self._old else ()
+            # The first part goes first, so that the later ones can be told what it called its subjects.
+            futures = [pool.submit(self._ask, model, due[0])] if self._is_first_part_due else []
+            known: Sequence[Subject] = self._old.subjects if self._old else ()
+            if futures:
+                for other in [each for each in ahead if each._is_first_part_due][: settings.concurrency - 1]:
+                    pool.submit(other._ask, model, other.due[0])  # a failure is met again, and reported, in its turn
+                known = futures[0].result().subjects
             named = list(dict.fromkeys(subject.name for subject in known))[:_NAMES_HANDED_ON]
-            futures += [pool.submit(self._ask, model, units, named) for units in due[len(first) :]]
+            futures += [pool.submit(self._ask, model, units, named) for units in due[len(futures) :]]
             by_chunk = {}
             for number, (units, future) in enumerate(zip(due, futures, strict=True), 1):
                 by_chunk[chunk_digest(units)] = future.result()
