@@ -278,8 +278,17 @@ class TestAModelThatCannotCheck:
             "claims": [{"evidence": [number], "subjects": ["Acme Works"]} for number in (1, 2, 4)],
             "takeaways": [1],
         }
-        online.clip("Acme in Trouble", f'Support Radio Nine\n\n{" ".join(said)}\n\n"Acme in Trouble."').run()
+        back_matter = ("Journal of Pumps 20 (4): 177–188.", "Codes: pumps and valves of mines - other mining machines")
+        lines = ("Support Radio Nine", " ".join(said), '"Acme in Trouble."', *back_matter)
+        online.clip("Acme in Trouble", "\n\n".join(lines)).run()
         assert online.texts() == said and "Radio" not in online.read("wiki/sources/Acme in Trouble (source).md")
+
+    def test_a_sentence_that_it_skipped_goes_to_the_person_whose_surname_it_has(self, online):
+        people = [{"name": name, "category": "person", "central": True} for name in ("Ann Fox", "Jo Bloggs")]
+        reply = {"subjects": people, "claims": [{"evidence": [1], "subjects": ["Ann Fox", "Jo Bloggs"]}]}
+        online.model.handlers["extract"] = lambda _: reply
+        online.clip("One", "Ann Fox pressed Jo Bloggs to sell. Bloggs fought it, and then gave in.").run()
+        assert ["gave in" in " ".join(online.texts(name)) for name in ("Ann Fox", "Jo Bloggs")] == [False, True]
 
     def test_a_sentence_cites_no_claim_that_it_only_shares_two_words_with(self, online):
         told = "Acme Works sells steel pumps."

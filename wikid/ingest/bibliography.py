@@ -49,7 +49,7 @@ def _runs(units: Sequence[Unit], language: Language) -> Iterator[list[int]]:
     run: list[int] = []
     prose = 0
     for at, unit in enumerate(units):
-        if _is_a_citation(unit, language):
+        if is_a_citation(unit, language):
             run.append(at)
             prose = 0
         elif run:
@@ -62,7 +62,7 @@ def _runs(units: Sequence[Unit], language: Language) -> Iterator[list[int]]:
         yield run
 
 
-def _is_a_citation(unit: Unit, language: Language) -> bool:
+def is_a_citation(unit: Unit, language: Language) -> bool:
     if unit.kind == "list":
         items = unit.text.split("\n")
         return 2 * sum(_cites_a_work(item, language) for item in items) > len(items)

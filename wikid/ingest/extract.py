@@ -129,11 +129,13 @@ class Extraction:
     ) -> ChunkClaims:
         """A small model stops early and takes scraps for claims. It must do no worse than no model would."""
         document = self._document
-        key = {claim.text for claim in extractive.claims_of(units, self._job.focus, document.language).claims}
+        picked = extractive.claims_of(units, self._job.focus, document.language).claims
+        key = {claim.text for claim in picked if extractive.is_a_whole_statement(claim.text)}
         key -= {quote.text for claim in found.claims for quote in claim.quotes}
         missed = [prompts.Claim([number]) for number, unit in enumerate(units, 1) if unit.text in key]
         whole = verification.claims_of(replace(reply, claims=[*reply.claims, *missed])) if missed else found
-        claims = [claim for claim in whole.claims if not extractive.is_a_scrap(claim, document)]
+        scraps = {unit.text for unit in units if extractive.is_a_scrap(unit, document)}
+        claims = [claim for claim in whole.claims if any(quote.text not in scraps for quote in claim.quotes)]
         return dataclasses.replace(whole, claims=claims or found.claims)
 
     def _reuse(self, name: str, units: Units) -> ChunkClaims:

@@ -7,6 +7,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from wikid.claims import Claim, ClaimKind, Document, Unit
+from wikid.ingest.bibliography import is_a_citation
 from wikid.ingest.chunk import Units
 from wikid.ingest.verify import ChunkClaims, verbatim, with_every_exhibit
 from wikid.text import languages
@@ -15,6 +16,7 @@ from wikid.text.words import has_cjk, name_key, terms
 
 _KEEP_ALL = 14  # sentences
 _SHARE = 0.5
+_STATEMENT_WORDS = 5
 _FRAGMENT_WORDS = 8  # a line with no full stop needs as many
 _CATALOGUE_FIELD = r"(?i)<entries>[:：](?!.*[.。]$)|[^:：]{1,20}[:：] ?`?(\w+://\S+|\d{4}-\d\d-\d\d)$"
 _EARLY = 80  # characters, within which a definition reaches its verb
@@ -43,12 +45,16 @@ def is_catalogue_field(text: str, language: str = "") -> bool:
     return languages.for_text(text, language).pattern("catalogue_fields", _CATALOGUE_FIELD).match(text) is not None
 
 
-def is_a_scrap(claim: Claim, document: Document) -> bool:
-    """A few words that are no sentence, or the source's title."""
-    said = " ".join(quote.text for quote in claim.quotes)
-    is_a_fragment = not ends_a_sentence(said) and _weight(said) < _FRAGMENT_WORDS
-    is_the_title = name_key(said) == name_key(document.title) and not ends_a_sentence(document.title)
-    return not claim.exhibits and (is_a_fragment or is_the_title)
+def is_a_scrap(unit: Unit, document: Document) -> bool:
+    """A few words that are no sentence, a citation, or the source's title."""
+    is_a_fragment = not ends_a_sentence(unit.text) and _weight(unit.text) < _FRAGMENT_WORDS
+    is_the_title = name_key(unit.text) == name_key(document.title) and not ends_a_sentence(document.title)
+    is_cited = is_a_citation(unit, languages.get(document.language))
+    return unit.kind == "sentence" and (is_a_fragment or is_the_title or is_cited)
+
+
+def is_a_whole_statement(text: str) -> bool:
+    return ends_a_sentence(text) and _weight(text) >= _STATEMENT_WORDS
 
 
 def _has(key: str, text: str, language: str, template: str = "<words>") -> bool:
@@ -87,7 +93,9 @@ def _can_sum_up(unit: Unit, language: str) -> bool:
     text = unit.text
     is_whole = ends_a_sentence(text) and not text.endswith((":", "：", "?"))
     is_aside = _has("aside_openers", text, language, "^<words>") or _has("opinion_phrases", text, language)
-    return is_whole and 5 <= _weight(text) <= 90 and not leans_on_context(text, language) and not is_aside
+    return (
+        is_whole and _STATEMENT_WORDS <= _weight(text) <= 90 and not leans_on_context(text, language) and not is_aside
+    )
 
 
 def _scores(units: Units, sentences: list[int], language: str) -> dict[int, float]:

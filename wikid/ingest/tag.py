@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from wikid.claims import EXTRACTIVE, Claim, Origin, Subject
+from wikid.claims import EXTRACTIVE, Claim, Origin, Subject, split_qualifier
 from wikid.ingest.extractive import is_catalogue_field
 from wikid.ingest.subjects import central
 from wikid.ingest.subjects.identify import identify
@@ -108,16 +108,26 @@ def _under_present_names(claims: Sequence[Claim], subjects: Sequence[Subject]) -
 
 def _with_tags_completed(claims: Sequence[Claim], subjects: Sequence[Subject]) -> list[Claim]:
     """The model's tags stand, and come first."""
-    mentions = Mentions(subjects)
+    mentions, by_surname = Mentions(subjects), Mentions(_with_surnames(subjects))
     topic = [subject.name for subject in _in_use(subjects, claims) if subject.central][:1]
     tagged: list[Claim] = []
     for claim in claims:
         text = _words_of(claim)
-        names = [*claim.subjects, *mentions.unmistakable_in(text)]
+        names = [*claim.subjects, *(mentions if claim.subjects else by_surname).unmistakable_in(text)]
         if not claim.subjects and tagged and _continues(tagged[-1], claim):
             names[:0] = tagged[-1].subjects[:1]
         tagged.append(_about(claim, names or mentions.named_in(text) or topic))
     return tagged
+
+
+def _with_surnames(subjects: Sequence[Subject]) -> list[Subject]:
+    """For a claim that the model left untagged. A surname that two people share names neither."""
+    surnames = {each.name: split_qualifier(each.name)[0].split()[-1] for each in subjects if each.category == "person"}
+    counts = Counter(surnames.values())
+    return [
+        replace(each, forms=(*each.forms, surnames[each.name])) if counts[surnames.get(each.name, "")] == 1 else each
+        for each in subjects
+    ]
 
 
 def _tagged_by_rule(claims: Sequence[Claim], subjects: Sequence[Subject], language: str) -> list[Claim]:
