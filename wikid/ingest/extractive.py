@@ -91,11 +91,9 @@ def _is_content(units: Units, at: int, language: str) -> bool:
 
 def _can_sum_up(unit: Unit, language: str) -> bool:
     text = unit.text
-    is_whole = ends_a_sentence(text) and not text.endswith((":", "：", "?"))
+    is_whole = is_a_whole_statement(text) and not text.endswith((":", "：", "?"))
     is_aside = _has("aside_openers", text, language, "^<words>") or _has("opinion_phrases", text, language)
-    return (
-        is_whole and _STATEMENT_WORDS <= _weight(text) <= 90 and not leans_on_context(text, language) and not is_aside
-    )
+    return is_whole and _weight(text) <= 90 and not leans_on_context(text, language) and not is_aside
 
 
 def _scores(units: Units, sentences: list[int], language: str) -> dict[int, float]:

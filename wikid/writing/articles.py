@@ -56,7 +56,7 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
         words=min(words, 60 + 30 * len(essential)) if is_revision else words,
         essential=list({cited.ref: cited for cited in essential if cited.ref not in evidence.hidden}.values()),
         publish=publish,
-        wide=lambda: _wide(context.store, article, own, is_revision),
+        wide=lambda: _wide(context.store, article, own, everything=not is_revision and words >= _WORTH_EVERYTHING),
         shown=shown,
         is_revision=is_revision,
         notes=list(_notes(article, schema, shown, is_revision)),
@@ -79,7 +79,7 @@ def _words(store: Store, article: Article) -> int:
     return min(_FULL_WORDS, earned * 5 // 4 if article.record.type == "concept" else earned * 2 // 3)
 
 
-def _wide(store: Store, article: Article, own: list[StoredClaim], is_revision: bool) -> list[list[StoredClaim]]:
+def _wide(store: Store, article: Article, own: list[StoredClaim], *, everything: bool) -> list[list[StoredClaim]]:
     """What explains a subject often does not name it."""
     places = {(cited.source.id, cited.position) for cited in own}
     sources = list(dict.fromkeys(cited.source.id for cited in own))[:_WIDE_SOURCES]
@@ -88,7 +88,7 @@ def _wide(store: Store, article: Article, own: list[StoredClaim], is_revision: b
     return [
         [cited for cited in claims if any((cited.source.id, cited.position + step) in places for step in near)],
         [cited for cited in claims if cited.source.id in article.evidence.main_sources],
-        claims if not is_revision and _words(store, article) >= _WORTH_EVERYTHING else [],
+        claims if everything else [],
     ]
 
 
