@@ -98,6 +98,8 @@ class ScriptedModel:
                 self._tasks[system] = name
             elif "# Pages to write" in said["user"]:
                 self._tasks[system] = "compose"
+            elif "# Question" in said["user"]:
+                self._tasks[system] = "ask"
             request = Request(self._tasks.get(system, "*"), system, said["user"], body, headers)
         self.requests.append(request)
         return request

@@ -71,6 +71,10 @@ class Watch(_Table, frozen=True):
     rescan_seconds: Annotated[float, Meta(ge=1)] = 600
 
 
+class Ask(_Table, frozen=True):
+    notes: tuple[str, ...] = ()  # folders whose notes a model may be shown, besides wiki/
+
+
 class Lint(_Table, frozen=True):
     schedule: str = "0 9 * * mon"
     after_changes: _Count = 50
@@ -122,6 +126,7 @@ class Settings(_Table, frozen=True):
     model: ModelSettings | None = None
     embeddings: Endpoint | None = None
     watch: Watch = Watch()
+    ask: Ask = Ask()
     lint: Lint = field(default_factory=Lint)
     budget: Budget = Budget()
     notify: Notify = Notify()

@@ -108,6 +108,7 @@ def edits_of(managed: ManagedNote) -> str:
         (managed.written, sorted(managed.hidden), sorted(managed.dropped)),
         properties.edits(header.split(managed.text).header, ledger.properties),
         arrangement.changes(ledger, managed.pieces),
+        *managed.ticked,
         length=8,
     )
 
