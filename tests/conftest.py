@@ -1,7 +1,10 @@
 import pytest
 from desk import Desk
 from fake_compiler import HANDLERS
+from scratch import keep_in_memory
 from scripted_model import ScriptedModel
+
+keep_in_memory()
 
 
 @pytest.fixture(autouse=True)
@@ -9,6 +12,7 @@ def isolated_state(tmp_path, monkeypatch):
     monkeypatch.setenv("WIKID_STATE_DIR", str(tmp_path / "state"))
     for name in ("WIKID_VAULT", "OPENAI_API_KEY", "DBUS_SESSION_BUS_ADDRESS", "DISPLAY"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each child process compiles all of wikid
 
 
 @pytest.fixture

@@ -24,31 +24,30 @@ def _fork(work):
     return child
 
 
-def _at_step(step, action):
+def _at_step(step, action, events):
     """A step is the creation, renaming or removal of a staged file, a note or the journal."""
     steps = itertools.count()
 
     def watch(event, arguments):
-        is_write = event in ("os.rename", "os.remove") or (event == "open" and "w" in str(arguments[1]))
+        is_write = event in events and (event != "open" or "w" in str(arguments[1]))
         if is_write and str(arguments[0]).endswith((".tmp", ".md", "journal")) and next(steps) == step:
-            action(event)
+            action()
 
     sys.addaudithook(watch)
 
 
-def _kill(_):
+def _kill():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def _fill_disk(event):
-    if event == "open":
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-    os._exit(2)
+def _fill_disk():
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
 def stop_at_step(work, step, *, full_disk=False):
-    """Whether there was such a step."""
-    child = _fork(lambda: (_at_step(step, _fill_disk if full_disk else _kill), work()))
+    """Whether there was such a step. On a full disk only creations count, since nothing else needs room."""
+    action, events = (_fill_disk, {"open"}) if full_disk else (_kill, {"open", "os.rename", "os.remove"})
+    child = _fork(lambda: (_at_step(step, action, events), work()))
     return os.waitpid(child, 0)[1] != 0
 
 

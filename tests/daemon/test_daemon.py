@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from datetime import UTC, datetime
@@ -23,6 +24,13 @@ from wikid.daemon.watcher import Watcher
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or counts on inotify's order")
 QUICK = "[notify]\nenabled = false\n[watch]\nsettle_seconds = 0\n"
+
+
+@pytest.fixture
+def tmp_path():
+    """On the disk, where a folder that is made again may get its old inode, which is the hard case for a watcher."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        yield Path(folder).resolve()
 
 
 def clip(name):

@@ -6,6 +6,7 @@ import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 
 _UNFINISHED = {
     "rebase-merge": "rebase",
@@ -36,7 +37,7 @@ class Repository:
     def around(cls, root: Path) -> "Repository | None":
         for folder in (root, *root.parents):
             with suppress(OSError):
-                if (link := folder / ".git").is_file():  # a worktree or a submodule
+                if S_ISREG((link := folder / ".git").stat().st_mode):  # a worktree or a submodule
                     return cls(folder / link.read_text("utf-8", "replace").removeprefix("gitdir:").strip())
                 if (link / "HEAD").is_file():
                     return cls(link)
