@@ -2,7 +2,11 @@
 
 import re
 
-from wikid.ask import answering, ask
+from fake_compiler import checking
+from scripted_model import ScriptedModel
+
+from wikid.ask import Library as Parts
+from wikid.ask import ask
 from wikid.claims import Claim, CompiledSource, Origin, Quote, Relation, Subject
 from wikid.config import VaultConfig
 from wikid.digests import digest
@@ -31,7 +35,7 @@ class Library:
         self.editor, self.source_cache = Editor(config, self.db), SourceCache(config, self.db)
         self.index = Index(config, self.editor.catalog, self.source_cache)
         self.model = Model(config) if config.settings.model else None
-        self.parts = answering.Library(self.editor, self.source_cache, self.index)
+        self.parts = Parts(self.editor, self.source_cache, self.index)
 
     def close(self):
         self.index.close()
@@ -85,25 +89,32 @@ class Library:
 
 
 def number(prompt, words):
-    """Of the piece of evidence that holds these words."""
-    return int(re.search(rf"^\[(\d+)\] .*{re.escape(words)}", prompt, re.MULTILINE)[1])
+    """Of the line that holds these words."""
+    return int(re.search(rf"\[(\d+)\] [^\[]*{re.escape(words)}", prompt)[1])
 
 
-def says(prompt, text, *words, inference=False):
-    return {"evidence": [number(prompt, each) for each in words], "text": text, "inference": inference}
+def writing(markdown, **plan):
+    """A model that answers with this Markdown, in which `<words>` is the number of the line that holds them."""
+
+    def handler(prompt):
+        if "# Passages" not in prompt:
+            return {"searches": []} | plan
+        text = markdown(prompt) if callable(markdown) else markdown
+        return re.sub(r"<([\w ]+)>(?=[\],}])", lambda words: str(number(prompt, words[1])), text)
+
+    return handler
 
 
-def good_answer(prompt):
-    return {
-        "searches": ["Varna Lighthouse builder", "Varna Lighthouse date"],
-        "statements": [
-            says(prompt, "Ines Duarte built the Varna Lighthouse.", "by Ines"),
-            says(prompt, "It was built in 1884.", "1884"),
-        ]
-        if prompt.startswith("Evidence")
-        else [],
-    }
+good_answer = writing("Ines Duarte built the Varna Lighthouse. [<by Ines>] It was built in 1884. [<1884>]")
+
+
+def answering_model(**handlers):
+    return ScriptedModel({"ask": good_answer, "check": checking({})} | handlers)
 
 
 def last_question(model):
     return [request for request in model.requests if request.task == "ask"][-1].prompt
+
+
+def all_sent(model):
+    return "\n".join(request.prompt for request in model.requests)

@@ -2,20 +2,14 @@ import shutil
 import time
 
 import pytest
-from ask_library import QUESTION, Library, good_answer, says
-from scripted_model import Reply, ScriptedModel
+from ask_library import QUESTION, Library, good_answer, last_question, writing
+from scripted_model import Reply
 
 from wikid.ask import answer_notes
 from wikid.errors import OutageError
 
 NOTE = "ask/Question.md"
 SETTLED = "[watch]\nsettle_seconds = 0\n"
-
-
-@pytest.fixture
-def model():
-    with ScriptedModel({"ask": good_answer}) as server:
-        yield server
 
 
 @pytest.fixture
@@ -37,6 +31,9 @@ def run(library):
         f"\ufeffCaf\udce9 talk.\r\n\r\n{QUESTION}\r\n",
         "Tell me of the [[Varna Lighthouse]]\n- [x] ask",
         "- [x] Tell me of the Varna Lighthouse\n",
+        f"{QUESTION}\n\n- [x] Ask\n",
+        "Summarise the Varna Lighthouse",
+        f"{QUESTION} Be brief.",
     ],
 )
 def test_a_question_is_answered_once_below_the_untouched_text(library, model, typed):
@@ -54,7 +51,7 @@ def test_a_question_is_answered_once_below_the_untouched_text(library, model, ty
     assert before.items() <= library.snapshot().items() and len(model.requests) == calls
 
 
-@pytest.mark.parametrize("typed", ["", "Who built the Varna", f"{QUESTION}\n- [ ] ask", f"{QUESTION} And also"])
+@pytest.mark.parametrize("typed", ["", "%% Who? %%", f"{QUESTION}\n- [ ] ask"])
 def test_an_unfinished_question_waits(library, model, typed):
     library.write({NOTE: typed})
     assert run(library) == ([], None)
@@ -70,21 +67,22 @@ def test_a_question_waits_until_it_has_settled_but_a_ticked_box_does_not(vault):
     library.close()
 
 
-def test_the_name_of_an_empty_note_can_be_the_question(library):
-    library.write({f"ask/{QUESTION}.md": ""})
+@pytest.mark.parametrize("name", [QUESTION, "Who built the Varna Lighthouse"])
+def test_the_name_of_an_empty_note_can_be_the_question(library, name):
+    library.write({f"ask/{name}.md": ""})
     run(library)
-    assert "Filed as [[wiki/answers/Who built" in library.read(f"ask/{QUESTION}.md")
+    assert "Filed as [[wiki/answers/Who built" in library.read(f"ask/{name}.md")
 
 
 def test_a_follow_up_is_answered_in_context(library, model):
     library.write({NOTE: QUESTION})
     run(library)
     library.write({NOTE: (typed := library.read(NOTE) + "Any hobbies?")})
-    model.handlers["ask"] = lambda prompt: {"statements": [says(prompt, "She kept bees.", "bees")]}
+    model.handlers["ask"] = writing("She kept bees. [<bees>]", searches=["Ines Duarte"])
     assert len(run(library)[0]) == 1
-    prompt = model.requests[-1].prompt
-    assert f"{QUESTION}\nInes Duarte built the Varna Lighthouse." in prompt and prompt.endswith("Any hobbies?")
-    assert "She kept bees ([[raw/Keepers" in library.read(NOTE).removeprefix(typed)
+    earlier = f"{QUESTION}\nInes Duarte built the Varna Lighthouse. It was built in 1884."
+    assert f"{earlier}\n\n# Question\nAny hobbies?" in last_question(model)
+    assert "She kept bees.[[#^q-" in library.read(NOTE).removeprefix(typed)
     assert len(list((library.root / "wiki/answers").iterdir())) == 1
 
 
@@ -94,7 +92,7 @@ def test_a_reworded_question_replaces_its_answer_unless_a_person_edited_that(lib
     run(library)
     text = library.read(NOTE).replace(QUESTION, "What does rye bread need?")
     library.write({NOTE: text.replace("It was built", "I think it was built") if is_edited else text})
-    model.handlers["ask"] = lambda prompt: {"statements": [says(prompt, "It needs a long rise.", "rise")]}
+    model.handlers["ask"] = writing("It needs a long rise. [<rise>]")
     run(library)
     assert "long rise" in library.read(NOTE) and ("1884" in library.read(NOTE)) == is_edited
     assert run(library) == ([], None)
@@ -135,3 +133,44 @@ def test_in_read_only_mode_the_answer_goes_to_the_outbox_once(vault, tmp_path):
     assert ["1884" in file.read_text() for file in (tmp_path / "outbox").iterdir()] == [True]
     assert library.snapshot() == before
     library.close()
+
+
+def test_text_with_no_question_mark_must_be_still_for_longer(vault):
+    library = Library(vault, settings="[watch]\nsettle_seconds = 100")
+    library.write({NOTE: "Summarise the Varna"})
+    notices, again = run(library)
+    assert notices == [] and again > time.time() + 2000
+    library.close()
+
+
+def test_a_request_is_its_whole_text_and_works_from_the_notes_that_it_links(library, model):
+    library.write({"Trips/May.md": "We sailed at dawn.", NOTE: "Draft 600 words on my trip.\n\nUse:\n- [[May]]\n"})
+    model.handlers["ask"] = writing("We set out early. [<dawn>]")
+    run(library)
+    assert "“May” (the request links it)" in last_question(model)
+    assert "# Question\nDraft 600 words on my trip. Use: May" in last_question(model)
+    library.write({NOTE: library.read(NOTE) + "Make it shorter."})
+    model.handlers["ask"] = writing("We left. [<dawn>]")
+    run(library)
+    assert "We set out early." in last_question(model) and "We left.[[#^q-" in library.read(NOTE)
+
+
+def test_a_remark_under_an_answer_is_not_sent_but_is_mentioned_once(library, model):
+    library.write({NOTE: QUESTION})
+    run(library)
+    library.write({NOTE: (typed := library.read(NOTE) + "So Granny was right.")})
+    calls = len(model.requests)
+    assert [notice.title for notice in run(library)[0] + run(library)[0]] == ["Is this a request?"]
+    assert library.read(NOTE) == typed and len(model.requests) == calls
+    library.write({NOTE: f"{typed} Who built the Varna Lighthouse?"})
+    assert [notice.title for notice in run(library)[0]] == ["Your answer is ready"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [("ask/Q.txt", QUESTION), (NOTE, "Why so long? " * 700), (NOTE, "Why?\n\n" * 200_000)],
+    ids=range(3),
+)
+def test_a_note_that_cannot_be_answered_is_told_once(library, model, path, text):
+    library.write({path: text})
+    assert [notice.problem for notice in run(library)[0] + run(library)[0]] == [True] and not model.requests

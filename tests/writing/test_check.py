@@ -86,17 +86,6 @@ def test_claims_and_their_speakers_go_through_the_same_checker(online):
     assert "said by" not in online.calls("compose")[0].prompt
 
 
-def test_answers_go_through_the_same_checker(online):
-    def answer(prompt):
-        number = next(n for n, text in fake_compiler.numbered(prompt) if "sued" in text)
-        texts = ["The firm took a rival to court.", "Zenith sued Acme Works."]
-        return {"statements": [{"evidence": [number], "text": text} for text in texts]}
-
-    online.model.handlers |= {"ask": answer, "check": checking({"Zenith sued": "Zenith was the defendant."})}
-    text = online.clip("One", SOURCE).run().do("ask", "Whom did Acme Works sue?").text
-    assert "took a rival to court" in text and "Zenith was the defendant" in text and "Zenith sued" not in text
-
-
 @pytest.mark.parametrize(
     "faithful",
     [

@@ -1,7 +1,8 @@
-"""Answer a question from claims and source passages, and file the answer in the wiki."""
+"""Answer a question from sources and a person's notes, file the answer in the wiki, and keep it current."""
 
 from wikid.ask.answering import Answer, Citation, Format, ask
-from wikid.ask.gather import Library
-from wikid.ask.notes import answer_notes, review_answers
+from wikid.ask.library import Library
+from wikid.ask.notes import answer_notes
+from wikid.ask.standing import keep_current, review_answers
 
-__all__ = ["Answer", "Citation", "Format", "Library", "answer_notes", "ask", "review_answers"]
+__all__ = ["Answer", "Citation", "Format", "Library", "answer_notes", "ask", "keep_current", "review_answers"]

@@ -1,35 +1,35 @@
-"""One question: plan, gather, compose, file."""
+"""A question from a command, an agent or a program."""
 
 import logging
 from collections.abc import Sequence
 from typing import Literal, get_args
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from wikid.ask import compose, filing, plan
-from wikid.ask.gather import Library, gather
-from wikid.digests import digest
+from wikid.ask import filing
+from wikid.ask.drafting import Draft, Question, draft, links_in
+from wikid.ask.library import Library
 from wikid.errors import EditConflictError, VaultError, WikidError
 from wikid.llm.client import Model
-from wikid.pages.answer_content import Content
+from wikid.pages.answer_content import Content, Evidence
 from wikid.pages.answer_text import Terminal
 from wikid.pages.editor import Editor
 from wikid.pages.kinds.answer import title_of
+from wikid.vault import links
 from wikid.vault.catalog import legible
 
 Format = Literal["note", "table", "marp"]
 MAX_QUESTION = 2000  # characters
 _TRIES = 3
-_LEADS = 3
 _log = logging.getLogger(__name__)
 
 
 class Citation(Struct, frozen=True):
-    label: str  # as in the answer's text, and in its page
-    source: str  # the raw file
+    label: str  # as the answer's text lists it
+    source: str  # the raw file, or a note
     quote: str
     claim: str  # a link target for the claim, or empty for a passage
+    own: bool = False  # it is the user's own note, and no source
 
 
 class Answer(Struct, frozen=True):
@@ -54,46 +54,34 @@ def ask(
     if format not in get_args(Format):
         raise WikidError(f'"{format}" is not a format', f"Choose one of: {', '.join(get_args(Format))}.")
     editor = libraries[0].editor
-    content, notes = draft(libraries, model, Content(question, format), wide=wide)
-    path = None
+    editor.refresh()
+    linked, question = links_in(editor, question), links.labels_only(question)
+    page = filing.page_of(editor, question, format)
+    drafted = draft(libraries, model, Question(question, format, wide, linked=linked, page=page))
+    content, path = drafted.content, None
     try:
-        path = _save(editor, content, notes) if save else None
+        path = _save(editor, drafted) if save else None
     except VaultError as error:
         _log.warning("The answer was not filed. %s", error)
     text = Terminal(editor, content).text()
-    if notes and not content.statements:
-        leads = ("".join(filter(str.isprintable, note)) for note in notes[:_LEADS])
+    if drafted.leads and not content.statements:
+        leads = ("".join(filter(str.isprintable, lead)) for lead in drafted.leads)
         text += f"\n\n{editor.labels('ask_related')}:\n" + "\n".join(f"- {lead}" for lead in leads)
-    labels = content.source_labels()
-    citations = [
-        Citation(
-            labels[each.source],
-            each.source,
-            " ".join(quote.text for quote in each.quotes),
-            each.claim and f"{each.page}#^{each.ref.partition('/')[2]}",
-        )
-        for each in content.evidence
-    ]
-    return Answer(text, citations, path)
+    return Answer(text, [_citation(content, each) for each in content.evidence], path)
 
 
-def draft(
-    libraries: Sequence[Library], model: Model | None, blank: Content, *, earlier: str = "", wide: bool = False
-) -> tuple[Content, list[str]]:
-    """The answer, and the notes that match the question. Holds no lock and writes nothing to the vault."""
-    editor = libraries[0].editor
-    searches = plan.searches(model, blank.question, earlier, wide or blank.format != "note")
-    found = gather(libraries, searches)
-    if model:
-        content = compose.compose(model, editor.labels, blank, earlier, found.findings, len(searches))
-    else:
-        content = compose.quote(blank, found.findings, len(searches))
-    said = (each.text or each.evidence[0].wording for each in content.statements)
-    return replace(content, edition=digest(*said, length=6)), found.notes
+def _citation(content: Content, evidence: Evidence) -> Citation:
+    return Citation(
+        content.reference(evidence.digest).label,
+        evidence.source,
+        " ".join(quote.text for quote in evidence.quotes),
+        evidence.claim and f"{evidence.page}#^{evidence.ref.partition('/')[2]}",
+        evidence.is_note,
+    )
 
 
-def _save(editor: Editor, content: Content, notes: list[str], tries: int = _TRIES) -> str | None:
-    config = editor.config
+def _save(editor: Editor, drafted: Draft, tries: int = _TRIES) -> str | None:
+    config, content = editor.config, drafted.content
     if editor.is_read_only:
         if config.outbox is None or not content.statements:
             return None
@@ -104,8 +92,8 @@ def _save(editor: Editor, content: Content, notes: list[str], tries: int = _TRIE
         return None
     try:
         with editor.change("query", title_of(content.question)) as op:
-            return filing.file(editor, op, content, notes)
+            return filing.file(editor, op, drafted)
     except EditConflictError:
         if tries == 1:
             raise
-        return _save(editor, content, notes, tries - 1)
+        return _save(editor, drafted, tries - 1)

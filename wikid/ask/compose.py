@@ -1,150 +1,148 @@
-"""From findings to an answer: by the model, or with none by quoting the best of them."""
+"""With a model: show it the best lines, search once more if it asks, and have its answer written and checked."""
 
+import dataclasses
 import logging
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from wikid.ask.gather import Finding
-from wikid.ask.verify import Verifier
-from wikid.errors import ReplyError, TooLongError
+from wikid.ask import selection, survey
+from wikid.ask.citing import Assembly
+from wikid.ask.gather import LINKED, Gathered, gather
+from wikid.ask.library import Reader
+from wikid.ask.reading import Line
+from wikid.errors import TooLongError
 from wikid.llm.client import Model
 from wikid.llm.prompts import ask as prompts
-from wikid.pages.answer_content import Content, Group, Statement
-from wikid.text.labels import Labels
-from wikid.text.words import count_tokens, shorten
-from wikid.writing.check import Checker
+from wikid.pages.answer_content import Content, Inquiry
+from wikid.writing.answers import AnswerWriter, Passages, Written
+from wikid.writing.check import is_able
+from wikid.writing.evidence import Item, source_line
 
-_Reply = prompts.Prose | prompts.Table | prompts.Deck
-_REPLY_TYPES: dict[str, type[_Reply]] = {"note": prompts.Prose, "table": prompts.Table, "marp": prompts.Deck}
-_EVIDENCE_TOKENS = 2000  # for each search, however large the wiki or the model's window
-_MAX_EVIDENCE_TOKENS = 6000
-_OFFERED = 0.15  # of the best score: weaker findings only distract a model
-_QUOTED = 0.5
-_QUOTES = 4  # for each search
-_MIN_FIT = 0.35  # below this, no passage is about the question
-_SENTENCES_A_PARAGRAPH = 3
+# However large the wiki or the model's window.
+_TOKENS, _TOKENS_A_SEARCH, _MOST_TOKENS = 3000, 2000, 20_000
+_PLAIN_TOKENS = 2000  # for a model that cannot check, which more would confuse
+_LEAST_TOKENS = 200
+_MORE_SEARCHES = 4
+_SECOND_LOOK = 0.8  # what the first searches' finds count for beside those that the model asked for
 _log = logging.getLogger(__name__)
 
 
-def quote(blank: Content, findings: Sequence[Finding], searches: int) -> Content:
-    if not findings or max(finding.fit for finding in findings) < _MIN_FIT:
-        return blank
-    best = [each for each in findings if each.score >= _QUOTED * findings[0].score][: _QUOTES * min(searches, 3)]
-    chosen = _distinct(each for finding in best for each in (*finding.successors, finding))
-    disputes = _disputes([each, *each.rivals] for each in chosen)
-    disputed = {side.evidence for dispute in disputes for side in dispute.statements}
-    groups = tuple(
-        Group((Statement((each.evidence,)),), shorten(each.context, 80) if blank.format == "marp" else "")
-        for each in chosen
-        if (each.evidence,) not in disputed
-    )
-    return replace(blank, verbatim=True, groups=groups, disputes=disputes)
+class Composed(NamedTuple):
+    content: Content
+    is_same: bool | None = None  # its conclusion is that of the request
+
+
+class Shown(NamedTuple):
+    lines: list[Line]
+    guide: str = ""
+    preface: str = ""
+
+
+def wanted_tokens(inquiry: Inquiry) -> int:
+    if inquiry.is_about_library or inquiry.is_wide or inquiry.linked:
+        return _MOST_TOKENS
+    return _TOKENS + _TOKENS_A_SEARCH * len(inquiry.searches)
+
+
+def to_show(readers: Sequence[Reader], inquiry: Inquiry, found: Gathered, budget: int) -> Shown:
+    if not inquiry.is_about_library:
+        # Long notes that a request links leave some room for what search found.
+        searched = [spot for spot in found.spots if spot.score < LINKED and inquiry.linked]
+        return Shown(selection.choose(readers, found.spots, budget, selection.choose(readers, searched, budget // 6)))
+    guide, cited = survey.guide(readers[0], budget // 6)
+    share = budget * 2 // 3 // len(readers)
+    listed = [line for reader in readers for line in survey.source_lines(reader, inquiry.searches[1:], share)]
+    lines = selection.choose(readers, [*found.spots, *cited], budget - budget // 6 * bool(guide), listed)
+    total = sum(len(survey.sources(reader)) for reader in readers)
+    shown = {line.reading for line in lines if not line.reading.reference.is_note}
+    return Shown(lines, guide, prompts.library_size(total, len(shown)))
 
 
 def compose(
-    model: Model, labels: Labels, blank: Content, earlier: str, findings: Sequence[Finding], searches: int
-) -> Content:
-    """Raises OutageError if the model cannot be reached."""
-    if not findings:
-        return blank
-    reply_type = _REPLY_TYPES[blank.format]
-    budget = min(_EVIDENCE_TOKENS * searches, _MAX_EVIDENCE_TOKENS, model.context_tokens // 3)
+    model: Model, readers: Sequence[Reader], blank: Content, request: prompts.Request, found: Gathered
+) -> Composed:
+    """Raises OutageError if the model cannot be reached, and ReplyError if its reply is of no use."""
+    editor = readers[0].editor
+    writer = AnswerWriter(model, editor.labels, background=editor.config.settings.background)
+    can_check = is_able(model, "ask")
+    request = dataclasses.replace(request, may_search=can_check)
+    budget = min(wanted_tokens(blank.inquiry) if can_check else _PLAIN_TOKENS, writer.room(request))
     while True:
-        offered = _within(findings, budget)
-        _log.info("Answering from %d claims and passages", len(offered))
-        prompt = prompts.answer_prompt(blank.question, [_line(each) for each in offered], earlier)
+        lines, guide, preface = to_show(readers, blank.inquiry, found, max(budget, _LEAST_TOKENS))
+        if not lines:
+            return Composed(Assembly(readers).content(blank))
+        _log.info("Answering from %d lines of %d files", len(lines), len({line.reading for line in lines}))
+        request = dataclasses.replace(request, guide=guide, relations=list(_relations(readers, lines)))
+        passages = _passages(readers, lines, preface)
         try:
-            reply = model.ask("ask", prompts.answer_system(reply_type, labels.language), prompt, reply_type)
-            break
-        except ReplyError as error:
-            budget = sum(count_tokens(_line(each)) for each in offered) // 2
-            if not isinstance(error, TooLongError) or len(_within(findings, budget)) == len(offered):
-                _log.warning("The best passages are given instead of an answer. %s", error)
-                return quote(blank, findings, searches)
-    verifier = Verifier(blank.question, offered, partial(Checker, model, "ask", labels.code, show_all=True))
-    verifier.check(_written(reply))
-    content = _checked(blank, reply, verifier)
-    if verifier.refused:
-        _log.warning("%d of the model's sentences did not agree with the sources, and are left out.", verifier.refused)
-        if not content.statements:
-            return quote(blank, findings, searches)
-    cited = {(each.source, quote) for each in content.evidence for quote in each.quotes}
-    used = [each for each in offered if any((each.evidence.source, q) in cited for q in each.evidence.quotes)]
-    sides = [*([each, *each.rivals] for each in used), *map(verifier.numbered, reply.disagreements)]
-    return replace(content, disputes=_disputes(sides), missing=verifier.remark(reply.missing))
-
-
-def _written(reply: _Reply) -> list[tuple[prompts.ReplyStatement, str]]:
-    """Each statement, with its row and column if it is a cell."""
-    if isinstance(reply, prompts.Deck):
-        return [(each, "") for slide in reply.slides for each in slide.statements]
-    rows = reply.rows if isinstance(reply, prompts.Table) else []
-    columns = reply.columns if isinstance(reply, prompts.Table) else []
-    cells = [(cell, f"{row.name}: {column}") for row in rows for cell, column in zip(row.cells, columns, strict=False)]
-    return [*cells, *((each, "") for each in reply.statements)]
-
-
-def _checked(blank: Content, reply: _Reply, verifier: Verifier) -> Content:
-    if isinstance(reply, prompts.Deck):
-        slides = (
-            Group(tuple(verifier.statements(each.statements)), verifier.label(each.title)) for each in reply.slides
-        )
-        return replace(blank, groups=tuple(slide for slide in slides if slide.statements))
-    statements = verifier.statements(reply.statements)
-    stated = [each for each in statements if not each.inferred]
-    size = _SENTENCES_A_PARAGRAPH
-    paragraphs = [stated[start : start + size] for start in range(0, len(stated), size)]
-    paragraphs.append([each for each in statements if each.inferred])
-    content = replace(blank, groups=tuple(Group(tuple(each)) for each in paragraphs if each))
-    if isinstance(reply, prompts.Prose):
-        return content
-    rows = []
-    for row in reply.rows:
-        cells = zip(row.cells, reply.columns, strict=False)
-        checked = tuple(verifier.statement(cell, f"{row.name}: {column}") or Statement() for cell, column in cells)
-        if any(each.evidence for each in checked):
-            rows.append(Group(checked, verifier.label(row.name)))
-    return replace(content, columns=tuple(map(verifier.label, reply.columns)), rows=tuple(rows))
-
-
-def _within(findings: Sequence[Finding], budget: int) -> list[Finding]:
-    """The best that fit. A claim comes with those that contradict or supersede it."""
-    chosen: list[Finding] = []
-    for finding in findings:
-        more = _distinct([*chosen, *finding.successors, finding, *finding.rivals])
-        if chosen and (
-            finding.score < _OFFERED * findings[0].score or sum(count_tokens(_line(e)) for e in more) > budget
-        ):
-            break
-        chosen = more
-    return chosen
-
-
-def _distinct(findings: Iterable[Finding]) -> list[Finding]:
-    first: dict[tuple[str, str], Finding] = {}
-    for finding in findings:
-        first.setdefault(finding.key, finding)
-    return list(first.values())
-
-
-def _line(finding: Finding) -> str:
-    evidence = finding.evidence
-    speaker = evidence.speaker and f"said by {evidence.speaker}"
-    facts = (shorten(finding.context, 120), finding.date, speaker, "since superseded" if evidence.superseded else "")
-    return f"({'; '.join(filter(None, facts))}) {shorten(evidence.wording.replace(chr(9), ' | '), 1500)}"
-
-
-def _disputes(groups: Iterable[list[Finding]]) -> tuple[Group, ...]:
-    """Each once, in the sources' own words. A source does not disagree with itself, nor with what superseded it."""
-    disputes: list[list[Finding]] = []
-    for group in groups:
-        sides = [side for side in group if not side.evidence.superseded]
-        if len({side.evidence.digest for side in sides}) < 2:
+            written = writer.write(request, passages) if can_check else writer.write_plainly(request, passages)
+        except TooLongError:
+            if (budget := min(budget, sum(line.tokens for line in lines)) // 2) < _LEAST_TOKENS:
+                raise
             continue
-        keys = {side.key for side in sides}
-        joined = [dispute for dispute in disputes if any(side.key in keys for side in dispute)]
-        disputes = [dispute for dispute in disputes if dispute not in joined]
-        disputes.append(_distinct([*(side for dispute in joined for side in dispute), *sides]))
-    return tuple(Group(tuple(Statement((side.evidence,)) for side in dispute)) for dispute in disputes)
+        if not written.searches:
+            return Composed(_content(readers, blank, written, lines, found), written.is_same)
+        request = dataclasses.replace(request, may_search=False)
+        more = written.searches[:_MORE_SEARCHES]
+        budget = min(budget + _TOKENS_A_SEARCH * min(len(more), 2), _MOST_TOKENS, writer.room(request))
+        _search_again(readers, more, found)
+
+
+def _search_again(readers: Sequence[Reader], searches: Sequence[str], found: Gathered) -> None:
+    _log.info("Searching once more")
+    found.spots = [
+        each if each.score >= LINKED else dataclasses.replace(each, score=each.score * _SECOND_LOOK)
+        for each in found.spots
+    ]
+    gather(readers, searches, found)
+
+
+def _content(
+    readers: Sequence[Reader], blank: Content, written: Written, lines: list[Line], found: Gathered
+) -> Content:
+    assembly = Assembly(readers)
+    for block in written.prose:
+        assembly.add_prose(block, lines)
+    for block in written.reason:
+        assembly.add_prose(block, lines, "change")
+    assembly.add_untold_disputes()
+    shown = {line.text for line in lines}
+    wanted = (line for spot in found.spots if spot.score >= LINKED for line in spot.lines)
+    if cut := dict.fromkeys(line.reading.reference.title for line in wanted if line.text not in shown):
+        remark = readers[0].editor.labels("ask_in_part", names="; ".join(cut))
+        blank = replace(blank, missing=f"{blank.missing} {remark}".strip())
+    return assembly.content(blank)
+
+
+def _relations(readers: Sequence[Reader], lines: Sequence[Line]) -> Iterator[str]:
+    numbers = {line: number for number, line in enumerate(lines, 1)}
+    told: set[frozenset[object]] = set()
+    for line in lines:
+        for kind, other in selection.other_sides(readers, line):
+            pair = frozenset[object]((line.evidence, other.evidence))
+            if kind in prompts.RELATIONS and other in numbers and pair not in told:
+                told.add(pair)
+                yield "- " + prompts.RELATIONS[kind].format(numbers[line], numbers[other])
+
+
+def _passages(readers: Sequence[Reader], lines: Sequence[Line], preface: str) -> Passages:
+    def item(line: Line) -> Item:
+        origin = line.reading.origin
+        about = f"{prompts.OWN_NOTE}: “{origin.title}”" if line.reading.reference.is_note else source_line(origin)
+        about += prompts.LINKED * (origin.path in readers[0].linked)
+        notes = (line.unit.speaker and f"said by {line.unit.speaker}", prompts.CORRECTED * line.is_corrected)
+        text = f"{line.unit.kind}:\n{line.text}\n" if line.unit.kind != "sentence" else line.text
+        heading = line.unit.heading if line.unit.heading != origin.title else ""
+        return Item(about, text, "; ".join(filter(None, notes)), language=origin.language, heading=heading)
+
+    def joint(before: Line, line: Line) -> str:
+        if line.position != before.position + 1:
+            return prompts.GAP
+        return " " if line.unit.paragraph == before.unit.paragraph and not line.head else "\n"
+
+    joints = ["\n", *(joint(*pair) for pair in pairwise(lines))]
+    exhibits = {number for number, line in enumerate(lines, 1) if line.is_exhibit}
+    return Passages(list(map(item, lines)), joints, exhibits, preface, is_whole=bool(preface))

@@ -4,16 +4,17 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from wikid.ask.drafting import Draft
 from wikid.digests import digest
 from wikid.errors import VaultError
 from wikid.pages.answer_content import Content
-from wikid.pages.answer_text import Markdown, Slides
+from wikid.pages.answer_text import Page, Slides
 from wikid.pages.context import PageContext
 from wikid.pages.kinds import answer
 from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.state.files import write_atomically
-from wikid.text.words import find_name, fold
+from wikid.text.words import fold
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
@@ -26,18 +27,23 @@ def question_id(question: str, format: str = "note") -> str:
     return digest("answer", format, *re.findall(r"\w+[+#]*", fold(question)), length=8)
 
 
+def page_of(context: PageContext, question: str, format: str = "note") -> str:
+    return context.store.page_with_id(question_id(question, format)) or ""
+
+
 def is_worth_filing(context: PageContext, content: Content) -> bool:
     """An answer from one source adds nothing to that source's page, unless it replaces an earlier answer."""
-    if content.format == "marp":
+    if content.format == "marp" or page_of(context, content.question, content.format):
         return bool(content.statements)
-    is_filed = context.store.page_with_id(question_id(content.question, content.format)) is not None
-    return len({each.digest for each in content.evidence}) > 1 or (is_filed and bool(content.statements))
+    return len(content.sources) > 1
 
 
-def file(context: PageContext, op: Operation, content: Content, notes: list[str]) -> str:
+def file(context: PageContext, op: Operation, drafted: Draft, *, tick: bool = False) -> str:
+    """With `tick`, its question becomes a standing one."""
+    content = drafted.content
     page_id = question_id(content.question, content.format)
     if content.format != "marp":
-        return answer.file(context, op, page_id, content, _subjects(context, content, notes))
+        return answer.file(context, op, page_id, answer.Filed(content, subjects(context, drafted)), tick=tick)
     path = _deck_path(context, op, page_id, content)
     op.write(path, _deck(context, ManagedNote(op.read(path)), page_id, content))
     return path
@@ -54,24 +60,16 @@ def to_outbox(context: PageContext, file: Path, content: Content) -> None:
         if content.format == "marp":
             text = _deck(context, managed, page_id, content)
         else:
-            text = managed.rewrite(
-                Ledger(kind="note", id=page_id), [_title(content), *Markdown(context, content).blocks()]
-            )
+            text = managed.rewrite(Ledger(kind="note", id=page_id), [_title(content), *Page(context, content).blocks()])
         write_atomically(file, text.encode())
     except OSError as error:
         raise VaultError(f"{file} cannot be written: {error.strerror}", "Check the `outbox` folder.") from error
 
 
-def _subjects(context: PageContext, content: Content, notes: list[str]) -> list[str]:
+def subjects(context: PageContext, drafted: Draft) -> tuple[str, ...]:
     """The notes that the question names, then those that the cited claims are most about."""
-    question = fold(content.question)
-    named = [
-        note.path
-        for note in filter(None, map(context.catalog.note, notes))
-        if any(find_name(fold(name), question) for name in (note.title, *note.aliases))
-    ]
-    about = Counter(page for each in content.evidence for page in context.store.pages_of(each.ref))
-    return list(dict.fromkeys([*named, *(page for page, _ in about.most_common())]))[:_MAX_SUBJECTS]
+    about = Counter(page for each in drafted.content.evidence for page in context.store.pages_of(each.ref))
+    return tuple(dict.fromkeys([*drafted.subjects, *(page for page, _ in about.most_common())]))[:_MAX_SUBJECTS]
 
 
 def _title(content: Content) -> Block:

@@ -1,239 +1,168 @@
-"""Find the claims and passages that bear on a question, in one vault or several."""
+"""Find the places in sources and notes that bear on a question. Pages are no evidence, but they lead to some."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
-from itertools import groupby, pairwise
-from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from wikid.claims import Document, Origin, Quote
-from wikid.knowledge import credit
+from wikid.ask.library import Reader
+from wikid.ask.reading import Line
 from wikid.knowledge.store import StoredClaim
-from wikid.pages.answer_content import Evidence
-from wikid.pages.compiled import struck_quotes
-from wikid.pages.editor import Editor
+from wikid.pages import prose_text
 from wikid.pages.kinds import answer
-from wikid.pages.quotes import fingerprint
-from wikid.search import Index, Match, Passage, Query
-from wikid.sources.cache import SourceCache
-from wikid.text.sentences import sentences
-from wikid.text.words import STOPWORDS, tokens
+from wikid.search import Match, Query
+from wikid.text.words import STOPWORDS, find_name, fold, tokens
 from wikid.vault import layout
+from wikid.walk import within
 
-_FILES = 8
-_PASSAGES_A_FILE = 4
-_CLAIMS_A_PAGE = 8
+LINKED = 2.0  # a score above any that a search gives
+_FILES = 10
+_NOTES = 40  # most of these are pages with nothing of a person's in them
+_PAGES = 6
+_SECTIONS = 4
+_PASSAGES_A_FILE = 8
 _CLAIMS = 20
-_MAX_EXHIBIT = 1400  # characters
+_CLAIMS_A_PAGE = 60
+_BASE = 0.35  # what a place scores for its file alone
+_ON_A_NAMED_PAGE = 0.5  # and for being told on the page of a subject that the question names
+_BY_SHARE = 0.7  # of a file that holds as much of the question as any does
+_UNTOLD = 0.8  # of a claim that its page's writer left out
 _CLAIM_WEIGHT = 0.7  # of a claim that only its own words found
-_BASE = 0.2  # what evidence scores for its file alone
-_LEADING = 0.9
-_CROWDING = 0.85  # each further piece from one source counts for less
 
 
-class Library(NamedTuple):
-    """One vault to draw on."""
-
-    editor: Editor
-    source_cache: SourceCache
-    search: Index
-
-
-@dataclass
-class Finding:
-    evidence: Evidence
-    context: str  # its source's title and its heading
-    date: str
-    fit: float = 0  # the share of the question that it holds
-    score: float = 0
-    rivals: list["Finding"] = field(default_factory=list)  # claims that contradict it
-    successors: list["Finding"] = field(default_factory=list)
-
-    @property
-    def key(self) -> tuple[str, str]:
-        """The same for copies of a source."""
-        return self.evidence.digest, self.evidence.wording
+@dataclass(frozen=True)
+class Spot:
+    lines: Sequence[Line]  # of one file
+    score: float  # 1 for the best of its search
+    query: Query | None = None
+    likeness: float = 0  # to the question, where embeddings found it without its words
 
 
 @dataclass
 class Gathered:
-    findings: list[Finding] = field(default_factory=list)  # best first
-    notes: list[str] = field(default_factory=list)  # of the first vault, that match but are no evidence
+    spots: list[Spot] = field(default_factory=list)
+    pages: dict[str, None] = field(default_factory=dict)  # of the first vault, and the notes there that match
+    sources: dict[str, None] = field(default_factory=dict)  # likewise
 
 
-def gather(libraries: Sequence[Library], searches: Sequence[str]) -> Gathered:
-    best: dict[tuple[str, str], Finding] = {}
-    notes: dict[str, None] = {}
-    for number, library in enumerate(libraries):
-        finder = _Finder(library, is_home=number == 0)
-        for search in searches:
-            for finding in finder.find(search):
-                known = best.setdefault(finding.key, finding)
-                known.score, known.fit = max(known.score, finding.score), max(known.fit, finding.fit)
-        notes |= finder.notes if number == 0 else {}
-    findings = _without_excerpts(list(best.values()))
-    taken: dict[str, int] = {}
-    for finding in sorted(findings, key=lambda each: -each.score):
-        earlier = taken[finding.evidence.digest] = taken.get(finding.evidence.digest, -1) + 1
-        finding.score *= _CROWDING**earlier
-    return Gathered(sorted(findings, key=lambda each: -each.score), list(notes))
+def gather(readers: Sequence[Reader], searches: Iterable[str], found: Gathered, *, passing_over: str = "") -> None:
+    """Adds to what was `found`. `passing_over` is a filed answer that is not to lead to its evidence."""
+    for search in searches:
+        for reader in readers:
+            found.spots += (spot for spot in _Search(reader, search, found, passing_over).spots() if spot.lines)
 
 
-def _without_excerpts(findings: list[Finding]) -> list[Finding]:
-    """A passage that is part of another, as those of a filed answer are, gives way to the whole."""
-    passages = [(each, set(each.evidence.quotes)) for each in findings if not each.evidence.claim]
-    excerpts = set()
-    for part, quotes in passages:
-        for whole, more in passages:
-            if quotes < more and part.evidence.digest == whole.evidence.digest:
-                whole.score = max(whole.score, part.score)
-                excerpts.add(part.key)
-    return [each for each in findings if each.key not in excerpts]
+def linked(reader: Reader) -> Iterator[Spot]:
+    """All that a person wrote in the files that a request links, and all that those of wikid's rest on."""
+    store = reader.editor.store
+    for path in reader.linked:
+        source = store.source_on(path)
+        for opened in filter(None, map(reader.open, [path, *([source.origin.path] if source else [])])):
+            yield Spot(opened.lines, LINKED)
+        behind = [] if source else [*_cited_by_answer(reader, path), *(e for _, e in _told_on(reader, path))]
+        yield from (Spot(lines, 1) for lines in behind if lines)
 
 
-class _Finder:
-    def __init__(self, library: Library, is_home: bool) -> None:
-        editor, source_cache, index = library
-        self._context = editor
-        editor.refresh()
-        self._config, self._store, self._index = editor.config, editor.store, index
-        self._is_home = is_home
-        self._document = cache(source_cache.document)
-        self._digest = cache(lambda path: document.digest if (document := self._document(path)) else "")
-        self._struck_quotes = cache(partial(struck_quotes, editor))
-        self._standing = answer.Standing(editor)
-        self._sources = [each for each in self._store.sources() if each.origin.digest]
-        self.notes: dict[str, None] = {}
+def is_named(reader: Reader, path: str, question: str) -> bool:
+    """By its title or an alias, or a person by their surname."""
+    names = reader.editor.store.names_at(path)
+    spellings = [each.name for each in names] + [each.name.split()[-1] for each in names if each.category == "person"]
+    return any(find_name(fold(name), fold(question)) for name in spellings)
 
-    def find(self, search: str) -> Iterator[Finding]:
-        sources = self._index.find(search, _FILES, "sources", sections=3)
-        pages = [match for match in self._index.find(search, _FILES) if not self._config.is_source(match.path)]
-        query = self._index.query(search)
-        found: list[Finding] = []
-        for match in sources:
-            found += self._in_source(query, match, match.score / sources[0].score, found[0].score if found else 0)
-        for match in pages:
-            found += self._weighed(query, self._behind_page(match), match.score / pages[0].score)[:_CLAIMS_A_PAGE]
-        # Claims are in the wiki's language, which their source may not be.
-        words = " ".join(word for word in tokens(search) if word not in STOPWORDS)
-        found += self._weighed(query, map(self._of_claim, self._store.claims_with(words, _CLAIMS)), _CLAIM_WEIGHT)
-        for finding in found:
-            self._add_relations(finding)
-            for each in (finding, *finding.rivals, *finding.successors):
-                each.evidence = self._as_seen_from_home(each.evidence)
-            yield finding
 
-    def _weighed(self, query: Query, findings: Iterable[Finding], weight: float, floor: float = 0) -> list[Finding]:
-        kept = [finding for finding in findings if self._is_usable(finding.evidence)]
-        for finding in kept:
-            own = query.coverage(finding.evidence.wording)
-            finding.fit = max(query.coverage(f"{finding.context} {finding.evidence.wording}"), floor)
-            finding.score = weight * (_BASE + (own + finding.fit) / 2)
-        return sorted(kept, key=lambda each: -each.score)
-
-    def _in_source(self, query: Query, match: Match, weight: float, top_score: float) -> list[Finding]:
-        found: list[Finding] = []
-        for passage, share in match.passages[:_PASSAGES_A_FILE]:
-            # Embeddings may have chosen a passage that shares no word with the question.
-            floor = share if share > query.coverage(f"{passage.heading} {passage.text}") + 1e-6 else 0
-            found += self._weighed(query, self._in_passage(match.path, passage), weight, floor)
-        found.sort(key=lambda each: -each.score)
-        # So may a hop: a source's best finding ranks about as the source does.
-        for best in found[:1]:
-            best.score = max(best.score, _LEADING * weight * top_score)
-        return found
-
-    def _in_passage(self, path: str, passage: Passage) -> Iterator[Finding]:
-        """Its claims, and the sentences that yielded none. So a claim that a person corrected or struck stays so."""
-        document = self._document(path)
-        if document is None or passage.kind == "figure":
-            return
-        compiled: list[str] = []
-        struck: set[str] = set()
-        for source in self._sources:
-            if source.origin.path == path or source.origin.digest == self._digest(path):
-                for cited in self._store.claims_from(source.id):
-                    if any(_overlaps(quote.text, passage.text) for quote in cited.claim.quotes):
-                        yield self._of_claim(cited)
-                    compiled += (quote.text for quote in cited.claim.quotes if quote.text)
-                struck |= self._struck_quotes(source.page)
-        pieces = sentences(passage.text) if passage.kind == "sentence" else [passage.text]
-        origin = Origin(path, self._digest(path), document.title, document.url, document.author, document.published)
-        compiled += (unit.text for unit in document.units if struck and fingerprint(unit.text) in struck)
-        for is_compiled, run in groupby(pieces, lambda piece: any(_overlaps(quote, piece) for quote in compiled)):
-            if not is_compiled:
-                quotes = tuple(Quote(piece, passage.kind, passage.info) for piece in run)
-                quotes += tuple(each for each in _introduced(document, quotes[-1]) if each.text not in compiled)
-                evidence = Evidence(
-                    path,
-                    origin.digest,
-                    credit.label(origin),
-                    quotes,
-                    locator=passage.locator,
-                    speaker=passage.speaker,
-                )
-                yield Finding(evidence, f"{document.title} · {passage.heading}".rstrip(" ·"), document.published[:10])
-
-    def _behind_page(self, match: Match) -> Iterator[Finding]:
-        """A page is never evidence, but it leads to some."""
-        if content := answer.content_of(self._context.ledger(match.path)):
-            for evidence in filter(None, map(self._standing, content.evidence)):
-                if cited := self._store.claim(evidence.ref):
-                    yield self._of_claim(cited)
-                else:
-                    for quote in evidence.quotes:
-                        passage = Passage(quote.text, "", evidence.locator, quote.kind, evidence.speaker, quote.info)
-                        yield from self._in_passage(evidence.source, passage)
-        elif not match.path.startswith((f"{layout.ASK}/", f"{layout.OUTPUTS}/", f"{layout.SOURCES}/")):
-            self.notes[match.path] = None
-            yield from map(self._of_claim, self._store.claims_about(match.path))
-
-    def _of_claim(self, cited: StoredClaim) -> Finding:
-        claim, origin = cited.claim, cited.source.origin
-        evidence = Evidence(
-            origin.path,
-            origin.digest,
-            credit.label(origin),
-            claim.quotes,
-            claim.text,
-            cited.versioned_ref,
-            cited.page,
-            claim.locator,
-            claim.speaker,
+class _Search:
+    def __init__(self, reader: Reader, text: str, found: Gathered, passing_over: str) -> None:
+        self._reader = reader
+        self._text = text
+        self._found = found if reader.is_home else Gathered()
+        self._passing_over = passing_over
+        self._sources = reader.index.find(text, _FILES, "sources", sections=_SECTIONS)
+        everything = reader.index.find(text, _NOTES, sections=_SECTIONS)
+        self._top = everything[0].score if everything else 1
+        self._notes = [
+            match
+            for match in everything
+            if not reader.editor.config.is_source(match.path) and not within(match.path, layout.ASK, layout.OUTPUTS)
+        ]
+        self._query = reader.index.query(text)
+        self._best_share = max(
+            (share for each in (*self._sources, *everything) for _, share in each.passages), default=0
         )
-        return Finding(evidence, f"{origin.title} · {claim.heading}".rstrip(" ·"), credit.date_of(cited))
 
-    def _is_usable(self, evidence: Evidence) -> bool:
-        """A source may have changed or gone since it was compiled, if no daemon runs."""
-        document = self._document(evidence.source)
-        if document is None or not evidence.wording or self._standing.is_forgotten(evidence):
-            return False
-        return self._digest(evidence.source) == evidence.digest or answer.holds(document, evidence)
+    def spots(self) -> Iterator[Spot]:
+        for match in self._sources:
+            self._found.sources[match.path] = None
+            # In a small library, BM25 gives no weight at all to the name that most of it is about.
+            by_share = _BY_SHARE * self._relative(max((share for _, share in match.passages), default=0))
+            yield from self._in_file(match, max(match.score / self._sources[0].score, by_share))
+        for match in self._notes:
+            yield from self._in_note(match)
+        pages = [match for match in self._notes if not within(match.path, layout.SOURCES)]
+        for place, match in enumerate(pages):
+            named = is_named(self._reader, match.path, self._text)
+            if (named or place < _PAGES) and match.path != self._passing_over:
+                self._found.pages[match.path] = None
+                yield from self._behind_page(match.path, 1 if named else match.score / self._top, named=named)
+        # Claims are in the wiki's language, which their source may not be.
+        words = " ".join(word for word in tokens(self._text) if word not in STOPWORDS)
+        for cited in self._reader.editor.store.claims_with(words, _CLAIMS):
+            yield self._spot(self._reader.lines_of(cited), _CLAIM_WEIGHT, self._query.coverage(cited.claim.text))
 
-    def _add_relations(self, finding: Finding) -> None:
-        cited = self._store.claim(finding.evidence.ref)
-        for _, kind, other in self._store.relations([cited] if cited else []):
-            if kind in ("contradicts", "superseded") and self._is_usable((tied := self._of_claim(other)).evidence):
-                (finding.rivals if kind == "contradicts" else finding.successors).append(tied)
-        if finding.successors:
-            finding.evidence = replace(finding.evidence, superseded=True)
+    def _spot(
+        self, lines: Sequence[Line], weight: float, share: float, base: float = _BASE, likeness: float = 0
+    ) -> Spot:
+        return Spot(lines, weight * (base + (1 - base) * self._relative(share)), self._query, likeness)
 
-    def _as_seen_from_home(self, evidence: Evidence) -> Evidence:
-        """No link reaches another vault, so its claims are cited as passages."""
-        if self._is_home:
-            return evidence
-        return replace(evidence, source=(self._config.root / evidence.source).as_posix(), claim="", page="")
+    def _relative(self, share: float) -> float:
+        return min(1, share / self._best_share) if self._best_share else 0
+
+    def _in_file(self, match: Match, weight: float) -> Iterator[Spot]:
+        opened = self._reader.open(match.path)
+        for place, (passage, share) in enumerate(match.passages[:_PASSAGES_A_FILE] if opened else ()):
+            if opened and (share or not place):
+                is_by_meaning = share > self._query.coverage(f"{passage.heading} {passage.text}") + 1e-6
+                # A hop may have found the file, so its best passage ranks about as the file does.
+                base = _BASE if place else 2 * _BASE
+                yield self._spot(opened.lines_with(passage.text), weight, share, base, 2 * share * is_by_meaning)
+
+    def _in_note(self, match: Match) -> Iterator[Spot]:
+        """The index holds a page's whole text, so a person's own lines in it are weighed afresh."""
+        opened = self._reader.open(match.path)
+        for line in opened.lines if opened else ():
+            if share := self._query.coverage(f"{line.reading.origin.title} {line.unit.heading} {line.text}"):
+                yield self._spot([line], 1, (share + self._query.coverage(line.text)) / 2, base=0)
+
+    def _behind_page(self, path: str, weight: float, *, named: bool) -> Iterator[Spot]:
+        """What an article tells in a matching paragraph is found, whatever words its sources use."""
+        reader, coverage = self._reader, self._query.coverage
+        for words, lines in _told_on(reader, path, coverage_of=self._query):
+            yield self._spot(lines, weight, coverage(words), _ON_A_NAMED_PAGE if named else _BASE)
+        for lines in _cited_by_answer(reader, path):
+            yield self._spot(lines, weight, coverage(" ".join(line.text for line in lines)))
+        about = sorted(reader.editor.store.claims_about(path), key=lambda cited: -coverage(cited.claim.text))
+        for cited in about[:_CLAIMS]:
+            yield self._spot(reader.lines_of(cited), weight * _UNTOLD, coverage(cited.claim.text))
 
 
-def _introduced(document: Document, quote: Quote) -> Iterator[Quote]:
-    """A sentence that ends in a colon says little without the code, list or table that follows it."""
-    if quote.text.endswith((":", "：")):
-        after = next((after for unit, after in pairwise(document.units) if unit.text == quote.text), None)
-        if after and after.kind not in ("sentence", "figure") and len(after.text) <= _MAX_EXHIBIT:
-            yield Quote(after.text, after.kind, after.info)
+def _told_on(reader: Reader, path: str, coverage_of: Query | None = None) -> Iterator[tuple[str, list[Line]]]:
+    """The lines behind a page's text, each with the words that tell it there."""
+    editor = reader.editor
+    if editor.ledger(path) is None:
+        return
+    managed = editor.managed(path)
+    told: dict[str, str] = {ref: "" for _, mark in managed.pieces if mark for ref in mark.claims}
+    heading = ""
+    for block in prose_text.read(managed):
+        heading = block.text if block.is_heading else heading
+        told |= {ref: f"{told.get(ref, '')} {heading} {block.text}" for ref in block.claims}
+    refs = sorted(told, key=lambda ref: -coverage_of.coverage(told[ref]) if coverage_of else 0)
+    claims: Iterable[StoredClaim] = filter(None, map(editor.store.claim, refs[:_CLAIMS_A_PAGE]))
+    for cited in claims:
+        yield f"{told[cited.ref]} {cited.claim.text}", reader.lines_of(cited)
 
 
-def _overlaps(quote: str, text: str) -> bool:
-    return bool(quote) and (quote in text or text in quote)
+def _cited_by_answer(reader: Reader, path: str) -> Iterator[list[Line]]:
+    content = answer.content_of(reader.editor.ledger(path))
+    for evidence in content.evidence if content else ():
+        if cited := reader.editor.store.claim(evidence.ref):
+            yield reader.lines_of(cited)
+        elif not evidence.claim and (opened := reader.open(evidence.source)):
+            yield [line for quote in evidence.quotes for line in opened.lines_with(quote.text)]

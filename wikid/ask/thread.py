@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from wikid.digests import digest
 from wikid.pages import formatting, pieces
+from wikid.pages.answer_text import OWN
 from wikid.text import header
 from wikid.text.words import frozen_tokens, tokens
 from wikid.vault import links, markup
@@ -20,50 +21,82 @@ _BOX = re.compile(r"^[ \t>]*[-*+] \[(.)\](?: +(.*?))?[ \t\r]*$", re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?-->|%%.*?%%", re.DOTALL)
 _ASKS = re.compile(r"[?？؟][\s*_\"'”’»)）!]*$")
 _SYNTAX = re.compile(r"^[ \t]*(?:#{1,6}|>+|[-*+]) +|\*\*", re.MULTILINE)
-_CITATION = re.compile(r" ?\((?:\[\[[^\]]*\]\](?:; )?)+\)")
-_EARLIER = 1500  # characters of the conversation that a follow-up is asked with
+_CITATION = re.compile(r" ?\((?:\[\[[^\]]*\]\](?:; )?)+\)|\u202f?\[\[[^\]]*\|✎?[⁰¹²³⁴-⁹]+\]\]|\u202f?\u2060[°†]")
+_FOOT = re.compile(r"^[-*+] +(?:\*\*✎?\d+\*\* |\[\[.*\]\] — `)", re.MULTILINE)
+_OWN_NOTE = re.compile(r"^[-*+] +\*\*✎\d+\*\*(?:.|\n(?![ \t]*(?:[-*+] |\r?$)))*", re.MULTILINE)
+_KEEP = "<!-- keep -->"  # after the box that makes a standing question
+_KEEP_TICKED = re.compile(rf"^([-*+] +\[)[^ \]](\](?:.|\n(?= ))*{_KEEP})", re.MULTILINE)
+_WORDS_OF_A_NAME = 3  # fewer, as in `Untitled 2`, ask nothing
+
+
+class Exchange(NamedTuple):
+    typed: str  # a person's words, as Markdown
+    answer: str = ""
 
 
 class Turn(NamedTuple):
-    """A question that is complete and has no answer yet."""
+    """What a person has typed, and that has no answer yet."""
 
     question: str
-    earlier: str
-    is_ticked: bool
+    context: str  # the paragraphs above it
+    typed: str  # both, as Markdown
+    earlier: tuple[Exchange, ...]
+    # It ends in a question mark, or has a ticked box, or neither. Or the box under its answer was ticked.
+    form: Literal["question", "ticked", "statement", "standing"]
     asked: str  # a digest of its words
     start: int  # the span that its answer takes: empty, or an untouched answer to an earlier wording
     end: int
 
 
-def open_turn(text: str, name: str) -> Turn | None:
-    """The first one. `name` is the note's, which is the question if the note holds no other."""
+def open_turns(text: str, name: str) -> Iterator[Turn]:
+    """`name` is the note's, which is the question if the note holds no other."""
     position = len(text) - len(header.split(text).body)
-    earlier = ""
+    earlier: list[Exchange] = []
     for answer in (*_ANSWER.finditer(text), None):
         end = answer.start() if answer else len(text)
-        typed = _COMMENT.sub("", links.labels_only(legible(text[position:end])))
+        typed = _COMMENT.sub("", legible(text[position:end]))
         ticks = {box[1] != " " for box in _BOX.finditer(typed)}
-        paragraphs = list(_paragraphs(typed)) or ([] if earlier else [name])
+        paragraphs = paragraphs_of(typed) or ([name] if not earlier and (ticks or _may_ask(name)) else [])
         asked = digest(*frozen_tokens(" ".join(paragraphs)), length=8)
-        is_complete = True in ticks or (not ticks and bool(paragraphs) and _ASKS.search(paragraphs[-1]))
-        if paragraphs and is_complete and not (answer and answer["asked"] == asked):
-            is_untouched = answer is not None and _is_untouched(answer)
-            context = "\n".join([earlier, *paragraphs[:-1]]).strip()[-_EARLIER:]
-            return Turn(
-                paragraphs[-1], context, True in ticks, asked, end, answer.end() if answer and is_untouched else end
+        is_answered = answer is not None and answer["asked"] == asked
+        is_kept = is_answered and answer is not None and _KEEP_TICKED.search(answer["text"]) is not None
+        if paragraphs and ticks != {False} and (is_kept or not is_answered):
+            is_question = _ASKS.search(paragraphs[-1]) is not None
+            # A request may go on to list its notes and its wishes.
+            first = len(paragraphs) - 1 if is_question else 0
+            yield Turn(
+                " ".join(paragraphs[first:]),
+                "\n".join(paragraphs[:first]),
+                typed,
+                tuple(earlier),
+                "standing" if is_kept else "ticked" if ticks else "question" if is_question else "statement",
+                asked,
+                end,
+                answer.end() if answer and _is_untouched(answer) else end,
             )
         if answer:
-            earlier += "\n".join(["", *paragraphs, _gist(answer["text"])])
+            earlier.append(Exchange(typed if paragraphs_of(typed) else "".join(paragraphs), answer["text"]))
             position = answer.end()
-    return None
+
+
+def _may_ask(name: str) -> bool:
+    return bool(_ASKS.search(name)) or sum(map(str.isalpha, tokens(name))) >= _WORDS_OF_A_NAME
+
+
+def keep_box(label: str) -> str:
+    return f"- [ ] {label} {_KEEP}"
 
 
 def answered(text: str, turn: Turn, markdown: str) -> str:
-    before, after = text[: turn.start], text[turn.end :]
-    block = f"<!-- wikid:answer {turn.asked} {_fingerprint(markdown)} -->\n\n{markdown}\n\n<!-- wikid:answer-end -->"
+    return _with_answer(text, turn.asked, (turn.start, turn.end), markdown)
+
+
+def _with_answer(text: str, asked: str, span: tuple[int, int], markdown: str) -> str:
+    before, after = text[: span[0]], text[span[1] :]
+    block = f"<!-- wikid:answer {asked} {_fingerprint(markdown)} -->\n\n{markdown}\n\n<!-- wikid:answer-end -->"
     if before:
         block = "\n" * max(0, 2 - before[len(before.rstrip("\r\n")) :].count("\n")) + block
-    if turn.start == turn.end:
+    if span[0] == span[1]:
         block += "\n\n"
     return before + (block.replace("\n", "\r\n") if "\r\n" in text else block) + after
 
@@ -72,30 +105,37 @@ def with_answers_replaced(text: str, is_unwanted: Callable[[str], bool], markdow
     """But for those that a person changed. The questions stay answered."""
     for answer in reversed(list(_ANSWER.finditer(text))):
         if _is_untouched(answer) and is_unwanted(answer["text"]):
-            text = answered(text, Turn("", "", False, answer["asked"], *answer.span()), markdown)
+            text = _with_answer(text, answer["asked"], answer.span(), markdown)
     return text
 
 
-def _paragraphs(typed: str) -> Iterator[str]:
+def paragraphs_of(typed: str) -> list[str]:
     """A box's label is part of the question only if it is more than a word or two, such as `Ask now`."""
 
     def label(box: re.Match[str]) -> str:
         return box[2] if box[2] and (len(tokens(box[2])) > 3 or _ASKS.search(box[2])) else ""
 
-    for paragraph in re.split(r"\n\s*\n", _SYNTAX.sub("", _BOX.sub(label, typed))):
-        if any(map(str.isalnum, paragraph)):
-            yield " ".join(paragraph.split())
+    paragraphs = re.split(r"\n\s*\n", _SYNTAX.sub("", _BOX.sub(label, links.labels_only(typed))))
+    return [" ".join(each.split()) for each in paragraphs if any(map(str.isalnum, each))]
 
 
-def _gist(markdown: str) -> str:
-    """An answer's first sentences, without citations."""
-    lines = (line for line in _CITATION.sub("", markdown).split("\n###")[0].splitlines() if not line.startswith("> [!"))
-    return markup.plain(links.labels_only(legible(" ".join(" ".join(lines).split()))))[:300]
+def gist(markdown: str) -> str:
+    """An answer's words, without its marks and its foot. One with no foot said nothing."""
+    body, *foot = _FOOT.split(legible(markdown))
+    lines = [line for line in _CITATION.sub("", body).splitlines() if line.strip() and not line.startswith("> [!")]
+    return markup.plain(links.labels_only("\n".join(lines[:-1]))) if foot else ""
+
+
+def notes_quoted(markdown: str) -> list[str]:
+    """The paths of the person's own notes under an answer. One that cannot be made out is empty."""
+    paths = (re.search(r"`([^`]+)`$", " ".join(entry.split())) for entry in _OWN_NOTE.findall(markdown))
+    return [path[1] if path else "" for path in paths] or [""] * (OWN in markdown)
 
 
 def _is_untouched(answer: re.Match[str]) -> bool:
-    restyled = pieces.join(list(map(formatting.restyled, pieces.split(answer["text"].replace("\r", "")))))
-    return answer["written"] in (_fingerprint(answer["text"]), _fingerprint(restyled))
+    text = _KEEP_TICKED.sub(r"\1 \2", answer["text"].replace("\r", ""))
+    restyled = pieces.join(list(map(formatting.restyled, pieces.split(text))))
+    return answer["written"] in (_fingerprint(text), _fingerprint(restyled))
 
 
 def _fingerprint(markdown: str) -> str:

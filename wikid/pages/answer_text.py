@@ -1,188 +1,250 @@
-"""An answer laid out, as Markdown or for a terminal. One layout serves both, so their citations cannot differ."""
+"""An answer laid out as a note, as slides or for a terminal. One layout serves all, so their marks cannot differ."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import PurePath
 
-from wikid.claims import Quote
-from wikid.pages import exhibits, pieces
-from wikid.pages.answer_content import Content, Evidence, Group, Statement
+from wikid.digests import digest
+from wikid.pages import exhibits, footer, pieces
+from wikid.pages.answer_content import Content, Evidence, Part, Reference, Statement
+from wikid.pages.citations import GAP
 from wikid.pages.context import PageContext
 from wikid.pages.managed_note import Block
+from wikid.pages.prose import Line, ProseBlock, Sentence
+from wikid.pages.prose_layout import ProseLayout
 from wikid.vault import markup
 
+OWN = "✎"  # before the number of a person's note
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _SOURCES_A_SLIDE = 4
+_LONGEST_QUOTE = 600  # characters, of neighbouring sentences that are quoted as one
 
 
-class Markdown:
-    def __init__(self, context: PageContext, content: Content, level: int = 2) -> None:
+class Page(ProseLayout):
+    """A mark opens a claim. A passage has no page, so its mark opens its quote at the foot."""
+
+    def __init__(self, context: PageContext, content: Content, subjects: Iterable[str] = ()) -> None:
+        """The first mention of each of the `subjects` becomes a link."""
+        super().__init__(context.labels)
         self._context = context
-        self._labels = context.labels
         self._content = content
-        self._level = level
-        self._names = content.source_labels()
-        self._shown: set[Quote] = set()
+        self._names = [(path.rsplit("/", 1)[-1].removesuffix(".md"), path) for path in subjects]
+        self._linked: set[str] = set()
+        self._numbers: dict[str, str] = {}
+        for is_note in (False, True):
+            listed = (each for each in content.references if each.is_note == is_note)
+            self._numbers |= {each.digest: f"{OWN * is_note}{n}" for n, each in enumerate(listed, 1) if each.digest}
 
     def text(self) -> str:
         return pieces.join([piece for block in self.blocks() for piece in pieces.split(block.text)])
 
     def blocks(self) -> list[Block]:
-        self._shown.clear()
-        parts = [*self._body(), *self._caveats(), *self._sources()]
-        return [Block(f"{self._content.edition} {key}", text) for key, text in parts if text]
+        self._linked.clear()
+        shown = [*self._body(), *self._foot()]
+        return [Block(f"{self._content.edition} {key}", text) for key, text in shown if text]
+
+    def reason(self) -> str:
+        """Why its conclusion changed, in the writer's words."""
+        return " ".join(self._line(self._lines(part)[0]) for part in self._content.parts if part.kind == "change")
 
     def _body(self) -> Iterator[tuple[str, str]]:
         content = self._content
         if content.verbatim and content.statements:
-            yield "verbatim", self._labels("ask_passages")
-        if rows := [row for row in content.rows if row.statements]:
-            cells = ([self._words(row.title), *map(self._marked, row.statements)] for row in rows)
-            yield "table", self._table([["", *map(self._words, content.columns)], *cells])
-        for number, group in enumerate(content.groups):
-            for part, text in enumerate(self._group(group)):
-                yield f"{number} {part}", text
-
-    def _group(self, group: Group) -> Iterator[str]:
-        stated = [each for each in group.statements if each.evidence and not each.inferred]
-        if group.title:
-            yield self._heading(self._words(group.title))
-            yield _items(self._marked(each) for each in group.statements if each.evidence)
-            return
-        yield " ".join(map(self._sentence, stated))
-        for statement in stated:
-            for evidence in statement.evidence:
-                # A table that only backs a sentence would bury the answer.
-                quotes = (q for q in evidence.exhibits if q.kind != "table" or not statement.text)
-                yield from (self._exhibit(q, evidence) for q in quotes if q not in self._shown)
-                self._shown.update(evidence.exhibits)
-        if inferred := [self._sentence(each) for each in group.statements if each.inferred]:
-            yield self._aside("tip", self._labels("ask_inference"), [" ".join(inferred)])
-
-    def _caveats(self) -> Iterator[tuple[str, str]]:
-        for number, dispute in enumerate(self._content.disputes):
-            sides = [self._sentence(each) for each in dispute.statements if each.evidence]
-            if len(sides) > 1:
-                yield (
-                    f"dispute {number}",
-                    self._aside("warning", self._labels("page_disagree"), _items(sides).split("\n")),
-                )
-            else:
-                yield f"dispute {number}", "".join(sides)
-        if not self._content.statements:
+            yield "verbatim", self._labels("ask_survey" if content.inquiry.is_about_library else "ask_passages")
+        prose = []
+        for part in content.parts:
+            if part.kind == "dispute":
+                yield part.key, self._dispute(part)
+            elif part.kind != "change":
+                prose.append(ProseBlock(part.kind, self._lines(part), first_step=part.first_step))
+                yield part.key, self._markdown(prose[-1])
+        if not content.statements:
             yield "unknown", self._labels("ask_unknown")
-        elif self._content.missing:
-            yield "missing", self._aside("question", self._labels("ask_missing"), [self._words(self._content.missing)])
+        if content.missing:
+            yield "missing", self._aside("question", self._labels("ask_missing"), [self._words(content.missing)])
+        yield from ((block.key, self._small_print(block.text)) for block in footer.legend(self._context, prose))
 
-    def _sources(self) -> Iterator[tuple[str, str]]:
-        if self._names:
-            yield "sources", self._heading(self._labels("page_sources"))
-        for source in self._names:
-            yield f"source {source}", self._source(source)
+    def _dispute(self, part: Part) -> str:
+        sides = list(map(self._line, self._lines(part)))
+        if len(sides) < 2:
+            return "".join(sides)
+        return self._aside("warning", self._labels("page_disagree"), [f"- {side}" for side in sides])
 
-    def _source(self, source: str) -> str:
-        """A claim's quote is a hover away. A passage has no page, so its quote stands here."""
-        retold = (e for each in self._content.statements if each.text for e in each.evidence if e.source == source)
-        quotes = dict.fromkeys(quote.text for each in retold if not each.claim for quote in each.quotes)
-        lines = [f"- {self._raw(source, self._names[source])} — {markup.code_span(source)}"]
-        return "\n".join(lines + [f"    - “{self._words(quote)}”" for quote in quotes])
+    def _lines(self, part: Part) -> tuple[Line, ...]:
+        return tuple(tuple(map(self._sentence, line)) for line in part.lines)
 
-    def _marked(self, statement: Statement) -> str:
-        """For a place where no callout fits."""
-        if not statement.evidence:
-            return "—"
-        return self._sentence(statement) + (f" *({self._labels('ask_inferred')})*" if statement.inferred else "")
+    def _sentence(self, statement: Statement) -> Sentence:
+        text, cited = self._content.words(statement), self._content.cited(statement)
+        if text and cited and all(each.superseded for each in cited):
+            text += f" ({self._labels('ask_superseded')})"
+        voice = "sourced" if statement.voice == "quoted" else statement.voice
+        return Sentence(text, voice, tuple(map(str, statement.cites)))
 
-    def _sentence(self, statement: Statement) -> str:
-        first = statement.evidence[0]
-        said = self._words(statement.text or first.statement)
-        if not statement.text and said:
-            said = said if first.text else f"“{said}”"
-            said = f"{self._words(first.speaker)}: {said}" if first.speaker and not first.text else said
-        cited = "; ".join(dict.fromkeys(map(self._citation, statement.evidence)))
-        if all(each.superseded for each in statement.evidence):
-            cited += f"; {self._labels('ask_superseded')}"
-        stop = re.search(r"(?<![.\\])[.:。：]$", said)
-        return f"{said[: stop.start()]} ({cited}){stop[0]}" if stop else f"{said} ({cited})".lstrip()
+    def _cited(self, refs: Sequence[str]) -> list[Evidence]:
+        return self._content.cited(Statement(cites=tuple(map(int, refs))))
 
-    def _name(self, evidence: Evidence) -> str:
-        kind, _, at = evidence.locator.partition("=")
-        place = self._labels(f"locator_{kind}", at=at) if kind in ("page", "slide") else at
-        return ", ".join(filter(None, (self._names[evidence.source], place)))
+    def _firsts(self, refs: Sequence[str]) -> list[tuple[str, Evidence]]:
+        """For each source its number, and the first of its evidence."""
+        firsts = {each.digest: each for each in reversed(self._cited(refs))}
+        return [(number, firsts[name]) for name, number in self._numbers.items() if name in firsts]
 
-    def _citation(self, evidence: Evidence) -> str:
-        if evidence.claim:
-            return markup.link(evidence.page, self._name(evidence), "^" + evidence.ref.partition("/")[2])
-        is_pdf_page = evidence.source.lower().endswith(".pdf") and evidence.locator.startswith("page=")
-        return self._raw(evidence.source, self._name(evidence), evidence.locator if is_pdf_page else "")
-
-    def _raw(self, source: str, label: str, anchor: str = "") -> str:
-        reachable = markup.can_link(source) and not PurePath(source).is_absolute()
-        return markup.link(source, label, anchor) if reachable else self._words(label)
+    def _rich(self, raw: str, refs: Sequence[str]) -> str:
+        return markup.rich(raw, self._names, self._linked)
 
     def _words(self, raw: str) -> str:
         return markup.text(raw)
 
-    def _heading(self, title: str) -> str:
-        return f"{'#' * self._level} {title}"
+    def _small_print(self, markdown: str) -> str:
+        return markdown
 
-    def _aside(self, kind: str, title: str, lines: Sequence[str]) -> str:
-        return markup.callout(kind, title, lines)
+    def _citations(self, refs: Sequence[str]) -> str:
+        return GAP.join(self._mark(number.translate(_RAISED), each) for number, each in self._firsts(refs))
 
-    def _table(self, rows: Sequence[Sequence[str]]) -> str:
-        return markup.table(rows)
+    def _mark(self, label: str, evidence: Evidence) -> str:
+        if evidence.claim:
+            return markup.link(evidence.page, label, "^" + evidence.ref.partition("/")[2])
+        if run := next((run for run in self._quoted if evidence in run), None):
+            return markup.link("", label, self._anchor(run))
+        return self._file(evidence, label)
 
-    def _exhibit(self, quote: Quote, evidence: Evidence) -> str:
-        return exhibits.render(quote, self._context.catalog, evidence.source)
+    def _file(self, evidence: Evidence, label: str, *, at_its_page: bool = True) -> str:
+        path = evidence.source
+        is_pdf_page = at_its_page and path.lower().endswith(".pdf") and evidence.locator.startswith("page=")
+        if evidence.is_missing or not markup.can_link(path) or PurePath(path).is_absolute():
+            return self._words(label)
+        return markup.link(path, label, evidence.locator if is_pdf_page else "")
+
+    def _exhibit(self, refs: Sequence[str]) -> str:
+        quotes = {quote: each.source for each in self._cited(refs) for quote in each.exhibits}
+        return "\n\n".join(exhibits.render(quote, self._context.catalog, source) for quote, source in quotes.items())
+
+    @cached_property
+    def _quoted(self) -> list[list[Evidence]]:
+        """The passages that are retold, in their files' order. Neighbours make one quote."""
+        content = self._content
+        told = (each for part in content.parts if part.kind != "exhibit" for each in part.statements)
+        retold = {e: None for each in told if each.voice != "quoted" for e in content.cited(each) if not e.claim}
+        runs: list[list[Evidence]] = []
+        for each in sorted(retold, key=lambda each: (each.digest, each.position)):
+            if runs and _continues(runs[-1], each):
+                runs[-1].append(each)
+            else:
+                runs.append([each])
+        return runs
+
+    def _anchor(self, run: list[Evidence]) -> str:
+        return f"^q-{digest(self._content.edition, run[0].digest, run[0].position or run[0].quotes, length=6)}"
+
+    def _place(self, evidence: Evidence) -> str:
+        kind, _, at = evidence.locator.partition("=")
+        return self._labels(f"locator_{kind}", at=at) if kind in ("page", "slide") else at
+
+    def _listed(self, *, notes: bool) -> list[tuple[Reference, Evidence]]:
+        firsts = {each.digest: each for each in reversed(self._content.evidence)}
+        cited = (each for each in self._content.references if each.digest in firsts)
+        return [(each, firsts[each.digest]) for each in cited if each.is_note == notes]
+
+    def _foot(self) -> Iterator[tuple[str, str]]:
+        for key, label in (("sources", "page_sources"), ("notes", "ask_notes")):
+            if listed := self._listed(notes=key == "notes"):
+                yield key, self._heading(self._labels(label))
+                yield from ((f"source {first.source}", self._entry(each, first)) for each, first in listed)
+
+    def _entry(self, reference: Reference, first: Evidence) -> str:
+        title = self._file(first, reference.title or reference.label or "…", at_its_page=False)
+        about = self._about(reference, first)
+        lines = [f"- **{self._numbers[reference.digest]}** {title}" + (f" — {about}" if about else "")]
+        for run in (run for run in self._quoted if run[0].digest == reference.digest):
+            place = f" ({self._file(run[0], self._place(run[0]))})" if run[0].locator else ""
+            lines.append(f"    - “{self._words(_quotation(run))}”{place} {self._anchor(run)}")
+        return "\n".join(lines)
+
+    def _about(self, reference: Reference, first: Evidence) -> str:
+        if PurePath(first.source).is_absolute() or not markup.can_link(first.source):
+            return markup.code_span(first.source)
+        return self._words(reference.byline)
 
 
-class Slides(Markdown):
+class InNote(Page):
+    """Under a question. Nothing but its text is kept, so that names each file, for a purge to find."""
+
+    def _heading(self, title: str, *, is_minor: bool = False) -> str:
+        return "#" + super()._heading(title, is_minor=is_minor)
+
+    def _about(self, reference: Reference, first: Evidence) -> str:
+        return " ".join(filter(None, (self._words(reference.byline), markup.code_span(first.source))))
+
+
+class Slides(Page):
     """For Marp, which shows neither wikilinks nor callouts."""
 
-    def _sources(self) -> Iterator[tuple[str, str]]:
-        for number, source in enumerate(self._names):
-            if number % _SOURCES_A_SLIDE == 0:
-                yield f"sources {number}", self._heading(self._labels("page_sources"))
-            quotes = (quote.text for each in self._content.evidence if each.source == source for quote in each.quotes)
+    def _foot(self) -> Iterator[tuple[str, str]]:
+        for place, (reference, first) in enumerate([*self._listed(notes=False), *self._listed(notes=True)]):
+            if place % _SOURCES_A_SLIDE == 0:
+                yield f"sources {place}", self._heading(self._labels("page_sources"))
+            number, path = self._numbers[reference.digest], markup.code_span(first.source)
+            yield f"source {first.source}", f"- **{number}** {self._words(reference.label)} — {path}"
+            quotes = (_quotation([each]) for each in self._content.evidence if each.digest == reference.digest)
             # Marp keeps a comment as the presenter's notes.
             said = " ".join(f"“{self._words(quote)}”".replace("--", "–") for quote in dict.fromkeys(quotes))
-            yield f"source {source}", f"- {self._words(self._names[source])} — {markup.code_span(source)}"
-            yield f"quotes {source}", f"<!-- {said} -->"
+            yield f"quotes {first.source}", f"<!-- {said} -->"
 
-    def _citation(self, evidence: Evidence) -> str:
-        return self._words(self._name(evidence))
+    def _mark(self, label: str, evidence: Evidence) -> str:
+        return label
 
-    def _heading(self, title: str) -> str:
-        return f"---\n\n## {title}"
+    def _heading(self, title: str, *, is_minor: bool = False) -> str:
+        return ("" if is_minor else "---\n\n") + super()._heading(title, is_minor=is_minor)
 
     def _aside(self, kind: str, title: str, lines: Sequence[str]) -> str:
-        return "\n".join([self._heading(title), "", *lines])
+        return "\n".join([f"**{title}**", "", *lines])
 
 
-class Terminal(Markdown):
-    def _source(self, source: str) -> str:
-        return _CONTROL.sub(" ", f"- {self._names[source]}: {source}").replace("\n", " ")
-
+class Terminal(Page):
     def text(self) -> str:
-        blocks = self.blocks()
-        body, sources = blocks[: len(blocks) - len(self._names)], blocks[len(blocks) - len(self._names) :]
-        return "\n".join(["\n\n".join(block.text for block in body), *(block.text for block in sources)])
+        text = ""
+        for shown in (block.text for block in self.blocks()):
+            is_tight = shown.startswith(("- ", "[")) and text.rsplit("\n", 1)[-1].startswith(("- ", "["))
+            text += ("\n" if is_tight else "\n\n") + shown
+        return text.lstrip("\n")
 
-    def _citation(self, evidence: Evidence) -> str:
-        return self._words(self._name(evidence))
+    def _entry(self, reference: Reference, first: Evidence) -> str:
+        return self._words(f"[{self._numbers[reference.digest]}] {reference.label}: {first.source}")
+
+    def _marked(self, markdown: str, sentence: Sentence) -> str:
+        sign = {"background": "°", "assessment": "†"}.get(sentence.voice, "")
+        return f"{markdown}{sign}{self._citations(sentence.claims)}"
+
+    def _citations(self, refs: Sequence[str]) -> str:
+        cited = (", ".join(filter(None, (number, self._place(each)))) for number, each in self._firsts(refs))
+        return f" [{marks}]" if (marks := self._words("; ".join(cited))) else ""
+
+    def _rich(self, raw: str, refs: Sequence[str]) -> str:
+        return self._words(raw.replace("**", ""))
 
     def _words(self, raw: str) -> str:
         return " ".join(_CONTROL.sub(" ", raw).split())
 
-    def _heading(self, title: str) -> str:
-        return f"{title}:"
+    def _small_print(self, markdown: str) -> str:
+        return markdown.strip("*")
+
+    def _heading(self, title: str, *, is_minor: bool = False) -> str:
+        return f"{self._words(title)}:"
 
     def _aside(self, kind: str, title: str, lines: Sequence[str]) -> str:
         return "\n".join([f"{title}:", *(f"  {line}" for line in lines)])
 
-    def _exhibit(self, quote: Quote, evidence: Evidence) -> str:
-        return "\n".join(f"    {line}" for line in _CONTROL.sub(" ", quote.text).split("\n"))
+    def _exhibit(self, refs: Sequence[str]) -> str:
+        texts = dict.fromkeys(quote.text for each in self._cited(refs) for quote in each.exhibits)
+        return "\n".join(f"    {line}" for text in texts for line in _CONTROL.sub(" ", text).split("\n"))
 
 
-def _items(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
+def _continues(run: list[Evidence], evidence: Evidence) -> bool:
+    last = run[-1]
+    is_next = (evidence.digest, evidence.locator, evidence.position) == (last.digest, last.locator, last.position + 1)
+    return is_next and len(_quotation([*run, evidence])) <= _LONGEST_QUOTE
+
+
+def _quotation(run: Iterable[Evidence]) -> str:
+    return " ".join(quote.text.replace("\t", " | ") for each in run for quote in each.quotes)

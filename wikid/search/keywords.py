@@ -6,7 +6,7 @@ A file is stemmed in its language. A query is too short to have one, so it is st
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import groupby, islice
 
 from wikid.search import tables
 from wikid.search.passages import Passage
@@ -54,6 +54,7 @@ class Query:
 
     def __init__(self, db: Database, text: str) -> None:
         self._db = db
+        self._names = [" ".join(words) for is_name, words in groupby(text.split(), str.istitle) if is_name]
         self._size = db.value("SELECT COUNT(*) FROM words_docsize")
         self._languages = tables.languages(db) or [languages.DEFAULT]
         # Only the main language's stop words go: German `war` must not cost an English vault its wars.
@@ -116,9 +117,18 @@ class Query:
 
     def coverage(self, text: str) -> float:
         """The share of the question's weight that a text holds, from 0 to 1."""
+        return sum(self._weights[word] for word in self._held_by(text)) / (sum(self._weights.values()) or 1)
+
+    def barely_touches(self, text: str) -> bool:
+        """Whether the text shares just one word, or one name, with a question that has more."""
+        held = self._held_by(text)
+        things = {tuple(word for word in tokens(name) if word in self._weights) for name in self._names}
+        things |= {(word,) for word in self._weights if not any(word in thing for thing in things)}
+        return sum(any(word in held for word in thing) for thing in things) < min(2, len(things - {()}))
+
+    def _held_by(self, text: str) -> list[str]:
         found = {term for language in self._languages for term in _index_terms(text, language)}
-        held = sum(weight for word, weight in self._weights.items() if self._is_among(word, found))
-        return held / (sum(self._weights.values()) or 1)
+        return [word for word in self._weights if self._is_among(word, found)]
 
     def _is_among(self, word: str, index_terms: set[str]) -> bool:
         if prefix := self._prefixes.get(word):

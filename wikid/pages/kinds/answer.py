@@ -1,32 +1,42 @@
 """A filed answer. It loses the statements whose evidence goes, and says when its subjects have moved on."""
 
-import time
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 import msgspec
 from msgspec.structs import replace
 
-from wikid.claims import Document, Record, Subject
+from wikid.claims import Record, Subject
 from wikid.digests import digest
-from wikid.pages import link_choices
+from wikid.pages import earlier_answers, link_choices
 from wikid.pages.answer_content import Content, Evidence
-from wikid.pages.answer_text import Markdown
+from wikid.pages.answer_evidence import CurrentEvidence
+from wikid.pages.answer_text import Page
 from wikid.pages.context import PageContext
 from wikid.pages.kinds import source
 from wikid.pages.ledger import Ledger, from_json
-from wikid.pages.managed_note import Block, ManagedNote, heading
+from wikid.pages.managed_note import Block, ManagedNote, box, heading
 from wikid.pages.properties import Value
-from wikid.sources.cache import SourceCache, SourceListing
+from wikid.text.labels import Labels
 from wikid.text.words import shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
+_KEEP_CURRENT = ("keep current",)
 _MAX_TITLE = 100
+_MAX_SOURCES = 5  # in the properties, which must fit a phone's first screen
 
 
 def title_of(question: str) -> str:
     return shorten(question, _MAX_TITLE)
+
+
+class Change(Record, frozen=True):
+    """Why a standing question's conclusion is not the one that it had."""
+
+    day: str
+    before: str  # that conclusion
+    is_from_loss: bool = False
+    newly_cited: tuple[str, ...] = ()  # digests of sources
 
 
 class Filed(Record, frozen=True):
@@ -35,31 +45,56 @@ class Filed(Record, frozen=True):
     content: Content
     subjects: tuple[str, ...] = ()
     withdrawn: int = 0  # statements that went with their evidence
+    lost_its_lead: bool = False
+    known: str = ""  # a short digest of each claim that its subjects had
+    # The next three are set once wikid has answered by itself.
+    asked: str = ""  # the edition that a person last asked for
+    concluded: str = ""  # the edition that first drew its conclusion
+    change: Change | None = None
+
+    @property
+    def asked_edition(self) -> str:
+        return self.asked or self.content.edition
+
+    @property
+    def conclusion(self) -> str:
+        return self.concluded or self.content.edition
+
+
+class _Stored(Filed, frozen=True):
+    content: earlier_answers.EarlierContent
 
 
 def filed_in(ledger: Ledger | None) -> Filed | None:
-    return from_json(ledger.content, Filed) if ledger and ledger.kind == "answer" else None
+    stored = from_json(ledger.content, _Stored) if ledger and ledger.kind == "answer" else None
+    if stored is None:
+        return None
+    filed = Filed(**{name: getattr(stored, name) for name in Filed.__struct_fields__})
+    return replace(filed, content=earlier_answers.upgraded(stored.content), known=stored.known or stored.content.known)
 
 
 def content_of(ledger: Ledger | None) -> Content | None:
-    """Its claims have no words until `Standing` has looked them up."""
+    """Its claims have no words until `CurrentEvidence` has looked them up."""
     return filed.content if (filed := filed_in(ledger)) else None
 
 
 def edition_of(ledger: Ledger | None) -> str:
-    """It changes when the question is answered afresh."""
-    return content.edition if (content := content_of(ledger)) else ""
+    """It changes when a person asks the question afresh."""
+    return filed.asked_edition if (filed := filed_in(ledger)) else ""
 
 
-def file(context: PageContext, op: Operation, page_id: str, content: Content, subjects: Iterable[str]) -> str:
+def is_standing(managed: ManagedNote) -> bool:
+    """Whether its box is ticked."""
+    return _KEEP_CURRENT in managed.ticked
+
+
+def file(context: PageContext, op: Operation, page_id: str, filed: Filed, *, tick: bool = False) -> str:
     """Write the answer on a new page, or on the page of the same question, around what people wrote there."""
-    folder = layout.COMPARISONS if content.format == "table" else layout.ANSWERS
-    path = context.store.page_with_id(page_id) or context.catalog.free_path(
-        folder, title_of(content.question), "answer"
-    )
-    pages = _pages(context, subjects)
-    content = replace(content, known=" ".join(sorted(_claims_about(context, pages))))
-    _write(context, op, path, page_id, Filed(content, pages))
+    folder = layout.COMPARISONS if filed.content.format == "table" else layout.ANSWERS
+    title = title_of(filed.content.question)
+    path = context.store.page_with_id(page_id) or context.catalog.free_path(folder, title, "answer")
+    known = " ".join(sorted(_claims_about(context, _pages(context, filed.subjects))))
+    _write(context, op, path, page_id, replace(filed, known=known), tick=tick)
     return path
 
 
@@ -69,7 +104,7 @@ def refresh(context: PageContext, op: Operation, path: str) -> None:
 
 def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
     if before.ledger and (filed := filed_in(before.ledger)):
-        _write(context, op, path, before.ledger.id, filed)
+        _write(context, op, path, before.ledger.id, filed, stored=bytes(before.ledger.content))
 
 
 def depends_on(ledger: Ledger) -> set[str]:
@@ -77,47 +112,101 @@ def depends_on(ledger: Ledger) -> set[str]:
     return {*filed.subjects, *(each.ref for each in filed.content.evidence if each.claim)} if filed else set()
 
 
-def _without_words(evidence: Evidence) -> Evidence:
-    """A claim's words are on its source page."""
-    return replace(evidence, quotes=(), text="") if evidence.claim else evidence
+def reasons(labels: Labels, filed: Filed) -> list[str]:
+    """For the last change of its conclusion, as plain text."""
+    change = filed.change or Change("", "")
+    names = "; ".join(filter(None, (filed.content.reference(each).label for each in change.newly_cited)))
+    return [labels("ask_change_loss")] * change.is_from_loss + [labels("ask_change_new", sources=names)] * bool(names)
 
 
-def _write(context: PageContext, op: Operation, path: str, page_id: str, filed: Filed) -> None:
-    managed, old = ManagedNote(op.read(path), context.ledger(path)), filed.content
-    content = old.mapped(Standing(context))
-    pages = _pages(context, filed.subjects)
-    withdrawn = filed.withdrawn + len(old.statements) - len(content.statements)
-    gained = not _claims_about(context, pages) <= set(content.known.split())
-    encoded = msgspec.json.encode(Filed(content.mapped(_without_words), pages, withdrawn))
-    input_digest = digest(encoded, [each.exhibits for each in content.evidence], gained)
-    if managed.is_current(input_digest):
+def _by_name(evidence: Evidence) -> Evidence:
+    """All else about a claim is on its source page."""
+    if not evidence.claim:
+        return evidence
+    return Evidence(digest=evidence.digest, claim=evidence.claim, superseded=evidence.superseded)
+
+
+def _as_it_stands(context: PageContext, filed: Filed) -> Filed:
+    old = filed.content
+    content = old.mapped(CurrentEvidence(context))
+    lead = old.lead.key if old.lead else None
+    return replace(
+        filed,
+        content=content,
+        subjects=_pages(context, filed.subjects),
+        withdrawn=filed.withdrawn + len(old.statements) - len(content.statements),
+        lost_its_lead=filed.lost_its_lead or lead != (content.lead.key if content.lead else None),
+    )
+
+
+def _write(
+    context: PageContext, op: Operation, path: str, page_id: str, old: Filed, *, tick: bool = False, stored: bytes = b""
+) -> None:
+    """`stored` is the JSON that `old` was read from, which may be of an earlier shape."""
+    managed, filed = ManagedNote(op.read(path), context.ledger(path)), _as_it_stands(context, old)
+    content, is_kept = filed.content, tick or is_standing(managed)
+    gained = not is_kept and not _claims_about(context, filed.subjects) <= set(filed.known.split())
+    encoded = msgspec.json.encode(replace(filed, content=content.mapped(_by_name)))
+    input_digest = digest(encoded, content.evidence, gained)
+    is_current = managed.is_current(input_digest) or (
+        replace(filed, content=content.mapped(earlier_answers.as_stored)) == old
+        and managed.is_current(earlier_answers.input_digest(stored, content, gained=gained))
+    )
+    if is_current and is_kept == is_standing(managed):
         return
-    blocks = [*_warning(context, withdrawn, gained), *Markdown(context, content).blocks()]
-    if pages:
-        blocks.append(heading(context.labels("ask_related")))
-        blocks += [Block(f"subject {page}", f"- {context.page_link(page)}") for page in pages]
-    sources = [source.raw_link(context, raw) for raw in content.source_labels()]
-    properties: dict[str, Value] = {
+    ledger = Ledger(kind="answer", id=page_id, input_digest=input_digest, content=msgspec.Raw(encoded))
+    blocks = [*_warning(context.labels, filed, gained=gained, is_kept=is_kept), *_blocks(context, filed, tick=tick)]
+    properties = _properties(context, filed, gained=gained)
+    op.write(path, managed.rewrite(ledger, blocks, properties, is_chosen=link_choices.on_page(context, path)))
+
+
+def _blocks(context: PageContext, filed: Filed, *, tick: bool) -> Iterator[Block]:
+    labels, page = context.labels, Page(context, filed.content, filed.subjects)
+    why = " ".join(filter(None, [*map(markup.text, reasons(labels, filed)), page.reason()]))
+    if filed.change and why:
+        title = labels("ask_changed_on", day=markup.text(filed.change.day))
+        yield Block(f"{filed.conclusion} change", markup.callout("info", title, [why]))
+    yield from page.blocks()
+    if filed.subjects:
+        yield heading(labels("ask_related"))
+        yield from (Block(f"subject {each}", f"- {context.page_link(each)}") for each in filed.subjects)
+    # A box that a person deleted comes back when they ask again.
+    keep = box(labels("ask_keep"), *_KEEP_CURRENT)
+    yield Block("rule", "---")
+    yield Block(f"{filed.asked_edition} keep", keep.text.replace("[ ]", "[x]", int(tick)), action=keep.action)
+
+
+def _properties(context: PageContext, filed: Filed, *, gained: bool) -> dict[str, Value]:
+    content = filed.content
+    is_outdated = filed.withdrawn or gained or any(each.is_stale for each in content.evidence)
+    return {
         "type": "comparison" if content.format == "table" else "answer",
         "title": markup.property_text(title_of(content.question)),
         "question": markup.property_text(content.question) if len(content.question) > _MAX_TITLE else "",
         "created": "",
         "updated": "",
-        "source_count": len(sources),
-        "sources": sources,
-        "related": [markup.link(page) for page in pages],
-        "status": "needs-update" if withdrawn or gained else "disputed" if content.disputes else "active",
+        "source_count": len(content.sources),
+        "sources": [source.raw_link(context, raw) for raw in content.sources.values()][:_MAX_SOURCES],
+        "related": [markup.link(page) for page in filed.subjects],
+        "status": "needs-update" if is_outdated else "disputed" if _is_disputed(context, content) else "active",
     }
-    ledger = Ledger(kind="answer", id=page_id, input_digest=input_digest, content=msgspec.Raw(encoded))
-    op.write(path, managed.rewrite(ledger, blocks, properties, is_chosen=link_choices.on_page(context, path)))
 
 
-def _warning(context: PageContext, withdrawn: int, gained: bool) -> Iterator[Block]:
-    labels = context.labels
-    reasons = [labels("ask_withdrawn", n=withdrawn)] * bool(withdrawn) + [labels("ask_gained")] * gained
-    if reasons:
-        text = markup.callout("warning", labels("ask_outdated"), [" ".join([*reasons, labels("ask_again")])])
-        yield Block(f"outdated {withdrawn} {gained}", text)
+def _is_disputed(context: PageContext, content: Content) -> bool:
+    refs = {each.ref for each in content.evidence if each.claim}
+    relations = context.store.relations(filter(None, map(context.store.claim, refs)))
+    is_told = any(each.kind == "contradicts" and each.other.ref in refs for each in relations)
+    return is_told or any(part.kind == "dispute" and part.lines[1:] for part in content.parts)
+
+
+def _warning(labels: Labels, filed: Filed, *, gained: bool, is_kept: bool) -> Iterator[Block]:
+    is_stale = any(each.is_stale for each in filed.content.evidence)
+    said = [labels("ask_withdrawn", n=filed.withdrawn)] * bool(filed.withdrawn)
+    said += [labels("ask_gained")] * gained + [labels("ask_note_changed")] * is_stale
+    if said:
+        said.append(labels("ask_again_soon" if is_kept and filed.withdrawn else "ask_again"))
+        text = markup.callout("warning", labels("ask_outdated"), [" ".join(said)])
+        yield Block(f"outdated {filed.withdrawn} {gained}", text)
 
 
 def _pages(context: PageContext, paths: Iterable[str]) -> tuple[str, ...]:
@@ -131,57 +220,3 @@ def _pages(context: PageContext, paths: Iterable[str]) -> tuple[str, ...]:
 
 def _claims_about(context: PageContext, pages: Iterable[str]) -> set[str]:
     return {digest(cited.ref, length=5) for page in pages for cited in context.store.claims_about(page)}
-
-
-def holds(document: Document, evidence: Evidence) -> bool:
-    """Whether a source still has the words that were quoted from it."""
-    text = "".join("".join(unit.text for unit in document.units).split())
-    return all("".join(quote.text.split()) in text for quote in evidence.quotes)
-
-
-class Standing:
-    """Gives a piece of evidence as it stands now, or None if it is gone."""
-
-    def __init__(self, context: PageContext) -> None:
-        self._config = context.catalog.config
-        self._store = context.store
-        self._source_cache = SourceCache(self._config, context.store.db)
-        self._forgotten = {name for each in self._store.decided("forget") for name in each.about + each.detail.digests}
-
-    def __call__(self, evidence: Evidence) -> Evidence | None:
-        if self.is_forgotten(evidence):
-            return None
-        if not evidence.claim:
-            return self._passage(evidence)
-        cited = self._store.claim(evidence.ref)
-        if cited is None or cited.versioned_ref != evidence.claim:
-            return None
-        claim = cited.claim
-        return replace(evidence, source=cited.source.origin.path, page=cited.page, quotes=claim.quotes, text=claim.text)
-
-    def is_forgotten(self, evidence: Evidence) -> bool:
-        return not self._forgotten.isdisjoint((evidence.source, evidence.digest))
-
-    @cached_property
-    def _listing(self) -> SourceListing:
-        return self._source_cache.refresh()
-
-    def _passage(self, evidence: Evidence) -> Evidence | None:
-        """What cannot be seen for now, such as a file of another vault or on an absent drive, is not gone."""
-        path, db = evidence.source, self._store.db
-        if not self._config.is_source(path):
-            return evidence
-        key = f"answer source missing {path}"
-        since = db.get(key, float, 0.0)
-        if (self._config.root / path).exists():
-            if since:
-                db.put(key, 0.0)
-            document = self._source_cache.document(path)
-            return evidence if document is None or holds(document, evidence) else None
-        if self._listing.hides(path):
-            return evidence
-        if moved := [entry.path for entry in self._listing.entries.values() if entry.digest == evidence.digest]:
-            return replace(evidence, source=moved[0])
-        if not since:
-            db.put(key, since := time.time())
-        return evidence if time.time() - since < self._config.settings.watch.delete_grace_seconds else None
