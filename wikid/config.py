@@ -75,18 +75,25 @@ class Ask(_Table, frozen=True):
     notes: tuple[str, ...] = ()  # folders whose notes a model may be shown, besides wiki/
 
 
-class Lint(_Table, frozen=True):
+class Scheduled(_Table, frozen=True):
     schedule: str = "0 9 * * mon"
+
+    def next_run(self, after: datetime) -> datetime:
+        # APScheduler's own cron parser counts weekdays from Monday and ANDs the two day fields.
+        return next(CronSim(_CRON_NAMES.get(self.schedule, self.schedule), after))
+
+
+class Briefing(Scheduled, frozen=True):
+    enabled: bool = True
+
+
+class Lint(Scheduled, frozen=True):
     after_changes: _Count = 50
     stale_days: _Positive = 90
     disable: tuple[str, ...] = ()
     folders: dict[str, tuple[str, ...]] = field(default_factory=dict)
     keep_reports: _Count = 8
     review_tokens: _Count = 20_000
-
-    def next_run(self, after: datetime) -> datetime:
-        # APScheduler's own cron parser counts weekdays from Monday and ANDs the two day fields.
-        return next(CronSim(_CRON_NAMES.get(self.schedule, self.schedule), after))
 
 
 class Budget(_Table, frozen=True):
@@ -127,6 +134,7 @@ class Settings(_Table, frozen=True):
     embeddings: Endpoint | None = None
     watch: Watch = Watch()
     ask: Ask = Ask()
+    briefing: Briefing = Briefing()
     lint: Lint = field(default_factory=Lint)
     budget: Budget = Budget()
     notify: Notify = Notify()
@@ -270,11 +278,12 @@ def _check_values(file: Path, settings: Settings) -> None:
     def refuse(key: str, problem: str, remedy: str) -> ConfigError:
         return ConfigError(f"{file}: `{key}` {problem}", remedy)
 
-    try:
-        settings.lint.next_run(datetime.now())
-    except (CronSimError, StopIteration) as error:
-        example = 'Give minute, hour, day, month and weekday, such as "0 9 * * mon".'
-        raise refuse("lint.schedule", f"is not a cron schedule ({error})", example) from error
+    for key, table in (("lint", settings.lint), ("briefing", settings.briefing)):
+        try:
+            table.next_run(datetime.now())
+        except (CronSimError, StopIteration) as error:
+            example = 'Give minute, hour, day, month and weekday, such as "0 9 * * mon".'
+            raise refuse(f"{key}.schedule", f"is not a cron schedule ({error})", example) from error
     if not settings.sources:
         raise refuse("sources", "is empty", 'Name at least one folder, such as ["raw"].')
     for key, endpoint in (("model", settings.model), ("embeddings", settings.embeddings)):

@@ -5,12 +5,13 @@ from msgspec.structs import replace
 from wikid.claims import EXTRACTIVE, Subject
 from wikid.ingest import earn, relate
 from wikid.knowledge import credit, identity
-from wikid.pages import compiled, conflict_copies, losses, withdrawal
+from wikid.pages import compiled, conflict_copies, losses, synthesis, withdrawal
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
-from wikid.pages.kinds import answer, part, subject
+from wikid.pages.kinds import answer, part
 from wikid.pages.kinds import source as source_page
 from wikid.pages.managed_note import ManagedNote
+from wikid.pages.registry import KINDS
 from wikid.pages.withdrawal import KeptNote, Withdrawal
 from wikid.vault import markup
 from wikid.vault.writer import Operation
@@ -92,7 +93,8 @@ def _restore_page(editor: Editor, op: Operation, note: KeptNote, text: str, with
     if path is None:
         if any(identity.is_named_in(Subject(note.subject), each) for each in store.decided("deleted")):
             return True
-        if not note.subject or (last := withdrawal.last_removed(versions)) is None:
+        is_of_sources = bool(note.subject) or synthesis.is_one(before.ledger)
+        if not is_of_sources or (last := withdrawal.last_removed(versions)) is None:
             return False
         path = withdrawal.put_back(editor, op, *last)
         editor.sync()
@@ -105,7 +107,7 @@ def _restore_page(editor: Editor, op: Operation, note: KeptNote, text: str, with
     elif is_untouched:
         op.write(path, text)
     else:
-        (answer if kind == "answer" else subject).restore(editor, op, path, before)
+        KINDS[kind].restore(editor, op, path, before)
     editor.sync()
     _hand_over(replace(note, removed=False, edits=losses.edits_of(before) if is_untouched else ""), before, withdrawals)
     return True

@@ -54,7 +54,9 @@ def _reverse(editor: Editor, op: Operation, history: History) -> None:
             source.withdraw(editor, op, path)
         elif new and not old and new.kind == "subject" and not ManagedNote(now).has_own_text:
             op.write(path, None)
-        elif new and not old and new.kind not in ("subject", "part"):  # such a page goes by itself, with its claims
+        elif (
+            new and not old and new.kind not in ("subject", "part", "overview")
+        ):  # such a page goes by itself, with its claims
             housekeeping.withdraw(editor, op, path)
         _hold(editor, op, history, old, new)
     # Prose stands only where its claims do, so they come back first.

@@ -1,4 +1,4 @@
-"""The clock: rescans, the lint schedule, and the time at which the last pass asked to run again."""
+"""The clock: rescans, the schedules of lint and briefings, and the time at which the last pass asked to run again."""
 
 from datetime import UTC, datetime
 
@@ -8,7 +8,7 @@ from apscheduler.triggers.base import BaseTrigger
 from apscheduler.triggers.date import DateTrigger
 from apscheduler.triggers.interval import IntervalTrigger
 
-from wikid.config import Lint, Settings
+from wikid.config import Scheduled, Settings
 from wikid.daemon.messages import Cue, Post
 
 _TICK_SECONDS = 2
@@ -20,14 +20,14 @@ class _Every(IntervalTrigger):  # type: ignore[misc]
         return now + self.interval  # type: ignore[no-any-return]
 
 
-class _LintTrigger(BaseTrigger):  # type: ignore[misc]
-    def __init__(self, lint: Lint) -> None:
-        self._lint = lint
+class _CronTrigger(BaseTrigger):  # type: ignore[misc]
+    def __init__(self, table: Scheduled) -> None:
+        self._table = table
 
     def get_next_fire_time(self, previous: datetime | None, now: datetime) -> datetime:
         local = now.astimezone().replace(tzinfo=None)
         # In the hour that repeats when the clocks go back, the first reading of a time may be past already.
-        times = [self._lint.next_run(local).replace(fold=fold).astimezone(UTC) for fold in (0, 1)]
+        times = [self._table.next_run(local).replace(fold=fold).astimezone(UTC) for fold in (0, 1)]
         return next((time for time in times if time > now), times[-1])
 
 
@@ -45,7 +45,8 @@ class Timers:
 
     def follow(self, settings: Settings) -> None:
         self._set("rescan", _Every(seconds=settings.watch.rescan_seconds, timezone=UTC))
-        self._set("lint", _LintTrigger(settings.lint))
+        self._set("lint", _CronTrigger(settings.lint))
+        self._set("briefing", _CronTrigger(settings.briefing))
 
     def wake_at(self, when: float | None) -> None:
         if when is not None:

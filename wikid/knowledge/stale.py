@@ -21,6 +21,11 @@ class Vanished(NamedTuple):
     since: float
 
 
+def line_of(path: str) -> str:
+    """What a note declares that only lists a page, with its title and first sentence."""
+    return f"line:{path.removesuffix('.md')}"
+
+
 def _unpacked(text: bytes | None) -> str:
     return zlib.decompress(text).decode("utf-8", "surrogateescape") if text else ""
 

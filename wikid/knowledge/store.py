@@ -97,7 +97,7 @@ class Store:
         return str(self.db.value("SELECT kind FROM ledgers WHERE path = ?", path) or "")
 
     def paths(self, kind: str) -> list[str]:
-        """Of the notes whose ledger is a `source`, `subject`, `answer` or `note`."""
+        """Of the notes whose ledger is of this kind, such as `source`, `subject` or `topic`."""
         return self.db.column("SELECT path FROM ledgers WHERE kind = ? ORDER BY path", kind)
 
     def page_with_id(self, page_id: str) -> str | None:
@@ -141,6 +141,21 @@ class Store:
             FROM subjects JOIN mentions USING (source, name) GROUP BY page
         ) ON page = path ORDER BY sources * claims DESC, path LIMIT ?"""
         return list(map(Listed._make, self.db.run(query, limit)))
+
+    def fed_by_one(self, limit: int) -> list[str]:
+        """The pages with the most claims, of those that only one source speaks of."""
+        query = """SELECT page FROM subjects JOIN mentions USING (source, name) JOIN listed ON page = path
+            GROUP BY page HAVING COUNT(DISTINCT source) = 1 ORDER BY COUNT(*) DESC, page LIMIT ?"""
+        return self.db.column(query, limit)
+
+    def pages_fed_by(self, source_id: str) -> dict[str, int]:
+        """Each with the number of the source's claims about it."""
+        query = """SELECT page, COUNT(*) FROM subjects JOIN mentions USING (source, name) JOIN listed ON page = path
+            WHERE source = ? GROUP BY page ORDER BY page"""
+        return dict(self.db.run(query, source_id))
+
+    def listing(self, path: str) -> Listed | None:
+        return next(map(Listed._make, self.db.run("SELECT * FROM listed WHERE path = ?", path).fetchall()), None)
 
     def count_claims_about(self, pages: Iterable[str]) -> list[int]:
         query = "SELECT COUNT(*) FROM subjects JOIN mentions USING (source, name) WHERE page = ?"
@@ -210,6 +225,10 @@ class Store:
         query = """SELECT claims.source, claim FROM subjects JOIN mentions USING (source, name) JOIN claims USING (ref)
             WHERE page = ? ORDER BY position, claims.source LIMIT ?"""
         return [(source, _decode_text(blob).text) for source, blob in self.db.run(query, page, limit)]
+
+    def texts_from(self, source_id: str) -> list[str]:
+        query = "SELECT claim FROM claims WHERE source = ? ORDER BY position"
+        return [_decode_text(blob).text for blob in self.db.column(query, source_id)]
 
     def texts_with(self, word: str, limit: int) -> list[str]:
         """Of claims that hold the word, in any case."""

@@ -6,6 +6,7 @@ import msgspec
 
 from wikid.claims import Claim, Decision, Origin, Subject, ref
 from wikid.knowledge import identity, splits
+from wikid.knowledge.stale import line_of
 from wikid.knowledge.store import Listed, Source, Store
 from wikid.text.words import name_key, tokens
 
@@ -44,6 +45,7 @@ class Update:
         self._db.run("DELETE FROM listed WHERE path = ?", path)
         if listed:
             self._db.run("INSERT INTO listed VALUES (?, ?, ?, ?)", *listed)
+        self._stale.mark(*self._stale.dependents(line_of(path)))
 
     def decisions(self, now: list[Decision]) -> set[str]:
         """Returns the ids of the sources whose claims are now filed differently."""
@@ -140,3 +142,4 @@ class Update:
                 # Any page that this source feeds may mention the subject, and so link to it.
                 pages = self._db.column("SELECT page FROM subjects WHERE source = ?", source_id)
                 self._stale.mark(old_page, self._store.page_with_id(source_id), *pages)
+                self._stale.mark(*self._stale.dependents(source_id))

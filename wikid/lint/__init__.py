@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from wikid.pages.editor import Editor
     from wikid.vault.catalog import Catalog
 
-__all__ = ["Finding", "LintResult", "act_on_ticks", "is_due", "run", "run_on_notes", "tidy"]
+__all__ = ["Finding", "LintResult", "act_on_ticks", "arrange_topics", "is_due", "run", "run_on_notes", "tidy"]
 
 
 def run(
@@ -41,6 +41,15 @@ def run(
     if result.report:
         schedule.note_run(editor)
     return result
+
+
+def arrange_topics(editor: "Editor") -> None:
+    """As a run with a report does."""
+    from wikid.lint import maps
+    from wikid.lint.context import LintContext
+
+    with editor.change("topics") as op:
+        maps.update(editor, op, LintContext.of(editor))
 
 
 def run_on_notes(catalog: "Catalog") -> LintResult | None:

@@ -1,77 +1,199 @@
-"""`wiki/maps/`: a page to find one's way in each topic cluster."""
+"""Which topic pages there are in `wiki/maps/`, and which sources and pages each is about.
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+Sources are sorted by their words, and wikid's pages follow their sources. Pages that people wrote are sorted by their
+links. Either way a topic holds still: it takes in what fits, and is sorted afresh only when it has doubled.
+"""
 
-from wikid.claims import Record, split_qualifier
-from wikid.lint import memory, topics
+from collections import Counter
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from wikid.claims import split_qualifier
+from wikid.digests import digest
+from wikid.knowledge import credit
+from wikid.knowledge.store import Source
+from wikid.lint import topics
 from wikid.lint.context import LintContext
-from wikid.lint.topics import Topic
-from wikid.pages.context import PageContext
-from wikid.pages.housekeeping import publish, withdraw
-from wikid.pages.managed_note import Block, heading
-from wikid.text.words import fold, shorten
-from wikid.vault import layout, markup
+from wikid.lint.likeness import Likeness
+from wikid.pages import synthesis
+from wikid.pages.editor import Editor
+from wikid.pages.housekeeping import is_linked_by_people, withdraw
+from wikid.pages.kinds import topic as topic_page
+from wikid.pages.kinds.topic import Content, TopicNote
+from wikid.pages.synthesis import Synthesis
+from wikid.text.words import fold, shorten, terms
+from wikid.vault import layout
 from wikid.vault.writer import Operation
 
-_STARTING_POINTS = 3
 _NEIGHBOURS = 3
+_SPLIT_ABOVE = 8  # sources
+_EVERYTHING = 0.75  # of all sources
 
 
-class _Content(Record, frozen=True):
-    pages: tuple[str, ...]
-    founded_with: int
+@dataclass(eq=False)
+class _Topic:
+    note: TopicNote | None = None
+    sources: set[str] = field(default_factory=set)  # ids
+    pages: list[str] = field(default_factory=list)
+    founded_with: int = 0
 
 
-def update(wiki: PageContext, op: Operation, context: LintContext) -> None:
-    earlier = [
-        Topic(set(content.pages), content.founded_with, path)
-        for path in wiki.catalog.paths(layout.MAPS)
-        if (content := memory.content_of(wiki.ledger(path), _Content))
+def update(editor: Editor, op: Operation, context: LintContext) -> None:
+    """Doing it again changes nothing."""
+    notes = [*topic_page.by_size(editor), *_old_maps(editor)]
+    sources = {each.id: each for each in editor.store.sources() if each.origin.digest}
+    of_sources = _of_sources(editor, sources, [each for each in notes if each.content.of_sources])
+    for each in of_sources:
+        each.pages = _pages_fed_by(editor, context, each.sources)
+    of_links = _of_links(context, [each for each in notes if not each.content.of_sources])
+    _add_stray_pages(context, of_sources, of_links)
+    current = [*of_sources, *of_links]
+    in_use = {each.note.path for each in current if each.note}
+    # A topic that has lost its sources keeps its note, for what a person wrote there and for their return.
+    spare = [each for each in notes if each.path not in in_use and not (each.content.of_sources and not each.covers)]
+    for path in _hand_down(spare, of_sources):
+        withdraw(editor, op, path)
+    ids = {each: each.note.id if each.note and each.note.id else _new_id(editor, each) for each in current}
+    home = {page: each for each in current for page in each.pages}
+    for each in current:
+        is_everything = bool(sources) and len(each.sources) >= _EVERYTHING * len(sources)
+        near = tuple(sorted(ids[other] for other in _neighbours(context, each, home)))
+        content = Content(tuple(each.pages), each.founded_with, bool(each.sources), is_everything, near)
+        _write(editor, op, context, each, ids[each], content)
+    editor.sync()
+    editor.store.stale.mark(*editor.store.paths("topic"))  # they name each other
+
+
+def _old_maps(editor: Editor) -> list[TopicNote]:
+    """From the release in which a map was only a list."""
+    ledgers = ((path, editor.ledger(path)) for path in editor.catalog.paths(layout.MAPS))
+    found = ((path, topic_page.content_of(each)) for path, each in ledgers if each and each.kind == "note")
+    return [TopicNote(path, "", set(), content) for path, content in found if content.pages]
+
+
+def _of_sources(editor: Editor, sources: dict[str, Source], notes: list[TopicNote]) -> list[_Topic]:
+    likeness = Likeness({source_id: _words(editor, each) for source_id, each in sources.items()})
+    loose, found = set(sources), []
+    for note in notes:
+        if kept := note.covers & loose:
+            found.append(_Topic(note, kept, founded_with=note.content.founded_with))
+            loose -= kept
+    while True:
+        groups = likeness.grow([each.sources for each in found], loose)
+        found += [_Topic() for _ in groups[len(found) :]]
+        for each, group in zip(found, groups, strict=True):
+            each.sources, each.founded_with = group, each.founded_with or len(group)
+        doubled = [each for each in found if len(each.sources) > max(_SPLIT_ABOVE, 2 * each.founded_with)]
+        if not doubled:
+            return found
+        for each in doubled:
+            parts = sorted(likeness.grow([], each.sources), key=len, reverse=True)
+            if len(parts) > 1:
+                each.sources = parts[0]
+                found += [_Topic(sources=part) for part in parts[1:]]
+            each.founded_with = 0
+        loose = set(sources).difference(*(each.sources for each in found))
+
+
+def _words(editor: Editor, source: Source) -> Counter[str]:
+    texts = (credit.short_title(source.origin), *editor.store.texts_from(source.id))
+    return Counter(word for text in texts for word in terms(text))
+
+
+def _pages_fed_by(editor: Editor, context: LintContext, sources: set[str]) -> list[str]:
+    """Those with most of their claims from these sources. A hub that many topics feed is in none."""
+    claims: Counter[str] = Counter()
+    feeders: Counter[str] = Counter()
+    for source_id in sources:
+        fed = editor.store.pages_fed_by(source_id)
+        claims.update(fed)
+        feeders.update(fed.keys())
+    totals = dict(zip(claims, editor.store.count_claims_about(claims), strict=True))
+    own = (page for page in claims if 2 * claims[page] > totals[page] and page in context.topic_set)
+    return sorted(own, key=lambda page: (-claims[page] * feeders[page], page))
+
+
+def _of_links(context: LintContext, notes: list[TopicNote]) -> list[_Topic]:
+    by_path = {each.path: each for each in notes}
+    earlier = [topics.Topic(set(each.content.pages), each.content.founded_with, each.path) for each in notes]
+    theirs = {path for path in context.topics if not context.is_wikids(path)}
+    return [
+        _Topic(by_path.get(each.path), set(), topics.hubs(context.graph, each.pages), each.founded_with)
+        for each in topics.arrange(context.graph, theirs, earlier)
     ]
-    current = topics.arrange(context.graph, set(context.topics), earlier)
-    for path in sorted({topic.path for topic in earlier} - {topic.path for topic in current}):
-        withdraw(wiki, op, path)
-    for topic in current:
-        if not topic.path:
-            hub = shorten(split_qualifier(context.title(topics.hubs(context.graph, topic.pages)[0]))[0], 60)
-            topic.path = wiki.catalog.free_path(layout.MAPS, context.labels("lint_map_name", hub=hub), "map")
-            op.write(topic.path, "")  # so that no other map takes the name
-    summaries = {page.path: page.summary for page in wiki.store.listed()}
-    map_of = {page: topic.path for topic in current for page in topic.pages}
-    for topic in current:
-        blocks = [*_pages(context, topic, summaries), *_neighbours(wiki, context, topic, map_of)]
-        content = _Content(tuple(sorted(topic.pages)), topic.founded_with)
-        publish(wiki, op, topic.path, blocks, {"type": "map", "updated": ""}, content=content)
 
 
-def _pages(context: LintContext, topic: Topic, summaries: dict[str, str]) -> Iterator[Block]:
-    def item(path: str) -> Block:
-        title, summary = context.title(path), summaries.get(path, context.notes[path].summary)
-        line = f" — {markup.text(summary)}" if summary not in ("", title) else ""
-        return Block(path, f"- {markup.link(path, title)}{line}")
-
-    ranked = topics.hubs(context.graph, topic.pages)
-    yield Block("intro", context.labels("lint_map_intro", n=len(ranked)))
-    yield heading(context.labels("lint_map_start"))
-    yield from map(item, ranked[:_STARTING_POINTS])
-    by_folder = defaultdict(list)
-    for path in ranked[_STARTING_POINTS:]:
-        by_folder[_group(context, path)].append(path)
-    for title, paths in sorted(by_folder.items()):
-        yield heading(title)
-        yield from map(item, sorted(paths, key=lambda path: (fold(context.title(path)), path)))
+def _add_stray_pages(context: LintContext, of_sources: list[_Topic], of_links: list[_Topic]) -> None:
+    """A person's page that is in no topic joins the one that it links to most."""
+    placed = {page for each in (*of_sources, *of_links) for page in each.pages}
+    home = {page: each for each in of_sources for page in each.pages}
+    for path in context.topics:
+        if path not in placed and not context.is_wikids(path):
+            votes = Counter(home[other] for other in sorted(context.graph.neighbours(path)) if other in home)
+            for each, _ in votes.most_common(1):
+                each.pages.append(path)
 
 
-def _group(context: LintContext, path: str) -> str:
-    folder = path.removeprefix(f"{layout.WIKI}/").rpartition("/")[0]
-    built_in = {"entities": "type_entity", "concepts": "type_concept", "": "type_other"}
-    return context.labels(built_in[folder]) if folder in built_in else markup.text(folder.capitalize())
+def _hand_down(spare: list[TopicNote], found: list[_Topic]) -> list[str]:
+    """A new topic takes over the spare note that lists most of its pages. Returns the paths of those left."""
+    for each in found:
+        shared = {note.path: len(set(each.pages).intersection(note.content.pages)) for note in spare}
+        if each.note is None and any(shared.values()):
+            each.note = max(spare, key=lambda note: shared[note.path])
+            spare = [note for note in spare if note is not each.note]
+    return [note.path for note in spare]
 
 
-def _neighbours(wiki: PageContext, context: LintContext, topic: Topic, map_of: dict[str, str]) -> Iterator[Block]:
-    counts = Counter(map_of.get(other) or topic.path for page in topic.pages for other in context.graph.outgoing[page])
-    del counts[topic.path]
-    if nearest := sorted(counts, key=lambda path: (-counts[path], path))[:_NEIGHBOURS]:
-        yield heading(context.labels("lint_map_near"))
-        yield Block("near", " · ".join(map(wiki.page_link, sorted(nearest))))
+def _new_id(editor: Editor, topic: _Topic) -> str:
+    page_id = digest("topic", sorted(topic.sources or topic.pages), length=8)
+    while editor.store.page_with_id(page_id):
+        page_id = digest(page_id, length=8)
+    return page_id
+
+
+def _neighbours(context: LintContext, topic: _Topic, home: dict[str, _Topic]) -> list[_Topic]:
+    linked = sorted(other for page in topic.pages for other in context.graph.outgoing[page] if other in home)
+    counts = Counter(home[other] for other in linked if home[other] is not topic)
+    return [each for each, _ in counts.most_common(_NEIGHBOURS)]
+
+
+def _first_name(editor: Editor, context: LintContext, topic: _Topic) -> str:
+    """After its main pages, until a model has a better one."""
+    names = [shorten(split_qualifier(context.title(path))[0], 50) for path in topic.pages]
+    if not names:
+        subjects = (each for source_id in sorted(topic.sources) for each, _ in editor.store.subjects(source_id))
+        names = [name for name, _ in Counter(each.name for each in subjects).most_common(2)]
+    if not names:
+        source = editor.store.source(min(topic.sources))
+        names = [shorten(credit.short_title(source.origin), 50) if source else ""]
+    first = names[0]
+    second = next((name for name in names if fold(name) not in fold(first) and fold(first) not in fold(name)), None)
+    if topic.sources and second:
+        return context.labels("topic_name_of_two", first=first, second=second)
+    return context.labels("topic_name", hub=first)
+
+
+def _write(editor: Editor, op: Operation, context: LintContext, topic: _Topic, page_id: str, content: Content) -> None:
+    note = topic.note
+    if note is None:
+        path = editor.catalog.free_path(layout.MAPS, _first_name(editor, context, topic), "topic")
+        provisional = topic_page.provisional(path)
+    elif not note.id and topic.sources and _has_its_old_name(editor, context, note):
+        path = topic_page.rename(editor, op, note.path, _first_name(editor, context, topic))
+        provisional = topic_page.provisional(path)
+        editor.sync()
+    else:
+        path, provisional = note.path, note.content.provisional
+    page = Synthesis.load(editor, path, op)
+    if note and not note.id and not content.is_everything:  # an upgrade alone calls for no writing
+        page.read = synthesis.read_by_a_model(filter(None, map(editor.store.source, topic.sources)))
+    if page.prose and page.covers - topic.sources:  # it was split
+        page.record = replace(page.record, damaged=True)
+    page.covers = topic.sources
+    topic_page.render(editor, op, page, replace(content, provisional=provisional), page_id)
+
+
+def _has_its_old_name(editor: Editor, context: LintContext, note: TopicNote) -> bool:
+    before, _, after = context.labels("topic_name", hub="\0").partition("\0")
+    return note.name.startswith(before) and note.name.endswith(after) and not is_linked_by_people(editor, note.path)

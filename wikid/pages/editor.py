@@ -7,11 +7,11 @@ from wikid.claims import Decision
 from wikid.config import VaultConfig
 from wikid.errors import EditConflictError
 from wikid.knowledge.store import Store
-from wikid.pages import copies, decisions, index, log, losses, overview
+from wikid.pages import copies, decisions, index, log, losses, synthesis
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path, withdraw
-from wikid.pages.kinds import subject
+from wikid.pages.kinds import overview, subject
 from wikid.pages.registry import KINDS
 from wikid.pages.sync import sync
 from wikid.state.database import Database
@@ -80,7 +80,7 @@ class Editor(PageContext):
             overview.update(self, op)
             index.update(self, op)
         self.sync()
-        self.store.stale.clear_kind("note", "withdrawal")
+        self.store.stale.clear_kind("note", "withdrawal", "overview")
 
     def settle(self, op: Operation) -> None:
         """Render every page that may be out of date."""
@@ -99,7 +99,7 @@ class Editor(PageContext):
         record = record_of(ledger)
         if record and (layout.instructs_agents(path) or (record.guest and layout.may_instruct_agents(path))):
             withdraw(self, op, path)  # an earlier release wrote there
-        elif not layout.is_page(path):
+        elif not (layout.is_page(path) or synthesis.is_one(ledger)):
             return
         elif ledger is None:
             self._adopt(op, path)

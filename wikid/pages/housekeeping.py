@@ -58,3 +58,10 @@ def withdraw(context: PageContext, op: Operation, path: str) -> None:
     managed = ManagedNote(op.read(path), context.ledger(path))
     if managed.ledger:
         op.write(path, managed.without_region() if managed.has_own_text else None)
+
+
+def is_linked_by_people(context: PageContext, path: str) -> bool:
+    """From any note, also from what they wrote in one of wikid's own."""
+    name = fold(path.rsplit("/", 1)[-1].removesuffix(".md"))
+    others = context.catalog.may_link_to(path)
+    return any(name in fold(piece) for other in others for piece in context.managed(other).written)

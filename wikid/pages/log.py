@@ -37,6 +37,7 @@ def blank(context: PageContext) -> str:
 
 
 def latest(context: PageContext, count: int) -> list[tuple[str, str, str]]:
-    """(date, kind, title as Markdown), newest first."""
+    """(date, kind, title as Markdown), newest first. The writing that follows each batch is no news."""
     text = context.catalog.read(own_path(context.catalog, "log")) or ""
-    return [(day, kind.lower(), title) for day, kind, title in ENTRY.findall(text[-50_000:])[::-1][:count]]
+    entries = ((day, kind.lower(), title) for day, kind, title in reversed(ENTRY.findall(text[-50_000:])))
+    return [(day, kind, title) for day, kind, title in entries if kind not in ("write", "compare")][:count]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from wikid.claims import Origin, Subject
 from wikid.digests import digest
 from wikid.knowledge import identity
-from wikid.pages import arrangement, compiled, properties, withdrawal
+from wikid.pages import arrangement, compiled, properties, synthesis, withdrawal
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
 from wikid.pages.kinds import answer
@@ -33,7 +33,7 @@ def keep(context: PageContext, op: Operation, vanished: Iterable[Version] = ()) 
     withdrawals: dict[str, Withdrawal] = {}
     order = 0
     for path, text in (*vanished, *changed):
-        before = ManagedNote(text).ledger if layout.is_page(path) else None
+        before = ManagedNote(text).ledger if layout.is_page(path) or layout.is_synthesis(path) else None
         if before is None or not before.id:
             continue
         for source_id in sorted(_lost_sources(context, before, context.ledger(path))):
@@ -55,7 +55,8 @@ def sources_in(ledger: Ledger) -> set[str]:
     needs = KINDS[ledger.kind].depends_on(ledger) if ledger.kind in KINDS else ()
     refs = [*(ref for mark in ledger.marks for ref in mark.claims), *needs]
     cited = {source_id for source_id, joint, _ in (ref.partition("/c-") for ref in refs) if joint}
-    return {*cited, *(seen.partition(" ")[0] for seen in ledger.tagged("seen")), *_passages_in(ledger)}
+    seen = (each.partition(" ")[0] for each in ledger.tagged("seen"))
+    return {*cited, *seen, *synthesis.covered_by(ledger), *_passages_in(ledger)}
 
 
 def _passages_in(ledger: Ledger) -> dict[str, str]:

@@ -58,6 +58,12 @@ def untick(text: str, actions: Sequence[Action]) -> str:
     return _TICKED.sub(lambda line: f"{line[1]} {line[2]}" if line[3] in names else line[0], text)
 
 
+def take_ticks(text: str) -> tuple[list[str], str]:
+    """What the ticked boxes say, however a person has reworded them, and the text with none ticked."""
+    labels = [line[2].removeprefix("]").rpartition("^do-")[0].strip() for line in _TICKED.finditer(text)]
+    return labels, _TICKED.sub(r"\1 \2", text)
+
+
 def _markers(body: str) -> tuple[re.Match[str] | None, re.Match[str] | None]:
     """One that starts a line goes before one that someone has typed in front of."""
 

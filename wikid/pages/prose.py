@@ -9,7 +9,9 @@ from wikid.knowledge.store import Store, StoredClaim
 
 # Text with no voice asserts nothing: a heading, a table's head, a lead-in to a list.
 Voice = Literal["sourced", "background", "assessment", "none"]
-BlockKind = Literal["heading", "subheading", "paragraph", "callout", "item", "steps", "table", "formula", "exhibit"]
+BlockKind = Literal[
+    "heading", "subheading", "paragraph", "callout", "item", "question", "steps", "table", "formula", "exhibit"
+]
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import get_args
 
+from wikid.digests import digest
 from wikid.knowledge.store import StoredClaim
 from wikid.pages import citations, exhibits
 from wikid.pages.citations import ASSESSMENT, BACKGROUND, GAP, MARKS, Numbering
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, Mark
-from wikid.pages.managed_note import Block, ManagedNote
+from wikid.pages.managed_note import Block, ManagedNote, box
 from wikid.pages.prose import BlockKind, Line, Pins, Prose, ProseBlock, Sentence, Voice
 from wikid.text.words import has_cjk
 from wikid.vault import links, markup
@@ -21,6 +22,7 @@ KEY_POINT = "key"  # the facts of an excerpt that can stand for its page in the 
 _KINDS: dict[str, BlockKind] = {kind: kind for kind in get_args(BlockKind)}
 _PICTURE_AWAY = "<!-- a picture that is not in the vault -->"  # it keeps the place until the file comes
 _MAX_EXHIBIT_LINES = 60
+_BOX_SIGNS = re.compile(r"(?<=^[-*+] )\[.\] | \^do-\w+\s*$")
 _LINE_START = re.compile(r"^(#+|>|[-*+]|\d+\.) ")
 
 
@@ -39,7 +41,9 @@ class ProseRenderer:
     def blocks(self, prose: Prose) -> Iterator[Block]:
         for block in map(_marked_once, prose):
             key = f"#{block.text}" if block.is_heading else f"{block.kind} {block.text} {block.claims}"
-            yield Block(key, self._markdown(block), block.claims, facts=_facts(block))
+            markdown = self._markdown(block)
+            shown = question_box(markdown, key) if block.kind == "question" else Block(key, markdown)
+            yield replace(shown, claims=block.claims, facts=_facts(block))
             self._after_item = block.kind == "item"
 
     def _claims(self, refs: Sequence[str]) -> list[StoredClaim]:
@@ -103,6 +107,10 @@ class ProseRenderer:
                 yield shown
 
 
+def question_box(markdown: str, key: str) -> Block:
+    return box(markdown, "ask", digest(key, length=8))
+
+
 def _marked_once(block: ProseBlock) -> ProseBlock:
     """A mark that all of a table's rows share stands in its head."""
     if block.kind != "table":
@@ -152,7 +160,7 @@ def _read_block(piece: str, mark: Mark) -> ProseBlock:
         return ProseBlock(kind, ((Sentence(tex, "sourced" if mark.claims else "background", mark.claims),),), pin)
     by_number = dict(zip(map(str, range(len(mark.claims))), mark.claims, strict=True))
     cited = (tuple(filter(None, map(by_number.get, group.split(",")))) for group in groups.split(";"))
-    lines = piece.split("\n")
+    lines = (_BOX_SIGNS.sub("", piece) if kind == "question" else piece).split("\n")
     if kind == "table":
         rows = (re.split(r"(?<!\\)\|", row.strip())[1:-1] for row in lines[:1] + lines[2:])
         lines = ["\t".join(cell.strip().replace("\\|", "|") for cell in row) for row in rows]

@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Collection
 
-from wikid import ask
+from wikid import ask, lint
 from wikid.actions import review
 from wikid.claims import Notice
 from wikid.errors import OutageError, ReplyError, WikidError
@@ -47,6 +47,8 @@ class ModelWork:
         self._pause = PauseState(self._editor.store.db, self._editor.config.settings)
         self._batch = Batch(self._editor.store.db)
         self._may_probe = once
+        self._may_write = model is not None and (only is None or bool(only))
+        self._has_arranged_topics = False
 
     def may_call(self, *, asked: bool) -> bool:
         outage = self._pause.outage
@@ -67,7 +69,7 @@ class ModelWork:
             elif jobs:
                 self._before_long_work(plan)
                 self._compile(jobs, due)
-            else:
+            elif plan.settles_at or not self._synthesise(plan):
                 self._pause.end_outage()
                 return False
         except OutageError as error:
@@ -78,7 +80,7 @@ class ModelWork:
 
     def _finish_batch(self, plan: Plan, due: PassNotices) -> bool:
         """Compare some of its sources, or write some of its pages. Says whether there were any."""
-        if self._model is None or (self._only is not None and not self._only):
+        if self._model is None or not self._may_write:
             return False
         if uncompared := [source for source in self._editor.store.sources() if source.origin.uncompared]:
             due.add_disputes(self._compiler.compare(uncompared))
@@ -90,9 +92,26 @@ class ModelWork:
             return False
         return True
 
+    @property
+    def has_syntheses(self) -> bool:
+        """Whether any wait that this pass may write."""
+        return self._may_write and bool(DuePages(self._editor).syntheses)
+
+    def _synthesise(self, plan: Plan) -> bool:
+        """Write a topic page, the overview or a briefing, once all else is done. Says whether there was one."""
+        if self._model is None or not self.has_syntheses:
+            return False
+        if not self._has_arranged_topics:
+            lint.arrange_topics(self._editor)
+            self._has_arranged_topics = True
+        self._before_long_work(plan)
+        PageWriter(self._editor, self._model).write_some()
+        return True
+
     def _compile(self, jobs: list[Job], due: PassNotices) -> None:
         editor, job = self._editor, jobs[0]
         settings = editor.config.settings
+        self._has_arranged_topics = False
         _log.info("Compiling %s%s", job.entry.path, f" ({len(jobs) - 1} more to go)" if jobs[1:] else "")
         try:
             draft = self._compiler.draft(job, jobs[1 : settings.model.concurrency if settings.model else 1])

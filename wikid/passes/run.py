@@ -17,7 +17,7 @@ from wikid.ingest.compiler import Outcome
 from wikid.llm.client import Model
 from wikid.llm.meter import Meter
 from wikid.pages.context import PageContext
-from wikid.passes import backlog, notices, requests, status, timeline
+from wikid.passes import backlog, briefings, notices, requests, status, timeline
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.model_work import ModelWork
 from wikid.passes.notices import PassNotices
@@ -76,6 +76,7 @@ class Pass:
         self._unmirrored: list[Notice] = []
         self._status_at = time.monotonic()
         self._is_new_state = False
+        self._has_linted = False
         self._notices_due = PassNotices()
         self.plan: Plan | None = None  # as of the last look
         self.again_at: float | None = None  # when to run again, if anything waits for a time
@@ -121,7 +122,14 @@ class Pass:
                     wait = plan.settles_at - time.time() if plan.settles_at else None
                     is_worth_waiting = wait is not None and (self._once or wait <= _BURST_SECONDS)
                     if not is_worth_waiting or waited > _MAX_SETTLE_WAIT_SECONDS:
+                        self._has_linted = False
                         self.again_at = self._finish(plan)
+                        if (
+                            self._has_linted
+                            and self._model_work.may_call(asked=False)
+                            and self._model_work.has_syntheses
+                        ):
+                            continue  # lint has found a new topic
                         return
                 time.sleep(pause := max(wait or 0, 0.01))
                 waited += pause
@@ -220,6 +228,8 @@ class Pass:
                 )
         elif lint.act_on_ticks(editor, boxes.page_actions(editor)):
             self._lint(self._look())
+        elif briefings.ask_ticked(editor):
+            pass
         elif plan.moved:
             retract.follow_moves(editor, self._source_cache, plan.moved)
         elif plan.returned:
@@ -230,9 +240,14 @@ class Pass:
             SourceAttempts(editor.store.db).forget_absence(plan.gone[0].origin.path, plan.gone[0].id)
             self._notices_due.withdrawn.append(plan.gone[0].origin.title)
         else:
-            return self._model_work.may_call(asked=self._only is not None) and self._model_work.step(
-                plan, self._notices_due
-            )
+            may_call = self._model_work.may_call(asked=self._only is not None)
+            return (may_call and self._model_work.step(plan, self._notices_due)) or self._brief(plan)
+        return True
+
+    def _brief(self, plan: Plan) -> bool:
+        if self._only is not None or not briefings.is_due(self._editor) or plan.settles_at or self._pause.is_paused:
+            return False
+        briefings.make(self._editor)
         return True
 
     def _tell(self, news: list[Notice]) -> None:
@@ -242,6 +257,7 @@ class Pass:
 
     def _lint(self, plan: Plan) -> None:
         _log.info("Checking the wiki")
+        self._has_linted = True
         self._tell(
             lint.run(
                 self._editor,
@@ -275,6 +291,7 @@ class Pass:
         review.discard(editor, plan.obsolete_proposals)
         ask.review_answers(editor, self._source_cache)
         self._tell(self._notices_due.notices(editor, plan, quiet_about_trouble=self._is_new_state))
+        self._tell(briefings.take_notices(editor))
         self.outcomes += self._notices_due.compiled + self._notices_due.proposed
         after_a_return, self._notices_due = bool(self._notices_due.returned), PassNotices()
         if plan.absences.sources:

@@ -7,7 +7,7 @@ from datetime import datetime
 from wikid.claims import Notice
 from wikid.digests import digest
 from wikid.llm.meter import Usage
-from wikid.pages import housekeeping
+from wikid.pages import housekeeping, synthesis
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.ledger import from_json
@@ -21,6 +21,7 @@ from wikid.writing.schema import Schema
 
 _MAX_LISTED = 30
 _MAX_NOTICES = 8
+_CLAIMS_A_SYNTHESIS = 80  # it costs as much as an article on so many
 
 
 def note_path(context: PageContext) -> str:
@@ -147,7 +148,9 @@ def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:
     ]
     settings = context.config.settings
     if settings.model and (old := DuePages(context).outdated(Schema.read(context.config).recipe)):
-        guess = estimate_rewriting(settings.model, context.store.count_claims_about(old))
+        counts = zip(old, context.store.count_claims_about(old), strict=True)
+        sizes = [_CLAIMS_A_SYNTHESIS if synthesis.is_one(context.ledger(path)) else count for path, count in counts]
+        guess = estimate_rewriting(settings.model, sizes)
         offers.append(box(f"{labels('status_rewrite', n=len(old))} {_price(context, guess)}", "rewrite"))
     if not context.store.decided("adopt") and (count := context.store.count_foreign_pages()):
         offers.append(box(labels("status_adopt", n=count), "adopt"))

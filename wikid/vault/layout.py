@@ -15,6 +15,7 @@ SOURCES = "wiki/sources"
 ANSWERS = "wiki/answers"
 COMPARISONS = "wiki/comparisons"
 MAPS = "wiki/maps"
+BRIEFINGS = "wiki/briefings"
 REPORTS = "wiki/reports"
 REVIEW = "wiki/review"
 INDEXES = "wiki/indexes"
@@ -22,6 +23,7 @@ WITHDRAWN = "wiki/withdrawn"
 SCHEMA_NAMES = ("CLAUDE.md", "AGENTS.md")
 
 _HOUSEKEEPING = re.compile(r"wiki/(index|overview|log|status|decisions)( \(wikid\))?\.md", re.IGNORECASE)
+_SYNTHESIS = re.compile(rf"(?i:wiki/overview( \(wikid\))?|{MAPS}/.*)\.md|{BRIEFINGS}/Briefing \d{{4}}-[^/]*\.md")
 _WITHDRAWAL = re.compile(rf"{WITHDRAWN}/[0-9a-f]+\.md")
 _AGENTS = r"(CLAUDE|AGENTS?|GEMINI|QWEN|WARP|SKILL)(\.local|\.override)?|copilot-instructions|[^/]*\.instructions"
 _AS_SPELT, _IN_ANY_CASE = (re.compile(rf"(.*/)?({_AGENTS})\.md", flags) for flags in (0, re.IGNORECASE))
@@ -32,7 +34,12 @@ _MAX_NAME_BYTES = 150
 def is_housekeeping(path: str) -> bool:
     """A note about the wiki, such as the index, log, maps and reports, and no part of its knowledge."""
     is_named = bool(_HOUSEKEEPING.fullmatch(path)) or instructs_agents(path) or is_withdrawal(path)
-    return is_named or within(path, MAPS, REPORTS, REVIEW, INDEXES)
+    return is_named or is_synthesis(path) or within(path, MAPS, REPORTS, REVIEW, INDEXES)
+
+
+def is_synthesis(path: str) -> bool:
+    """Where the overview, a topic page or a briefing is kept."""
+    return _SYNTHESIS.fullmatch(path) is not None
 
 
 def instructs_agents(path: str) -> bool:
@@ -56,7 +63,7 @@ def is_page(path: str) -> bool:
 def own_folders(config: VaultConfig) -> list[str]:
     """Those that wikid refers to by name."""
     pages = (f"{WIKI}/{kind.folder}" for kind in config.settings.page_types.values())
-    fixed = (ASK, OUTPUTS, SOURCES, ANSWERS, COMPARISONS, MAPS, REPORTS, REVIEW, INDEXES, WITHDRAWN)
+    fixed = (ASK, OUTPUTS, SOURCES, ANSWERS, COMPARISONS, MAPS, BRIEFINGS, REPORTS, REVIEW, INDEXES, WITHDRAWN)
     return [*fixed, *pages, *config.source_folders]
 
 

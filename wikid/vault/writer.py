@@ -261,7 +261,7 @@ class Writer:
 
 
 def _matters_to_undo(path: str) -> bool:
-    return not layout.is_housekeeping(path) or path.startswith("wiki/decisions")
+    return not layout.is_housekeeping(path) or layout.is_synthesis(path) or path.startswith("wiki/decisions")
 
 
 def _unpack(record: bytes) -> History:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from wikid.pages import synthesis
 from wikid.pages.context import PageContext
 
 _FAILED, _AFRESH = "unwritten pages", "pages to rewrite"
@@ -27,14 +28,24 @@ class DuePages:
         return {path: cause for path, (version, cause) in failures.items() if version == self._version(path)}
 
     @property
-    def waiting(self) -> list[str]:
-        """Those with most claims first."""
+    def _all(self) -> list[str]:
         failed = self.failed
         return [path for path in dict.fromkeys([*self._store.due(), *self.afresh]) if path not in failed]
 
+    @property
+    def waiting(self) -> list[str]:
+        """Articles and summaries, those with most claims first."""
+        return [path for path in self._all if self._store.kind_of(path) not in synthesis.KINDS]
+
+    @property
+    def syntheses(self) -> list[str]:
+        """Topic pages go before the overview, which is written from what they chose."""
+        due = {path: self._store.kind_of(path) for path in self._all}
+        return [path for kind in ("topic", "overview", "briefing") for path in due if due[path] == kind]
+
     def outdated(self, recipe: str) -> list[str]:
-        """The articles that another model, schema or release wrote."""
-        waiting = set(self.waiting)
+        """The pages that another model, schema or release wrote."""
+        waiting = set(self._all)
         return [path for path in self._store.stale.of_other_recipes(recipe) if path not in waiting]
 
     def rewrite(self, paths: Iterable[str]) -> None:

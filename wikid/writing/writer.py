@@ -3,23 +3,27 @@
 import logging
 import sqlite3
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial, reduce
 
 from wikid.errors import ReplyError, TooLongError, WikidError
 from wikid.llm.client import Model
+from wikid.llm.prompts import synthesise
 from wikid.llm.prompts import write as prompts
+from wikid.pages import synthesis
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import subject
 from wikid.pages.prose import Pins, Prose
 from wikid.text.words import shorten
 from wikid.vault import markup
-from wikid.writing import articles, draft, outline, plain, summaries
+from wikid.writing import articles, draft, outline, plain, summaries, syntheses
 from wikid.writing.assignment import Assignment, Room, first_group
 from wikid.writing.backlog import DuePages
 from wikid.writing.brief import Brief
 from wikid.writing.check import Checker, is_able
 from wikid.writing.revision import Revision
 from wikid.writing.schema import Schema
+from wikid.writing.syntheses import Syntheses
 
 _CONSIDERED = 60  # due pages, for one prompt
 _LEAST_EVIDENCE = 1000  # tokens. With less room there is nothing to select from
@@ -37,13 +41,18 @@ class PageWriter:
         self._schema = Schema.read(editor.config)
         self._background = editor.config.settings.background
         guidance = self._schema.guidance_within(model.context_tokens)
-        self._system = prompts.system(editor.labels.language, guidance, background=self._background)
-        self._room = Room.of(model.context_tokens, self._system)
+        # A synthesis has a prompt to itself, and waits until the articles are written.
+        self._paths = self._due.waiting or self._due.syntheses[:1]
+        kind = editor.store.kind_of(self._paths[0]) if self._paths else ""
+        craft = synthesise if kind in synthesis.KINDS else prompts
+        self._system = craft.system(editor.labels.language, guidance, background=self._background)
+        room = Room.of(model.context_tokens, self._system)
+        self._room = replace(room, prompt=min(room.prompt, syntheses.EVIDENCE_TOKENS.get(kind, room.prompt)))
 
     def write_some(self) -> None:
         """Raises OutageError if the model cannot be reached. The pages then stay due."""
         can_select = self._room.prompt >= _LEAST_EVIDENCE and is_able(self._model, "compose")
-        paths = self._due.waiting[: _CONSIDERED if can_select else 1]
+        paths = self._paths[: _CONSIDERED if can_select else 1]
         written: _Written = {}
         cause = "The model wrote nothing usable for it."
         try:
@@ -66,6 +75,10 @@ class PageWriter:
     def _assignment(self, path: str, *, afresh: bool = False) -> Assignment | None:
         if self._editor.store.kind_of(path) == "source":
             return summaries.assignment(self._editor, path, self._room)
+        if self._editor.store.kind_of(path) in synthesis.KINDS:
+            assignment = Syntheses(self._editor, self._schema.recipe, self._room).assignment(path)
+            # A model that cannot select is given nothing to write, and the page stays a list.
+            return replace(assignment, essential=[]) if afresh else assignment
         return articles.assignment(self._editor, self._schema, path, afresh=afresh or path in self._due.afresh)
 
     def _write_plainly(self, group: Sequence[Assignment]) -> _Written:
@@ -133,7 +146,7 @@ class PageWriter:
 
     def _publish(self, written: _Written, failed: dict[str, str], *, is_partial: bool) -> None:
         editor = self._editor
-        titles = [assignment.title for assignment, _ in written.values()] or [
+        titles = [assignment.title for assignment, _ in written.values() if assignment.essential] or [
             path.rsplit("/", 1)[-1][:-3] for path in failed
         ]
         with editor.change("write", shorten("; ".join(titles), 120)) as op:
