@@ -2,7 +2,8 @@
 
 `handlers[task](prompt)` returns a dict to send as JSON, or a `Reply` for anything less well-behaved. A request with
 no schema, and so no task name, goes to the task last seen with that system message, else to `handlers["*"]`.
-The writer's requests go to `compose`.
+The writer's requests go to `compose`, but those for the overview, a topic or a briefing to `synthesise`, if
+there is such a handler.
 `handlers["embed"](text)` may replace the built-in bag-of-words vectors.
 """
 
@@ -85,7 +86,8 @@ class ScriptedModel:
             vectors = map(self.handlers.get("embed", bag_of_words), body["input"])
             reply = Reply(body={"data": [{"index": n, "embedding": vector} for n, vector in enumerate(vectors)]})
         if reply is None:
-            reply = (self.handlers.get(request.task) or self.handlers["*"])(request.prompt)
+            task = "compose" if request.task == "synthesise" and "synthesise" not in self.handlers else request.task
+            reply = (self.handlers.get(task) or self.handlers["*"])(request.prompt)
         return request, reply if isinstance(reply, Reply) else Reply(reply)
 
     def _record(self, path, body, headers):
@@ -97,7 +99,7 @@ class ScriptedModel:
             if name := body.get("response_format", {}).get("json_schema", {}).get("name"):
                 self._tasks[system] = name
             elif "# Pages to write" in said["user"]:
-                self._tasks[system] = "compose"
+                self._tasks[system] = "synthesise" if "sees across the sources" in system else "compose"
             elif "# Question" in said["user"]:
                 self._tasks[system] = "ask"
             request = Request(self._tasks.get(system, "*"), system, said["user"], body, headers)

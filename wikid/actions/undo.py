@@ -4,7 +4,7 @@ import difflib
 
 from wikid.claims import Decision, Detail
 from wikid.errors import WikidError
-from wikid.pages import decisions, housekeeping
+from wikid.pages import decisions, housekeeping, synthesis
 from wikid.pages.compiled import bare_origin
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source
@@ -46,7 +46,7 @@ def _reverse(editor: Editor, op: Operation, history: History) -> None:
             op.write(path, before, outside_wiki=True)
         elif now is None:
             pass  # a person deleted it since
-        elif history.kind == "fix" or not (old or new):
+        elif (history.kind == "fix" and not synthesis.is_one(new)) or not (old or new):
             op.write(path, _reverse_lines(before or "", after or "", now), outside_wiki=True)
         elif old and old.kind in KINDS:
             restored.append((path, old.kind, ManagedNote(before)))

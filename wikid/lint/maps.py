@@ -27,6 +27,7 @@ from wikid.vault import layout
 from wikid.vault.writer import Operation
 
 _NEIGHBOURS = 3
+_LONG_NAME = 50  # characters
 _SPLIT_ABOVE = 8  # sources
 _EVERYTHING = 0.75  # of all sources
 
@@ -169,7 +170,7 @@ def _first_name(editor: Editor, context: LintContext, topic: _Topic) -> str:
         names = [shorten(credit.short_title(source.origin), 50) if source else ""]
     first = names[0]
     second = next((name for name in names if fold(name) not in fold(first) and fold(first) not in fold(name)), None)
-    if topic.sources and second:
+    if topic.sources and second and len(first + second) <= _LONG_NAME:
         return context.labels("topic_name_of_two", first=first, second=second)
     return context.labels("topic_name", hub=first)
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from wikid.claims import EXTRACTIVE
 from wikid.knowledge import credit
 from wikid.knowledge.store import ClaimRelation, Source, Store, StoredClaim
 from wikid.pages import citations, prose_text
 from wikid.pages.context import PageContext
 from wikid.pages.managed_note import Block, heading
-from wikid.text.grammar import is_only_names, leans_on_context
+from wikid.text.grammar import defines_anything, is_only_names, leans_on_context
 from wikid.text.sentences import sentences
 from wikid.text.words import overlap, terms
 from wikid.vault import markup
@@ -31,6 +32,8 @@ def page_item(context: PageContext, path: str, *, look_inside: bool = True) -> B
         line = prose_text.first_words(context.managed(path)) or line
     first = next(iter(sentences(line)), "")
     is_worth_showing = first not in ("", title) and not first.endswith(_CUT) and not leans_on_context(first)
+    if is_worth_showing and (note := context.catalog.note(path)) and note.properties.get("compiler") == EXTRACTIVE:
+        is_worth_showing = defines_anything(first)  # any other excerpt says little of its page
     return Block(path, f"- {markup.link(path, title)}" + (f" — {markup.text(first)}" if is_worth_showing else ""))
 
 
@@ -72,8 +75,8 @@ def key_claims(store: Store, source: Source) -> list[StoredClaim]:
 
 def _said(cited: StoredClaim) -> str:
     speaker, text = credit.speaker_of(cited), cited.claim.statement
-    is_named = not speaker or speaker.split()[-1] in text
-    return markup.text(text if is_named else f"{speaker}: {text}")
+    needs_a_name = cited.claim.kind in ("opinion", "prediction") and speaker and speaker.split()[-1] not in text
+    return markup.text(f"{speaker}: {text}" if needs_a_name else text)
 
 
 def pairs(relations: Iterable[ClaimRelation], hidden: Collection[str]) -> Iterator[Block]:

@@ -122,17 +122,27 @@ class Synthesis:
         return new >= max(LEAST_SOURCES, len(readable & self.read) // _GROWTH)
 
     def prose_blocks(self, titles: Names = ()) -> Iterator[Block]:
-        """`titles` are linked wherever they stand. Each section has its own links, since a reader skips about."""
-        store = self._context.store
-        subjects = {source_id: store.subjects(source_id) for source_id in {each.source.id for each in self.cited}}
-        named = [(each.link_names[0], page) for found in subjects.values() for each, page in found if page]
+        """`titles` are linked whatever a sentence cites. A short form, such as a surname, only where its source is."""
+        sources = {each.source for each in self.cited}
+        subjects = {each.id: self._context.store.subjects(each.id) for each in sources}
+        whole = {*titles, *((each.link_names[0], page) for found in subjects.values() for each, page in found if page)}
+        # Or a subject's name within a publisher's would be linked.
+        whole |= {
+            (name, "") for name in {each.origin.publisher for each in sources} - {name for name, _ in whole} if name
+        }
 
         def names(claims: list[StoredClaim]) -> Names:
             own = (pair for cited in claims for pair in subjects[cited.source.id])
-            return sorted({*titles, *named, *((name, page) for each, page in own if page for name in each.link_names)})
+            return sorted({*whole, *((name, page) for each, page in own if page for name in each.link_names)})
 
-        for blocks in prose.sections(self.prose).values():
-            yield from ProseRenderer(self._context, self._pins, self._numbering, names).blocks(blocks)
+        renderer = ProseRenderer(self._context, self._pins, self._numbering, names)
+        for block in self.prose:
+            if block.kind == "steps":  # a reading order, which is of no use without its links
+                yield from ProseRenderer(self._context, self._pins, self._numbering, lambda _: sorted(whole)).blocks(
+                    [block]
+                )
+            else:
+                yield from renderer.blocks([block])
 
     def untold_disputes(self) -> list[ClaimRelation]:
         """Until it is written again, prose that tells one side would mislead."""

@@ -61,7 +61,7 @@ class Syntheses:
         shown = len({cited.source.id for cited in essential})
         plan = prompts.overview_plan(len(sources), shown, [(each.name, len(each.covers)) for each in topics])
         related = [*(each.path for each in topics), *(each.path for each in self._store.best_fed(_MAX_PAGES))]
-        words = min(900, 350 + 50 * len(sources))
+        words = min(900, 300 + 80 * len(sources))
         return self._assigned(page, prompts.OVERVIEW, plan, words, essential, related, finish)
 
     def _topic(self, page: Synthesis) -> Assignment:

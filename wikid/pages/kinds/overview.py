@@ -23,14 +23,16 @@ def path_of(context: PageContext) -> str:
 
 def update(context: PageContext, op: Operation) -> None:
     """It follows the whole wiki, so every operation ends with this."""
-    refresh(context, op, path_of(context))
+    page = Synthesis.load(context, path_of(context), op)
+    if page.ledger.kind == "note":  # from an earlier release. An upgrade alone calls for no writing
+        if not op.changes():
+            return
+        page.read = synthesis.read_by_a_model(context.store.sources())
+    render(context, op, page)
 
 
 def refresh(context: PageContext, op: Operation, path: str) -> None:
-    page = Synthesis.load(context, path, op)
-    if page.ledger.kind == "note":  # from an earlier release. An upgrade alone calls for no writing
-        page.read = synthesis.read_by_a_model(context.store.sources())
-    render(context, op, page)
+    render(context, op, Synthesis.load(context, path, op))
 
 
 def render(context: PageContext, op: Operation, page: Synthesis) -> None:
@@ -60,9 +62,14 @@ def _listed(context: PageContext, page: Synthesis) -> Iterator[Block]:
     counts = store.counts()
     yield Block("size", labels("overview_size", **counts) if counts["listed"] else labels("overview_empty"))
     yield from _latest_briefing(context)
-    yield from _topics(context, topic.by_size(context)[:_TOPICS])
-    main = [each.path for each in store.best_fed(_MAIN_PAGES)]
-    yield from lists.section(labels("overview_themes"), (lists.page_item(context, path) for path in main))
+    topics = topic.by_size(context)[:_TOPICS]
+    yield from _topics(context, topics)
+    # Where there are several topics, the best fed pages are mostly hubs, such as a country.
+    firsts = [path for each in topics for path in each.content.pages[:1] if path in context.catalog]
+    main = (
+        list(dict.fromkeys(firsts))[:_MAIN_PAGES] if firsts[1:] else [each.path for each in store.best_fed(_MAIN_PAGES)]
+    )
+    yield from lists.section(labels("overview_start"), (lists.page_item(context, path) for path in main))
     disputes = store.disputes()
     yield from page.disputes(disputes, f"{labels('overview_disputes')} ({len(disputes)})")
     if counts["sources"] > 1 and (thin := store.fed_by_one(_OTHERS)):
