@@ -7,6 +7,7 @@ import re
 import socket
 import tomllib
 from datetime import datetime
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
@@ -234,6 +235,7 @@ def _read(file: Path) -> Settings:
     return settings
 
 
+@cache
 def _tables(kind: type[Struct], prefix: str = "") -> dict[str, Any]:
     """Every dotted key, with its type."""
     found: dict[str, Any] = {}

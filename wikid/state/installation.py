@@ -3,6 +3,7 @@
 import socket
 import uuid
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from wikid.config import VaultConfig
@@ -29,6 +30,7 @@ def place_marks(config: VaultConfig) -> tuple[str, ...]:
     return tuple(digest(*parts, length=10) for parts in (*places, *paths))
 
 
+@cache
 def _machine_id() -> str:
     for file in _MACHINE_IDS:
         with suppress(OSError):

@@ -82,7 +82,7 @@ class Syntheses:
         notes = [prompts.TOPIC_PLAN, prompts.NAME_IT if is_unnamed else prompts.named(_name(page.path))]
         essential = self._evidence(page, _newest(sources)[:_MAX_SOURCES], page.cited)
         related = [path for path in content.pages if path in editor.catalog][:_MAX_PAGES]
-        return self._assigned(page, prompts.TOPIC, notes, min(750, 200 + 60 * len(sources)), essential, related, finish)
+        return self._assigned(page, prompts.TOPIC, notes, min(800, 300 + 60 * len(sources)), essential, related, finish)
 
     def _briefing(self, page: Synthesis) -> Assignment:
         editor, store, content, sources = self._editor, self._store, briefing.content_of(page.ledger), page.sources

@@ -52,7 +52,8 @@ def _written(context: PageContext, page: Synthesis, sources: list[Source]) -> It
     items = [Block(f"from {each.id}", f"- {lists.source_link(each)}") for each in newest]
     more = [Block("more unread", f"- (+{len(unread) - _UNREAD})")] if unread[_UNREAD:] else []
     yield from lists.section(labels("synthesis_unread"), [*items, *more])
-    yield from _topics(context, topics)
+    words = " ".join(block.text for block in page.prose)
+    yield from _topics(context, [each for each in topics if each.content.is_everything or each.name not in words])
     yield from _latest_briefing(context)
     yield from page.foot()
 
