@@ -11,6 +11,7 @@ from topic_library import BEES, HUB, LIGHTS, OVERVIEW, clip, library, synthesise
 from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.text.words import count_tokens
+from wikid.writing.syntheses import EVIDENCE_TOKENS
 
 HISTORY = (".trash/", "wiki/status.md", "wiki/log.md", "wiki/reports/")
 
@@ -68,14 +69,14 @@ def test_a_topic_that_is_the_whole_wiki_leaves_its_story_to_the_overview(online)
     assert topics(online) == ["Keeping bees", "Keeping the lights"]
 
 
-def test_the_prompt_is_bounded_and_holds_no_generated_text(online):
-    online.configure(context_tokens=6000)
+def test_the_prompt_is_bounded_and_holds_no_generated_text(online, monkeypatch):
+    monkeypatch.setitem(EVIDENCE_TOKENS, "overview", 400)
     library(online)
     online.add_inside(OVERVIEW, "My own view of it all.")
-    clip(clip(online, "Light", *range(4, 14)), "Bee", *range(4, 14)).run()
+    clip(clip(online, "Light", 4, 5), "Bee", 4, 5).run()
     last = online.calls("synthesise")[-1]
-    assert len(fake_compiler.claims_in(last.prompt)) < 26 * 4
-    assert count_tokens(last.system + last.prompt) < 6000 and "hive" in last.prompt and "lamp" in last.prompt
+    claims = last.prompt.partition("# Other pages")[0]
+    assert count_tokens(claims) < 400 and claims.count("Source:") == 10 and "(shown in part)" in claims
     assert "My own view of it all." in last.prompt
     assert not [call for call in online.calls("synthesise") + online.calls("compose") if "To sum up" in call.prompt]
     assert not [hit for hit in online.do("search", "sum early") if hit.path in (OVERVIEW, LIGHTS)]
@@ -128,15 +129,13 @@ def test_what_a_person_wrote_changed_or_removed_outlasts_rewriting_and_a_return(
         assert page.count("lens in 1802") == 1 and "lens in 1803" not in page
 
 
-def test_undo_gives_back_the_pages_from_before_with_no_call(online):
+def test_undo_takes_a_source_out_and_gives_back_the_overview_from_before(online):
     library(online)
     clip(online, "Light", 4, 5).run().do("lint")
-    before = [online.shown(page) for page in (OVERVIEW, LIGHTS)]
+    before = online.shown(OVERVIEW)
     assert "1806" in clip(online, "Light", 6).run().shown(OVERVIEW)
-    calls = len(online.calls("synthesise"))
-    online.do("undo")
-    assert [online.run().shown(page) for page in (OVERVIEW, LIGHTS)] == before
-    assert len(online.calls("synthesise")) == calls
+    unreachable(online).do("undo")
+    assert online.shown(OVERVIEW) == before and "1806" not in online.shown(LIGHTS) and "1805" in online.shown(LIGHTS)
 
 
 def test_a_purge_leaves_nothing_of_the_source_on_them(online):
