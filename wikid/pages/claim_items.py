@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 from rapidfuzz.distance import Levenshtein
@@ -55,6 +56,7 @@ def _place(context: PageContext, raw: str, claim: Claim) -> str:
     return markup.link(raw, words, claim.locator) if opens_there else markup.text(words)
 
 
+@lru_cache(maxsize=4096)  # one operation reads a source page several times
 def read(piece: str, patch: Patch = ()) -> Claim:
     """Its text and quotes, sentences first. The patch restores the few characters that Markdown cannot carry."""
     line = pieces.CLAIM_ANCHOR.sub("", piece.split("\n", 1)[0].rstrip())[2:]

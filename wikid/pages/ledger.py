@@ -6,6 +6,7 @@ needs a new `FORMAT` and a migration.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TypeVar
 
 import msgspec
@@ -134,6 +135,7 @@ def strays_in(rows: str) -> list[str]:
     return [line for line in map(str.rstrip, rows.split("\n")) if line and not _IS_ROW(line)]
 
 
+@lru_cache(maxsize=32)  # one operation opens a note several times
 def from_comments(head_json: str, rows: str) -> Ledger | None:
     """None if it is damaged."""
     head = from_json(head_json, Ledger)

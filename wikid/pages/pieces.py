@@ -13,6 +13,7 @@ CLAIM_ANCHOR = re.compile(r"[ \t]\^(c-[0-9a-f]{6})\b")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
 _CODE_OR_ESCAPE = re.compile(r"\\.|(`+).+?\1")
 _SPANS = {"$$": "$$", "%%": "%%", "<!--": "-->"}
+_MAY_OPEN_A_BLOCK = re.compile(r"[`~$%<]")
 _ITEM = re.compile(r"(> ?)?[-*+] ")
 _HEADING = re.compile(r"#{1,6} ")
 _EXHIBIT = re.compile(r"```|\$\$|\||!\[")
@@ -43,7 +44,7 @@ def lines_of(markdown: str) -> Iterator[str]:
     """A block of code, maths or comment counts as one."""
     lines, at = markdown.split("\n"), 0
     while at < len(lines):
-        end = _end_of_block(lines, at) if lines[at] else at + 1
+        end = _end_of_block(lines, at) if _MAY_OPEN_A_BLOCK.search(lines[at]) else at + 1
         yield "\n".join(lines[at:end])
         at = end
 
