@@ -19,7 +19,7 @@ from wikid.config import Lint, Settings, VaultConfig
 from wikid.daemon import pace
 from wikid.daemon.logbook import log_file
 from wikid.daemon.messages import Cue
-from wikid.daemon.timers import Timers, _LintTrigger
+from wikid.daemon.timers import Timers, _CronTrigger
 from wikid.daemon.watcher import Watcher
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or counts on inotify's order")
@@ -304,6 +304,6 @@ def test_lint_follows_the_local_clock(monkeypatch, schedule, now, expected):
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
         time.tzset()
-        found = _LintTrigger(Lint(schedule)).get_next_fire_time(None, datetime.fromisoformat(now).replace(tzinfo=UTC))
+        found = _CronTrigger(Lint(schedule)).get_next_fire_time(None, datetime.fromisoformat(now).replace(tzinfo=UTC))
     time.tzset()
     assert f"{found:%F %H:%M}" == expected

@@ -65,7 +65,7 @@ def test_prose_of_format_1_is_rewritten_only_when_asked(online):
     assert re.search(r"Rewrite \d pages .* [\d,]+ tokens", online.run().read("wiki/status.md"))
     online.tick("wiki/status.md", "Rewrite")
     assert "A remark of my own." in online.run().read(ADA_PAGE)
-    assert {call.task for call in online.calls()} == {"check", "compose"}
+    assert {call.task for call in online.calls()} == {"check", "compose", "synthesise"}
     assert "Rewrite" not in online.read("wiki/status.md")
 
 

@@ -70,13 +70,13 @@ def test_a_topic_that_is_the_whole_wiki_leaves_its_story_to_the_overview(online)
 
 
 def test_the_prompt_is_bounded_and_holds_no_generated_text(online, monkeypatch):
-    monkeypatch.setitem(EVIDENCE_TOKENS, "overview", 400)
+    monkeypatch.setitem(EVIDENCE_TOKENS, "overview", 1000)
     library(online)
     online.add_inside(OVERVIEW, "My own view of it all.")
-    clip(clip(online, "Light", 4, 5), "Bee", 4, 5).run()
+    clip(clip(online, "Light", *range(4, 10)), "Bee", *range(4, 10)).run()
     last = online.calls("synthesise")[-1]
     claims = last.prompt.partition("# Other pages")[0]
-    assert count_tokens(claims) < 400 and claims.count("Source:") == 10 and "(shown in part)" in claims
+    assert count_tokens(claims) < 1000 and claims.count("Source:") == 18 and "(shown in part)" in claims
     assert "My own view of it all." in last.prompt
     assert not [call for call in online.calls("synthesise") + online.calls("compose") if "To sum up" in call.prompt]
     assert not [hit for hit in online.do("search", "sum early") if hit.path in (OVERVIEW, LIGHTS)]

@@ -161,6 +161,9 @@ class Store:
         query = "SELECT COUNT(*) FROM subjects JOIN mentions USING (source, name) WHERE page = ?"
         return [self.db.value(query, page) for page in pages]
 
+    def count_claims_from(self, source_id: str) -> int:
+        return int(self.db.value("SELECT COUNT(*) FROM claims WHERE source = ?", source_id))
+
     def count_foreign_pages(self) -> int:
         """The pages in wiki/ that claims are about, and that wikid did not make."""
         query = "SELECT COUNT(*) FROM listed WHERE path IN (SELECT page FROM subjects EXCEPT SELECT path FROM ledgers)"

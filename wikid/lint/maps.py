@@ -43,6 +43,8 @@ class _Topic:
 def update(editor: Editor, op: Operation, context: LintContext) -> None:
     """Doing it again changes nothing."""
     notes = [*topic_page.by_size(editor), *_old_maps(editor)]
+    # A page that returns from the trash may find another in its place. The one that a person wrote in stays the topic.
+    notes.sort(key=lambda each: not editor.managed(each.path).has_own_text)
     sources = {each.id: each for each in editor.store.sources() if each.origin.digest}
     of_sources = _of_sources(editor, sources, [each for each in notes if each.content.of_sources])
     for each in of_sources:

@@ -12,12 +12,14 @@ from wikid.text.words import shorten
 from wikid.vault import markup
 
 
-def sources(context: PageContext, numbering: Numbering, listed: Iterable[Source]) -> Iterator[Block]:
+def sources(
+    context: PageContext, numbering: Numbering, listed: Iterable[Source], *, describe: bool = True
+) -> Iterator[Block]:
     yield heading(context.labels("page_sources"))
     for number, source in sorted((numbering.number(each.id), each) for each in listed):
         origin = source.origin
         title = markup.link(source.page, shorten(credit.short_title(origin), 90))
-        about = ". ".join(filter(None, (credit.byline(origin), origin.description)))
+        about = ". ".join(filter(None, (credit.byline(origin), origin.description if describe else "")))
         yield Block(f"source:{source.id}", f"- **{number}** {title}" + (f" — {markup.text(about)}" if about else ""))
 
 

@@ -8,6 +8,7 @@ from wikid.knowledge.store import Listed
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path, publish, withdraw
 from wikid.pages.managed_note import Block, heading
+from wikid.pages.synthesis import overview_path
 from wikid.text.words import fold, shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
@@ -45,9 +46,8 @@ def update(context: PageContext, op: Operation) -> None:
 
 
 def _intro(context: PageContext) -> str:
-    notes = (
-        (own_path(context.catalog, name), context.labels(f"note_{name}")) for name in ("overview", "status", "log")
-    )
+    paths = {"overview": overview_path(context)} | {name: own_path(context.catalog, name) for name in ("status", "log")}
+    notes = ((path, context.labels(f"note_{name}")) for name, path in paths.items())
     return " · ".join(markup.link(path, label) for path, label in notes if path in context.catalog)
 
 

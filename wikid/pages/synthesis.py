@@ -12,6 +12,7 @@ from wikid.knowledge.store import ClaimRelation, Source, StoredClaim
 from wikid.pages import citations, footer, link_choices, lists, prose, prose_text
 from wikid.pages.citations import Numbering
 from wikid.pages.context import PageContext
+from wikid.pages.housekeeping import own_path
 from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.properties import Value
@@ -21,6 +22,7 @@ from wikid.vault import markup
 from wikid.vault.writer import Operation
 
 KINDS = ("overview", "topic", "briefing")
+OVERVIEW_ID = digest("overview", length=8)
 LEAST_SOURCES = 3  # fewer are told well enough by their own summaries
 _GROWTH = 4  # it is written again when its sources have grown by a quarter, and by LEAST_SOURCES
 _IDS_A_ROW = 10
@@ -31,6 +33,10 @@ class SynthesisRecord(Record, frozen=True):
 
     recipe: str = ""  # of the model, schema and language that wrote the prose
     damaged: bool = False  # some of the prose went with a claim
+
+
+def overview_path(context: PageContext) -> str:
+    return context.store.page_with_id(OVERVIEW_ID) or own_path(context.catalog, "overview")
 
 
 def is_one(ledger: Ledger | None) -> bool:
@@ -151,8 +157,9 @@ class Synthesis:
         return [each for each in found if each.kind == "contradicts" and each.other.ref not in told]
 
     def foot(self, more: Collection[Source] = ()) -> Iterator[Block]:
+        """The prose says how far to trust the sources, so they are not described again."""
         cited = dict.fromkeys([*(each.source for each in self.cited), *more])
-        yield from footer.sources(self._context, self._numbering, cited)
+        yield from footer.sources(self._context, self._numbering, cited, describe=False)
         yield from footer.legend(self._context, self.prose)
 
     def render(

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from wikid.knowledge import credit
 from wikid.knowledge.store import Source, Store, StoredClaim
 from wikid.llm.prompts import synthesise as prompts
 from wikid.pages import citations, lists, prose_text
@@ -47,12 +48,15 @@ class Syntheses:
         topics = [each for each in topic.by_size(editor) if each.covers and not each.content.is_everything]
         strays = sources.keys() - {source_id for each in topics for source_id in each.covers}
         topics = topics[:_MAX_TOPICS]
-        groups = [_newest(sources[each] for each in ids) for ids in (*(each.covers for each in topics), strays)]
-        sample = list(_in_turn(groups))[:_MAX_SOURCES]
         # What a topic's writer chose is the best guide to what matters in it.
-        chosen = _in_turn([Synthesis.load(editor, each.path).cited for each in topics])
-        told = within((cited for cited in chosen if cited.source in sample), self._room.prompt // 2)
-        essential = self._evidence(page, sample, told)
+        told = [Synthesis.load(editor, each.path).cited for each in topics]
+        groups = [
+            self._by_weight((sources[source_id] for source_id in each.covers if source_id in sources), cited)
+            for each, cited in zip(topics, told, strict=True)
+        ]
+        groups.append(self._by_weight((sources[source_id] for source_id in strays), page.cited))
+        sample = list(_in_turn(groups))[:_MAX_SOURCES]
+        essential = self._evidence(page, sample, _in_turn([*told, page.cited]))
 
         def finish(op: Operation, now: Synthesis, blocks: Prose) -> None:
             now.written(blocks, self._recipe, set(sources))
@@ -80,7 +84,7 @@ class Syntheses:
             topic.render(editor, op, now, content)
 
         notes = [prompts.TOPIC_PLAN, prompts.NAME_IT if is_unnamed else prompts.named(_name(page.path))]
-        essential = self._evidence(page, _newest(sources)[:_MAX_SOURCES], page.cited)
+        essential = self._evidence(page, self._by_weight(sources, page.cited)[:_MAX_SOURCES], page.cited)
         related = [path for path in content.pages if path in editor.catalog][:_MAX_PAGES]
         return self._assigned(page, prompts.TOPIC, notes, min(800, 300 + 60 * len(sources)), essential, related, finish)
 
@@ -91,15 +95,26 @@ class Syntheses:
             now.written(list(map(_with_a_box, blocks)), self._recipe, set())
             briefing.render(editor, op, now, briefing.content_of(now.ledger), replace(now.ledger, due=False))
 
-        ranked = self._evidence(page, _newest(sources)[:_MAX_SOURCES])
+        ranked = self._evidence(page, self._by_weight(sources)[:_MAX_SOURCES])
         new = within((cited for cited in ranked if cited.source.id in page.covers), self._room.prompt * 3 // 5)
         older = filter(None, map(store.source, dict.fromkeys(_in_turn(list(content.pages.values())))))
         rings = [[each.other for each in store.relations(new)], list(_in_turn([self._ranked(each) for each in older]))]
         related = [path for path in content.pages if path in editor.catalog]
-        words = min(600, 200 + 50 * len(sources))
-        assignment = self._assigned(page, prompts.BRIEFING, [prompts.BRIEFING_PLAN], words, new, related, finish)
+        words = min(700, 300 + 50 * len(sources))
+        notes = [
+            prompts.BRIEFING_PLAN,
+            prompts.new_sources(len(sources), {credit.short_title(each.source.origin) for each in new}),
+        ]
+        assignment = self._assigned(page, prompts.BRIEFING, notes, words, new, related, finish)
         assignment.wide = lambda: rings
         return assignment
+
+    def _by_weight(self, sources: Iterable[Source], told: Sequence[StoredClaim] = ()) -> list[Source]:
+        """In turn: one that was cited, the newest, and the one that says most."""
+        newest = sorted(sources, key=lambda each: (each.origin.published[:10], each.id), reverse=True)
+        fullest = sorted(newest, key=lambda each: -self._store.count_claims_from(each.id))
+        cited = [each for each in dict.fromkeys(cited.source for cited in told) if each in newest]
+        return list(dict.fromkeys(_in_turn([cited, newest, fullest])))
 
     def _ranked(self, source: Source) -> list[StoredClaim]:
         """First those that its summary tells."""
@@ -108,13 +123,15 @@ class Syntheses:
         return sorted(lists.key_claims(self._store, source), key=lambda cited: cited.ref not in told)
 
     def _evidence(
-        self, page: Synthesis, sources: Sequence[Source], first: Sequence[StoredClaim] = ()
+        self, page: Synthesis, sources: Sequence[Source], first: Iterable[StoredClaim] = ()
     ) -> list[StoredClaim]:
         """What is in dispute, then `first`, then the best of each source in turn."""
         claims = [cited for cited in _in_turn([self._ranked(each) for each in sources]) if cited.ref not in page.hidden]
         budget = self._room.prompt * 4 // 5  # the page, and the other sides of disputes, need room too
         disputed = within(_sides(self._store, claims), budget // _DISPUTED_SHARE)
-        return within([*disputed, *within(first, budget // 2), *claims], budget)
+        ids = {each.id for each in sources}
+        told = within((cited for cited in first if cited.source.id in ids), budget // 2)
+        return within([*disputed, *told, *claims], budget)
 
     def _assigned(
         self,
@@ -152,10 +169,6 @@ def _is_a_name(heading: str) -> bool:
 def _with_a_box(block: ProseBlock) -> ProseBlock:
     is_a_question = block.kind == "item" and block.text.rstrip('*”"').endswith(("?", "？", "؟"))
     return ProseBlock("question", block.lines, block.pin) if is_a_question else block
-
-
-def _newest(sources: Iterable[Source]) -> list[Source]:
-    return sorted(sources, key=lambda each: (each.origin.published[:10], each.id), reverse=True)
 
 
 def _sides(store: Store, claims: Sequence[StoredClaim]) -> Iterator[StoredClaim]:

@@ -1,6 +1,8 @@
 """Evidence from many sources, to the overview, a topic page or a briefing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+
+from wikid.text.words import shorten
 
 _CRAFT = """\
 You write for the owner of a personal wiki, in {language}. Each subject and each source has a page of its own \
@@ -27,15 +29,16 @@ Sentences, list items and the last cell of a table's rows end with a mark, which
 - [12] or [12, 40]: it says what those claims say, and no more. Put the best claim first.
 {background}
 - [a 12, 40]: your own assessment, resting on those few claims: weighing or connecting them, a figure that you worked \
-out, what the sources lack, advice on what to read, or a question to ask. Of a source "shown in part" you cannot tell \
-what it lacks.
+out, what the sources lack, advice on what to read, or a question to ask. Of a source "shown in part" you can tell \
+what kind it is, but not what it leaves out.
 A mark covers the text since the last one in its paragraph or item, so sentences in a row may share one. Headings, a \
 table's head and a lead-in that ends in a colon need none. A source's title, author, date and kind may be told under \
 the mark of any of its claims. Every statement is checked against its mark, so cite all that it uses.
 
 Form
-Start the page with the line "=== 1", and no title. Use Markdown: ## headings, flat lists, tables, **bold** and \
-*italics*. No links or HTML. Code adds the list of sources and of pages, so do not."""
+Start the page with the line "=== 1", and no title. The sections are described by their job: give each a heading in \
+plain words that a reader will understand. Marks do not count as words. Use Markdown: ## headings, flat lists, \
+tables, **bold** and *italics*. No links or HTML. Code adds the list of sources and of pages, so do not."""
 
 _BACKGROUND = """\
 - [b]: a definition or mechanism from general knowledge, as any textbook gives it. It may bring no statistic, date or \
@@ -55,8 +58,8 @@ as direct evidence or the agreement of independent sources. Conclusions, not the
 - What is disputed: the two or three real questions, each a list item that opens with the question in bold. Say who \
 holds what, on what grounds, and where that leaves it.
 - What is thin: how far to trust the sources, in a table with a row for each one that matters (at most eight): what \
-it is good for, and the caution that it needs. Then, in a sentence or two, what is missing and would be most worth \
-adding.
+it is good for, and the caution that it needs, such as something important that it passes over. Then, in a sentence \
+or two, what is missing and would be most worth adding.
 - Where to start: a numbered list of three or four pages, each with a few words on what it gives."""
 _UNLESS_UNRELATED = "If they are on unrelated matters, give each of those a paragraph instead of one story."
 _MANY_TOPICS = """\
@@ -89,12 +92,12 @@ that will still fit when more is read on it, and that is not just the name of on
 BRIEFING = "A briefing on what the owner has clipped lately."
 BRIEFING_PLAN = """\
 The claims filed under it are from the new sources. Any others are from the owner's older reading, and are not news. \
-Open, with no heading, with the one or two things most worth knowing, in a sentence or two. Then these sections, of \
-which you leave out any that would have nothing real in it:
+Open, with no heading, with a headline sentence on the one thing most worth knowing. Then these sections, of which \
+you leave out any that would have nothing real in it:
 - What is new: an item for each theme, not each source, with a bold lead-in and the two or three facts that matter. \
-Give an event its date, since an old text may be newly clipped.
-- What it changes: where the new sources contradict, update or undercut what the older ones said, or each other, with \
-both sides.
+Give an event its date, and say so if the older reading has overtaken it.
+- What it changes: where the new sources contradict, update or undercut what the older ones said, or each other. Each \
+item has a bold lead-in, both sides, and what the owner should now think.
 - Connections: up to three ways in which the new reading bears on the older, which the owner may have missed.
 - What to read next: a numbered list of one or two pages of the wiki, and one kind of source that is missing, each \
 with the reason.
@@ -120,6 +123,12 @@ def overview_plan(sources: int, shown: int, topics: Sequence[tuple[str, int]]) -
         ]
     listed = "; ".join(f"{name} ({count})" for name, count in topics)
     return [_MANY_TOPICS, f"{size} Its topics, with their numbers of sources: {listed}."]
+
+
+def new_sources(count: int, shown: Collection[str]) -> str:
+    """`shown` are titles."""
+    starts = "; ".join(f"“{shorten(title, 40)}”" for title in sorted(shown))
+    return f"Of the {count} new sources, you are shown: {starts}"
 
 
 def named(name: str) -> str:

@@ -20,7 +20,7 @@ from wikid.pages.synthesis import Synthesis
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
-_MAX_SOURCES, _MAX_PAGES, _OLDER_A_PAGE, _MAX_QUESTIONS = 40, 6, 2, 3
+_MAX_SOURCES, _MAX_PAGES, _OLDER_A_PAGE, _MAX_QUESTIONS = 40, 6, 3, 3
 _CHANGES = ("contradicts", "supersedes", "superseded", "corrects", "corrected", "opposes")
 
 
@@ -40,7 +40,12 @@ def content_of(ledger: Ledger | None) -> Content:
 
 def latest(context: PageContext) -> str | None:
     paths = (path for path in context.store.paths("briefing") if not context.store.is_copy(path))
-    return max(paths, key=lambda path: (layout.is_synthesis(path), path.removesuffix(".md")), default=None)
+
+    def age(path: str) -> tuple[bool, str, int, str]:
+        """A day's second is `Briefing DAY (later)`, and its third `(later 2)`."""
+        return layout.is_synthesis(path), path.removesuffix(".md").partition(" (")[0], len(path), path
+
+    return max(paths, key=age, default=None)
 
 
 def create(context: PageContext, op: Operation, sources: Sequence[Source], day: date) -> str:

@@ -2,28 +2,21 @@
 
 from collections.abc import Iterator
 
-from wikid.digests import digest
 from wikid.knowledge.store import Source
 from wikid.pages import lists, log, synthesis
 from wikid.pages.context import PageContext
-from wikid.pages.housekeeping import own_path
 from wikid.pages.kinds import briefing, topic
 from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.synthesis import Synthesis
 from wikid.vault.writer import Operation
 
-_ID = digest("overview", length=8)
 _MAIN_PAGES, _TOPICS, _PAGES_A_TOPIC, _OTHERS, _UNREAD = 8, 30, 3, 5, 10
-
-
-def path_of(context: PageContext) -> str:
-    return context.store.page_with_id(_ID) or own_path(context.catalog, "overview")
 
 
 def update(context: PageContext, op: Operation) -> None:
     """It follows the whole wiki, so every operation ends with this."""
-    page = Synthesis.load(context, path_of(context), op)
+    page = Synthesis.load(context, synthesis.overview_path(context), op)
     if page.ledger.kind == "note":  # from an earlier release. An upgrade alone calls for no writing
         if not op.changes():
             return
@@ -38,13 +31,13 @@ def refresh(context: PageContext, op: Operation, path: str) -> None:
 def render(context: PageContext, op: Operation, page: Synthesis) -> None:
     sources = context.store.sources()
     blocks = _written(context, page, sources) if page.prose else _listed(context, page)
-    page.render(op, Ledger(kind="overview", id=_ID, due=page.is_due(sources)), list(blocks))
+    page.render(op, Ledger(kind="overview", id=synthesis.OVERVIEW_ID, due=page.is_due(sources)), list(blocks))
 
 
 def _written(context: PageContext, page: Synthesis, sources: list[Source]) -> Iterator[Block]:
     labels = context.labels
-    topics = topic.by_size(context)[:_TOPICS]
-    titles = [(each.name, each.path) for each in topics if not each.content.is_everything]
+    topics = [each for each in topic.by_size(context)[:_TOPICS] if not each.content.is_everything]
+    titles = [(each.name, each.path) for each in topics]
     yield from page.prose_blocks([*titles, *lists.source_titles({each.source for each in page.cited})])
     yield from page.disputes(page.untold_disputes(), labels("page_disagree"))
     unread = [each for each in sources if each.origin.digest and each.id not in page.read]
@@ -53,7 +46,7 @@ def _written(context: PageContext, page: Synthesis, sources: list[Source]) -> It
     more = [Block("more unread", f"- (+{len(unread) - _UNREAD})")] if unread[_UNREAD:] else []
     yield from lists.section(labels("synthesis_unread"), [*items, *more])
     words = " ".join(block.text for block in page.prose)
-    yield from _topics(context, [each for each in topics if each.content.is_everything or each.name not in words])
+    yield from _topics(context, [each for each in topics if each.name not in words])
     yield from _latest_briefing(context)
     yield from page.foot()
 
@@ -75,9 +68,8 @@ def _listed(context: PageContext, page: Synthesis) -> Iterator[Block]:
     yield from page.disputes(disputes, f"{labels('overview_disputes')} ({len(disputes)})")
     if counts["sources"] > 1 and (thin := store.fed_by_one(_OTHERS)):
         yield from lists.section(labels("overview_thin"), [Block("thin", lists.links_to(context, thin))])
-    entries = enumerate(log.latest(context, _OTHERS))
-    latest = (Block(f"latest:{n}", f"- {day} · {kind} · {title}") for n, (day, kind, title) in entries)
-    yield from lists.section(labels("overview_latest"), latest)
+    latest = dict.fromkeys(" · ".join(entry) for entry in log.latest(context, _OTHERS))
+    yield from lists.section(labels("overview_latest"), (Block(line, f"- {line}") for line in latest))
 
 
 def _topics(context: PageContext, topics: list[topic.TopicNote]) -> list[Block]:

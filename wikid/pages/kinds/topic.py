@@ -12,7 +12,7 @@ from wikid.knowledge.stale import line_of
 from wikid.knowledge.store import Source
 from wikid.pages import lists, synthesis
 from wikid.pages.context import PageContext
-from wikid.pages.housekeeping import is_linked_by_people, own_path
+from wikid.pages.housekeeping import is_linked_by_people
 from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.synthesis import Synthesis
@@ -105,7 +105,7 @@ def _written(context: PageContext, page: Synthesis, pages: list[str]) -> Iterato
 def _listed(context: PageContext, page: Synthesis, content: Content, pages: list[str]) -> Iterator[Block]:
     labels, store, sources = context.labels, context.store, page.sources
     if content.is_everything:
-        overview = markup.link(own_path(context.catalog, "overview"), labels("note_overview"))
+        overview = markup.link(synthesis.overview_path(context), labels("note_overview"))
         yield Block("intro", labels("topic_everything", overview=overview))
     elif sources:
         yield Block("intro", f"{labels('topic_sources', n=len(sources))} · {labels('index_pages', n=len(pages))}")
