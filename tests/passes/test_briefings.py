@@ -43,7 +43,7 @@ def test_it_waits_for_its_time_tells_only_what_is_new_and_is_announced_once(week
     assert BRIEFING[:-3] in week.read(OVERVIEW)
     if week.model:
         prompt = week.calls("synthesise")[-1].prompt
-        assert written(week, 3) == ["A briefing"] and "in 1801" in prompt and "Claims filed under it: 9–16" in prompt
+        assert written(week, 3) == ["A briefing"] and "in 1801" in prompt and "Claims filed under it: 13–20" in prompt
     else:
         assert "Skerry Light — older reading: Light" in page
     before, calls = week.snapshot(*HISTORY), len(week.calls())
