@@ -96,7 +96,7 @@ class PageWriter:
 
     def _write(self, group: list[Assignment]) -> _Written:
         revisions: list[Revision] = []
-        if len(group) == 1 and group[0].is_article and not self._room.holds(group):
+        if len(group) == 1 and self._editor.store.kind_of(group[0].path) == "subject" and not self._room.holds(group):
             article = subject.load(self._editor, group[0].path)
             standing = article.prose if article and group[0].is_revision else []
             parts = outline.by_section(self._model, self._editor.labels.language, group[0], standing, self._room)
