@@ -6,6 +6,7 @@ from datetime import date, datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
+from wikid.ask import suggested
 from wikid.claims import Notice
 from wikid.knowledge import credit
 from wikid.knowledge.store import Source
@@ -16,9 +17,8 @@ from wikid.pages.kinds import briefing
 from wikid.pages.managed_note import take_ticks
 from wikid.pages.synthesis import Synthesis
 from wikid.text import header
-from wikid.text.words import fold, shorten
-from wikid.vault import layout, links, markup
-from wikid.vault.writer import Operation
+from wikid.text.words import shorten
+from wikid.vault import links, markup
 
 _CLOCK, _UNTOLD = "briefing clock", "briefing to announce"
 _MAY_BE_TICKED = re.compile(r"\[[^ \]]\] ")
@@ -90,7 +90,7 @@ def ask_ticked(editor: Editor) -> bool:
         for path in ticked:
             labels, unticked = take_ticks(op.read(path) or "")
             op.write(path, unticked)
-            asked = [_ask(editor, op, question) for question in map(_question, labels) if question]
+            asked = [suggested.ask(editor, op, question) for question in map(_question, labels) if question]
             editor.sync()
             if editor.store.kind_of(path) == "briefing" and not editor.store.is_copy(path):
                 page = Synthesis.load(editor, path, op)
@@ -107,14 +107,3 @@ def ask_ticked(editor: Editor) -> bool:
 
 def _question(label: str) -> str:
     return " ".join(markup.plain(links.labels_only(citations.MARKS.sub("", label))).replace("**", "").split())
-
-
-def _ask(editor: Editor, op: Operation, question: str) -> str:
-    """A question that has its note already is not asked again."""
-    path = f"{layout.ASK}/{layout.file_stem(question)}.md"
-    if layout.may_instruct_agents(path):
-        path = editor.catalog.free_path(layout.ASK, question, "question")
-    if known := next((other for other in editor.catalog.resolver.named(path) if fold(other) == fold(path)), None):
-        return known
-    op.write(path, f"{markup.text(question)}\n\n- [x] ask\n", outside_wiki=True)
-    return path
