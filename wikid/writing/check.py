@@ -73,7 +73,7 @@ def _listed(cases: Sequence[Case], doubted: dict[Case, str]) -> str:
 class Checker:
     def __init__(
         self,
-        model: Model,
+        model: Model | None,
         task: Task,
         language: str,
         evidence: Evidence,
@@ -83,7 +83,7 @@ class Checker:
     ) -> None:
         """It asks the model that did the `task`. That sees what is cited, or with `show_all` its surroundings.
 
-        With `textbook`, a statement must also agree with general knowledge.
+        With `textbook`, a statement must also agree with general knowledge. With no model, the strict test decides.
         """
         self.language = language
         self._model = model
@@ -95,7 +95,7 @@ class Checker:
 
     @cached_property
     def is_able(self) -> bool:
-        return is_able(self._model, self._task)
+        return self._model is not None and is_able(self._model, self._task)
 
     def check(self, cases: Sequence[Case]) -> None:
         """Give a verdict to each case that has none. Raises OutageError if the model cannot be reached."""
@@ -116,6 +116,7 @@ class Checker:
         _log.info("  checked %d statements: %d doubted, %d repaired, %d lost", len(cases), len(doubted), repaired, lost)
 
     def _batches(self, cases: Sequence[Case]) -> Iterator[list[Case]]:
+        assert self._model is not None
         room = min(_MAX_STATEMENT_TOKENS, self._model.context_tokens // 4)
         batch: list[Case] = []
         used = 0
@@ -130,6 +131,7 @@ class Checker:
             yield batch
 
     def _consult(self, cases: Sequence[Case]) -> None:
+        assert self._model is not None
         doubted = {
             case: self._doubts.certain_fault(case.statement, case.context) for case in cases if case.verdict is None
         }
