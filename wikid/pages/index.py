@@ -16,7 +16,7 @@ from wikid.vault.writer import Operation
 _ONE_NOTE = 300  # pages
 _ONE_TYPE = 1000
 _PART = 100  # at least, and about twice that on average: each new page has its whole part rendered again
-_LAST = ("answer", "comparison", "source", "other")
+_LAST = ("answer", "comparison", "synthesis", "source", "other")
 
 
 def update(context: PageContext, op: Operation) -> None:
