@@ -20,6 +20,7 @@ from wikid.llm.client import Model
 from wikid.pages import compiled, housekeeping, withdrawal
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
+from wikid.pages.guest.cited import CitedSources
 from wikid.pages.kinds import source
 from wikid.sources.cache import SourceCache
 from wikid.text.words import shorten
@@ -141,7 +142,12 @@ def _remarks(context: PageContext, disputes: Sequence[tuple[str, str]]) -> list[
 
 def _stage(editor: Editor, op: Operation, job: Job, draft: CompiledSource) -> str:
     title = layout.file_stem(shorten(credit.short_title(draft.origin), 80).rstrip("…"))
-    page = job.source.page if job.source else _free_page(editor, title)
+    if job.source:
+        page = job.source.page
+    elif CitedSources(editor).summary_of(draft.origin):
+        page = editor.catalog.free_path(layout.SOURCES, editor.labels("source_claims_name", title=title), "source")
+    else:
+        page = _free_page(editor, title)
     earn.create_pages(editor, op, draft)
     source.render(editor, op, page, draft, job.asked_focus, due=draft.origin.compiler != EXTRACTIVE)
     editor.sync()

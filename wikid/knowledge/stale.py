@@ -8,6 +8,8 @@ from typing import NamedTuple
 from wikid.state.database import Database
 
 RECIPE = "recipe:"  # before the digest of the model, schema and language that wrote a page
+SUMMARY = "summary:"  # before the path of the owner's page that summarises a source
+GUEST = "guest"  # declared by the owner's pages that wikid adds to
 _PAGES_OF_CLAIM = "SELECT DISTINCT page FROM mentions JOIN subjects USING (source, name) WHERE ref = ?"
 _RELATED = "SELECT other FROM relations WHERE ref = ?1 UNION SELECT ref FROM relations WHERE other = ?1"
 
@@ -46,6 +48,10 @@ class StalePages:
     def of_other_recipes(self, recipe: str) -> list[str]:
         query = "SELECT page FROM dependencies WHERE needs >= ?1 AND needs < ?1 || '~' AND needs != ?2 ORDER BY page"
         return self._db.column(query, RECIPE, RECIPE + recipe)
+
+    def summary_named_by(self, page: str) -> str:
+        query = "SELECT needs FROM dependencies WHERE page = ?1 AND needs GLOB ?2 || '*'"
+        return str(self._db.value(query, page, SUMMARY) or "").removeprefix(SUMMARY)
 
     def declare(self, page: str, needs: Collection[str]) -> None:
         before = set(self._db.column("SELECT needs FROM dependencies WHERE page = ?", page))

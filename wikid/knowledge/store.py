@@ -8,7 +8,7 @@ import msgspec
 
 from wikid.claims import Claim, Decision, Origin, RelationKind, Subject, ref, split_qualifier
 from wikid.knowledge import identity
-from wikid.knowledge.stale import StalePages
+from wikid.knowledge.stale import GUEST, StalePages
 from wikid.state.database import Database
 from wikid.text.words import fold, name_key, tokens
 
@@ -163,6 +163,11 @@ class Store:
 
     def count_claims_from(self, source_id: str) -> int:
         return int(self.db.value("SELECT COUNT(*) FROM claims WHERE source = ?", source_id))
+
+    def foreign_pages(self) -> list[str]:
+        """The pages in wiki/ that wikid did not make, whether or not it has added to them."""
+        untouched = self.db.column("SELECT path FROM listed EXCEPT SELECT path FROM ledgers")
+        return sorted({*untouched, *self.stale.dependents(GUEST)})
 
     def count_foreign_pages(self) -> int:
         """The pages in wiki/ that claims are about, and that wikid did not make."""

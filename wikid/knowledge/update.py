@@ -6,7 +6,7 @@ import msgspec
 
 from wikid.claims import Claim, Decision, Origin, Subject, ref
 from wikid.knowledge import identity, splits
-from wikid.knowledge.stale import line_of
+from wikid.knowledge.stale import SUMMARY, line_of
 from wikid.knowledge.store import Listed, Source, Store
 from wikid.text.words import name_key, tokens
 
@@ -45,7 +45,7 @@ class Update:
         self._db.run("DELETE FROM listed WHERE path = ?", path)
         if listed:
             self._db.run("INSERT INTO listed VALUES (?, ?, ?, ?)", *listed)
-        self._stale.mark(*self._stale.dependents(line_of(path)))
+        self._stale.mark(*self._stale.dependents(line_of(path)), *self._stale.dependents(SUMMARY + path))
 
     def decisions(self, now: list[Decision]) -> set[str]:
         """Returns the ids of the sources whose claims are now filed differently."""

@@ -16,6 +16,7 @@ from wikid.lint.names import Names, display_name
 from wikid.lint.subject_pages import SubjectPage, subject_pages
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
+from wikid.pages.guest.cited import files_in_properties
 from wikid.pages.ledger import Ledger
 from wikid.sources.cache import SourceCache
 from wikid.text import header
@@ -74,10 +75,11 @@ class LintContext:
         return self.digests[path][:8]
 
     def cited_by(self, note: Note) -> set[str]:
-        """The files in its `sources` property, and the sources that it links to."""
+        """The files in its `sources` property, and the sources that it links to or that any property names."""
         names = header.strings(note.properties.get("sources"))
         listed = (self.catalog.resolver.resolve(name, note.path) for name in names)
-        return {*filter(None, listed), *self.sources.intersection(self.graph.outgoing[note.path])}
+        named = () if note.generated else files_in_properties(self.catalog, note)
+        return {*filter(None, listed), *self.sources.intersection([*self.graph.outgoing[note.path], *named])}
 
     def line_of(self, path: str, words: str) -> int:
         text = self.text(path)

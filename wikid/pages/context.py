@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from wikid.config import VaultConfig
-from wikid.knowledge.store import Store
+from wikid.knowledge.store import Source, Store
 from wikid.pages import format1
 from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import ManagedNote
@@ -46,6 +46,11 @@ class PageContext:
         path = PurePosixPath(source_path)
         is_a_file_of_the_vault = bool(path.suffix) and not Path(path).is_absolute()
         return source_path in self.catalog or (is_a_file_of_the_vault and not (self.config.root / path).is_dir())
+
+    def page_of(self, source: Source) -> str:
+        """The page to read about a source: the owner's summary of it, if they have one."""
+        theirs = self.store.stale.summary_named_by(source.page)
+        return theirs if theirs and theirs in self.catalog else source.page
 
     def page_link(self, path: str) -> str:
         return markup.link(path, path.rsplit("/", 1)[-1].removesuffix(".md"))

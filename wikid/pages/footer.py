@@ -18,7 +18,7 @@ def sources(
     yield heading(context.labels("page_sources"))
     for number, source in sorted((numbering.number(each.id), each) for each in listed):
         origin = source.origin
-        title = markup.link(source.page, shorten(credit.short_title(origin), 90))
+        title = markup.link(context.page_of(source), shorten(credit.short_title(origin), 90))
         about = ". ".join(filter(None, (credit.byline(origin), origin.description if describe else "")))
         yield Block(f"source:{source.id}", f"- **{number}** {title}" + (f" — {markup.text(about)}" if about else ""))
 

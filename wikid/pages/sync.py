@@ -125,9 +125,10 @@ class _Sync:
         is_subject = (
             note and (ledger is None or (record and not self._store.is_copy(path))) and self._can_be_a_subject(note)
         )
-        self._update.names(path, _names_of(note, record) if note and is_subject else set())
+        is_guest = record is not None and record.guest
+        self._update.names(path, _names_of(note, None if is_guest else record) if note and is_subject else set())
         if layout.is_page(path):
-            own = managed if ledger and ledger.kind != "answer" else None
+            own = managed if ledger and ledger.kind != "answer" and not is_guest else None
             self._update.listing(path, _listed(note, own) if note and not is_sync_conflict(path) else None)
         if path not in self._catalog:
             self._store.stale.mark(*self._catalog.may_link_to(path))

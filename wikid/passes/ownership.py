@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from wikid.claims import Origin
 from wikid.knowledge.store import Source
-from wikid.passes.versions import Versions, address
+from wikid.passes.versions import Versions
 from wikid.sources.cache import Entry, SourceListing
+from wikid.text.addresses import address
 
 
 @dataclass

@@ -19,9 +19,10 @@ from wikid.passes import ownership
 from wikid.passes.absences import Absences
 from wikid.passes.attempts import Attempt, SourceAttempts
 from wikid.passes.refusals import Refusals
-from wikid.passes.versions import Versions, address
+from wikid.passes.versions import Versions
 from wikid.sources.cache import Entry, SourceCache
 from wikid.text import header
+from wikid.text.addresses import address
 from wikid.vault import layout, markup
 from wikid.walk import within
 
@@ -212,7 +213,7 @@ class _Planner:
         if self._why_read_only:
             self._set(entry.path, "indexed", "Searchable. The vault is read-only here.")
         elif waiting and not (origin or attempt.wanted or proposal):
-            reason = "Pages that were here before wikid cite it already. " if waiting == "adopted" else ""
+            reason = "Your pages cite it already. " if waiting == "adopted" else ""
             self._set(entry.path, "indexed", f"Searchable. {reason}`wikid compile` compiles it.")
         elif not self._is_settling(entry):
             self._queue(Job(entry, source, focus, asked, afresh, earlier, note), attempt, proposal)

@@ -228,7 +228,7 @@ class Pass:
                 )
         elif lint.act_on_ticks(editor, boxes.page_actions(editor)):
             self._lint(self._look())
-        elif briefings.ask_ticked(editor):
+        elif briefings.ask_ticked(editor) or backlog.leave_cited(editor, plan):
             pass
         elif plan.moved:
             retract.follow_moves(editor, self._source_cache, plan.moved)

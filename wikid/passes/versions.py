@@ -1,9 +1,7 @@
 """Whether two texts are versions of one. Neither a name nor an address says so: both are used again for others."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
-from urllib.parse import parse_qsl, urlsplit
 
 from rapidfuzz.distance import LCSseq
 
@@ -16,18 +14,6 @@ _KEY = "kinships"
 _VERSION_SHARE = 0.5  # of the longer text's words, that both have in the same order
 _EXCERPT_SHARE, _EXCERPT_LENGTH = 0.9, 0.8  # of its own words that the whole has; of the whole's length
 _MAX_WORDS = 50_000
-_TRACKING = re.compile(r"utm_.*|fbclid|gclid|mc_[ce]id|ref|ref_src|si")
-
-
-def address(url: str) -> object:
-    """The same for two spellings of one web address."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return url
-    query = sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING.fullmatch(pair[0]))
-    route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
-    return parts.netloc.lower().removeprefix("www."), parts.path.rstrip("/"), tuple(query), route
 
 
 class Versions:

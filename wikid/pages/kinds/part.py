@@ -27,11 +27,13 @@ def _size(claim: Claim) -> int:
     return sum(len(text.encode(errors="replace")) for text in texts) + _MARKUP_BYTES
 
 
-def assign(source: CompiledSource, homes: dict[str, int], last: int) -> dict[int, list[Claim]]:
+def assign(
+    source: CompiledSource, homes: dict[str, int], last: int, *, has_summary: bool = True
+) -> dict[int, list[Claim]]:
     """The claims of each part, where 0 is the source page. A claim with a home never moves, so links to it last."""
     claims = source.claims
     # With no model there is no summary, and the claims are what one reads. A list that has begun there stays whole.
-    has_room = source.origin.compiler == EXTRACTIVE or any(claim.id in homes for claim in claims)
+    has_room = not has_summary or source.origin.compiler == EXTRACTIVE or any(claim.id in homes for claim in claims)
     if not last and sum(map(_size, claims)) <= (MAX_BYTES if has_room else min(MAX_BYTES, _BYTES_UNDER_SUMMARY)):
         return {0: list(claims)}
     used: Counter[int] = Counter()

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin
+from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin, Record
 from wikid.digests import digest
 from wikid.knowledge import credit, splits
+from wikid.knowledge.stale import SUMMARY
 from wikid.pages import claim_list, compiled, exhibits, link_choices, prose, prose_text
 from wikid.pages.citations import Numbering
 from wikid.pages.claim_list import ClaimList
 from wikid.pages.context import PageContext
 from wikid.pages.footer import legend
+from wikid.pages.guest.cited import CitedSources
 from wikid.pages.kinds import part
 from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote, heading
@@ -38,6 +40,12 @@ class _Opening:
     parts: list[tuple[str, str]]  # (page, first heading)
 
 
+class _TheirSummary(Record, frozen=True):
+    """The `summary` row of the ledger: the owner's page that stands in place of a summary of wikid's."""
+
+    path: str
+
+
 def render(
     context: PageContext,
     op: Operation,
@@ -54,7 +62,8 @@ def render(
     parts = context.store.parts_of(source.id)
     numbers = {"": 0} | {page: number for number, page in parts.items()}
     homes = {claim_id: numbers[page] for page, each in lists.items() for claim_id in each.facts}
-    by_part = part.assign(source, homes, max(parts, default=0))
+    theirs = _their_summary(context, managed, source.origin)
+    by_part = part.assign(source, homes, max(parts, default=0), has_summary=not theirs)
     stem = path.rsplit("/", 1)[-1].removesuffix(".md").removesuffix(" (source)")
     for number in sorted((by_part.keys() | parts.keys()) - {0}):
         if number not in parts:
@@ -73,7 +82,17 @@ def render(
         standing, listed = CompiledSource(source.id, source.origin), {}
     own = replace(source, claims=tuple(by_part[0]))
     opening = _opening(context, standing, list(listed.values()))
-    _render_main(context, op, path, managed, lists[""], own, opening, list(listed), focus, summary, due)
+    _render_main(context, op, path, managed, lists[""], own, opening, list(listed), focus, summary, due, theirs)
+
+
+def _their_summary(context: PageContext, managed: ManagedNote, origin: Origin) -> str:
+    """It is looked for when the page is made, and when it has moved. One that is only away keeps its place."""
+    if managed.ledger is None:
+        return CitedSources(context).summary_of(origin) or ""
+    known = managed.ledger.record("summary", _TheirSummary)
+    if known is None or known.path in context.catalog:
+        return known.path if known else ""
+    return CitedSources(context).summary_of(origin) or known.path
 
 
 def _opening(context: PageContext, source: CompiledSource, parts: list[tuple[str, str]]) -> _Opening:
@@ -105,10 +124,11 @@ def _render_main(
     focus: str,
     summary: Prose | None,
     due: bool | None,
+    theirs: str,
 ) -> None:
     origin, pins = source.origin, Pins(context.store)
     written, fallen = prose.standing(prose_text.read(managed) if summary is None else summary, pins)
-    if not origin.digest:
+    if theirs or not origin.digest:
         written, due = [], False
     elif due is None:
         due = bool(fallen) or (managed.ledger is not None and managed.ledger.due)
@@ -116,8 +136,9 @@ def _render_main(
     figures = [exhibits.figure_file(q, context.catalog, origin.path) for c in source.claims for q in c.exhibits]
     places = [(cited.page, cited.claim.exhibits) for cited in map(pins.claim, prose.cited(written)) if cited]
     claims = [_as_stored(claim) for claim in source.claims if claim.id not in old.struck]
+    inputs = (origin, source.chunks, claims, opening, sorted(names), figures, places, due)
     input_digest = digest(
-        origin, source.chunks, claims, opening, sorted(names), figures, places, due, context.can_open(origin.path)
+        *inputs, context.can_open(origin.path), *([theirs, theirs in context.catalog] if theirs else [])
     )
     if managed.is_current(input_digest) and summary is None and not fallen:
         return
@@ -125,6 +146,8 @@ def _render_main(
     numbering.number(source.id)
     if not origin.digest:
         blocks = [Block("withdrawn", markup.callout("missing", context.labels("source_withdrawn"), []))]
+    elif theirs and theirs in context.catalog:
+        blocks = [Block("summary", context.labels("source_summary_in", page=context.page_link(theirs)))]
     elif written:
         blocks = list(ProseRenderer(context, pins, numbering, lambda _: names).blocks(written))
     else:
@@ -136,6 +159,8 @@ def _render_main(
     items, rows = claim_list.write(context, source, old, names)
     if part_numbers:
         rows.insert(0, row("parts", " ".join(map(str, part_numbers))))
+    if theirs:
+        rows.insert(0, row("summary", _TheirSummary(theirs)))
     ledger = Ledger(
         kind="source",
         id=source.id,
@@ -148,6 +173,8 @@ def _render_main(
     text = managed.rewrite(ledger, [*blocks, *items], properties, is_chosen=link_choices.on_page(context, path))
     if old.is_worth_writing(managed, text, input_digest):
         op.write(path, text)
+        if theirs:  # other pages link to it where they list this source
+            context.store.stale.mark_claims([cited.ref for cited in context.store.claims_from(source.id)])
 
 
 def _as_stored(claim: Claim) -> Claim:
@@ -261,4 +288,5 @@ def restore(context: PageContext, op: Operation, path: str, before: ManagedNote)
 
 
 def depends_on(ledger: Ledger) -> set[str]:
-    return prose_text.cited_in(ledger)
+    theirs = ledger.record("summary", _TheirSummary)
+    return prose_text.cited_in(ledger) | ({SUMMARY + theirs.path} if theirs else set())

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from wikid.claims import EXTRACTIVE, Subject, split_qualifier
 from wikid.digests import digest
 from wikid.knowledge import identity
-from wikid.knowledge.stale import RECIPE
+from wikid.knowledge.stale import GUEST, RECIPE
 from wikid.pages import exhibits, link_choices, prose_text, withdrawal
 from wikid.pages.article import Article, SubjectRecord, record_of
 from wikid.pages.article_text import ArticleText
@@ -108,7 +108,7 @@ def _input_digest(context: PageContext, article: Article, text: ArticleText, ans
         names.append(sorted({page for name, page in evidence.names_in(each.id) if name[1:] in words}))
     return digest(
         [(c.ref, c.claim.page, c.claim.text, c.claim.exhibits, c.claim.speaker) for c in claims],
-        [(each.page, context.can_open(each.origin.path)) for each in sources],
+        [(context.page_of(each), context.can_open(each.origin.path)) for each in sources],
         [replace(each.origin, digest="", sketch=(), uncompared=False) for each in sources],
         [exhibits.figure_file(q, catalog, c.source.origin.path) for c in claims for q in c.claim.exhibits],
         [(each.one.ref, each.kind, each.other.versioned_ref, each.other.page) for each in evidence.relations],
@@ -200,4 +200,5 @@ def restore(context: PageContext, op: Operation, path: str, before: ManagedNote)
 def depends_on(ledger: Ledger) -> set[str]:
     record = record_of(ledger)
     cited = prose_text.cited_in(ledger)
-    return cited | {RECIPE + record.recipe} if cited and record else cited
+    needs = cited | {RECIPE + record.recipe} if cited and record else cited
+    return needs | {GUEST} if record and record.guest else needs

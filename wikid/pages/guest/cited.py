@@ -1,0 +1,155 @@
+"""Which sources the owner's pages cite, however they do it, and which of those pages are a source's summary."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple, Protocol
+from urllib.parse import unquote
+
+from wikid.pages.context import PageContext
+from wikid.text import header
+from wikid.text.addresses import address, addresses_in
+from wikid.text.labels import catalogue
+from wikid.text.words import fold
+from wikid.vault import links
+from wikid.vault.catalog import Catalog, legible
+from wikid.vault.notes import Note
+from wikid.vault.resolver import link_name
+
+_OF_SUMMARIES = ("source", "sources", "summary", "summaries")  # a word in the name of a type or folder
+_NAMING_SOURCES = ("source", "sources", "raw")  # properties in which a bare name is a file's
+_HAS_A_SUFFIX = re.compile(r"\.\w{2,5}$")
+# As code, where it may have spaces, or bare.
+_PATH_IN_TEXT = re.compile(r"`([^`\n]*/[^`\n]+)`|(?<![\w./:%-])((?:[\w.-]+/)+[\w.%-]*\w)", re.ASCII)
+
+
+class Citable(Protocol):
+    @property
+    def path(self) -> str: ...
+
+    @property
+    def url(self) -> str: ...
+
+
+class _Cited(NamedTuple):
+    files: set[str]
+    addresses: set[object]
+
+
+def is_of_summaries(name: str) -> bool:
+    """Of a page type or a folder."""
+    words = {fold(name), *re.split(r"[\W_]+", fold(name))}
+    return not words.isdisjoint([*_OF_SUMMARIES, *map(fold, catalogue()["type_source"].values())])
+
+
+def _values(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        yield from (text for item in value for text in _values(item))
+    else:
+        yield from header.strings(value)
+
+
+def _targets(name: str, value: object) -> Iterator[str]:
+    """What a property may be naming. A bare word does so only under a name such as `sources`: a title is no path."""
+    # Without quotation marks, YAML reads a link as a list in a list.
+    is_a_link = isinstance(value, list) and any(isinstance(item, list) for item in value)
+    for text in _values(value):
+        yield from (link.target for link in links.scan(text) if link.target)
+        for part in dict.fromkeys([text, *re.split(r"\s*[,;]\s*", text)]):
+            if is_a_link or fold(name) in _NAMING_SOURCES or "/" in part or _HAS_A_SUFFIX.search(part):
+                yield from dict.fromkeys([part, unquote(re.split(r"[#|]", part)[0]).replace("\\", "/")])
+
+
+def _file(catalog: Catalog, target: str, note: Note, *, means_a_source: bool = False) -> str | None:
+    """A source, or a repository's folder. A path may start at the note, the vault or the disk."""
+    config, target = catalog.config, target.removeprefix(f"{catalog.config.root.as_posix()}/")
+    if found := catalog.resolver.candidates(target, note.path):
+        return next(filter(config.is_source, found if means_a_source else found[:1]), None)
+    # Pages are often a folder deeper or shallower than their `../` says.
+    path = re.sub(r"^(\.\.?/)+", "", target).rstrip("/")
+    if not config.is_source(path) or path in config.source_folders:
+        return None
+    return catalog.resolver.resolve(path, note.path) or path
+
+
+def files_in_properties(catalog: Catalog, note: Note) -> set[str]:
+    return _in_properties(catalog, note, note.properties).files
+
+
+def _in_properties(catalog: Catalog, note: Note, properties: header.Properties) -> _Cited:
+    files = (
+        _file(catalog, target, note, means_a_source=fold(name) in _NAMING_SOURCES)
+        for name, value in properties.items()
+        for target in _targets(name, value)
+    )
+    return _Cited(set(filter(None, files)), addresses_in(" ".join(_values(properties))))
+
+
+def _in_body(catalog: Catalog, note: Note) -> _Cited:
+    body = ""
+    with suppress(OSError):
+        body = header.split(legible(catalog.read(note.path) or "")).body
+    linked = (catalog.resolver.resolve(link.target, note.path) for link in note.links)
+    named = (_file(catalog, as_code or bare, note) for as_code, bare in _PATH_IN_TEXT.findall(body))
+    return _Cited({path for path in (*linked, *named) if path and catalog.config.is_source(path)}, addresses_in(body))
+
+
+class CitedSources:
+    def __init__(self, context: PageContext) -> None:
+        self._catalog = context.catalog
+        self._notes = list(filter(None, map(context.catalog.note, context.store.foreign_pages())))
+
+    @cached_property
+    def _everything(self) -> _Cited:
+        cited = _Cited(set(), set())
+        for note in self._notes:
+            for files, addresses in (
+                _in_properties(self._catalog, note, note.properties),
+                _in_body(self._catalog, note),
+            ):
+                cited.files.update(files)
+                cited.addresses.update(addresses)
+        # A repository is cited by any of its files.
+        cited.files.update([str(folder) for path in cited.files for folder in PurePosixPath(path).parents])
+        return cited
+
+    def has_file(self, source: Citable) -> bool:
+        return source.path in self._everything.files
+
+    def has_address(self, source: Citable) -> bool:
+        return bool(source.url) and address(source.url) in self._everything.addresses
+
+    def summary_of(self, source: Citable) -> str | None:
+        return self._summaries.get(source.path) or (self._summaries.get(address(source.url)) if source.url else None)
+
+    @cached_property
+    def _summaries(self) -> dict[object, str]:
+        """By file and by address. A page of no telling type or folder must be the only one to name its source alone."""
+        declared: dict[object, str] = {}
+        likely: dict[object, list[str]] = defaultdict(list)
+        for note in self._notes:
+            kind = header.string(note.properties.get("type"))
+            single = {name: value for name, value in note.properties.items() if isinstance(value, str)}
+            own = _in_properties(self._catalog, note, single)
+            if is_of_summaries(kind) or any(map(is_of_summaries, note.path.split("/")[1:-1])):
+                for key in self._summarised_by(note, own):
+                    declared.setdefault(key, note.path)
+            elif len(own.files) == 1 and fold(kind) not in ("entity", "concept"):
+                likely[min(own.files)].append(note.path)
+        return {key: pages[0] for key, pages in likely.items() if len(pages) == 1} | declared
+
+    def _summarised_by(self, note: Note, single: _Cited) -> set[object]:
+        """A summary may mention other sources, so the surest way in which it names any decides."""
+        if single.files:
+            return {*single.files}
+        listed, body = _in_properties(self._catalog, note, note.properties), _in_body(self._catalog, note)
+        namesakes = set(filter(self._catalog.config.is_source, self._catalog.resolver.named(note.stem)))
+        namesakes |= {path for path in body.files if link_name(path).rpartition(".")[0] == link_name(note.path)}
+        if sure := {*(listed.files or namesakes), *(single.addresses or listed.addresses)}:
+            return sure
+        return next(({*only} for only in body if len(only) == 1), set())
