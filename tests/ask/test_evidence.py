@@ -65,6 +65,13 @@ def test_a_notice_that_every_clip_carries_is_not_shown_for_each(lazy, model):
     assert shown(lazy, model).count("newsletter") <= 1
 
 
+def test_a_list_of_references_is_not_shown(lazy, model):
+    story = "The keeper of the light was at work in the tower, and it is said that he was not alone. " * 3
+    cited = "## Bibliography\n\nCosta, Rui. The Varna Lighthouse. Porto, 1990."
+    lazy.write({"raw/Harbour.md": f"{SOURCES['raw/Harbour.md']} {story}\n\n{cited}"})
+    assert "keeper" in (prompt := shown(lazy, model)) and "Porto" not in prompt
+
+
 def test_a_struck_claim_is_not_shown_and_a_corrected_one_is_shown_as_corrected(compiled, model):
     harbour, keepers = "wiki/sources/Harbour (source).md", "wiki/sources/Keepers (source).md"
     compiled.write({harbour: re.sub(r"(?m)^- .*1884.*\n", "", compiled.read(harbour))})

@@ -12,6 +12,7 @@ from wikid.ask.selection import other_sides
 from wikid.digests import digest
 from wikid.pages.answer_content import Content, Evidence, Part, PartKind, Reference, Statement, Voice
 from wikid.pages.prose import ProseBlock, Sentence
+from wikid.text.words import overlap, terms
 
 _KINDS: dict[str, PartKind] = {kind: kind for kind in get_args(PartKind)}
 
@@ -64,10 +65,13 @@ class Assembly:
 
     def _statement(self, lines: Iterable[Line], voice: Voice, texts: Sequence[str] = ()) -> Statement:
         cites: dict[int, None] = {}
+        said = terms(" ".join(texts))
         for line in lines:
             self._cited[line] = None
             self._list(line.reading.reference)
-            cites |= dict.fromkeys(self._places.setdefault(each, len(self._places)) for each in line.evidence)
+            # A sentence may have yielded several claims, and the mark opens the first.
+            likest = sorted(line.evidence, key=lambda each: -overlap(said, terms(each.text)))
+            cites |= dict.fromkeys(self._places.setdefault(each, len(self._places)) for each in likest)
         return Statement(tuple(texts), tuple(cites), voice)
 
     def _list(self, reference: Reference) -> None:

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -17,6 +17,8 @@ from wikid.pages.answer_content import NOTE, Evidence, Reference
 from wikid.pages.answer_evidence import of_claim
 from wikid.pages.context import PageContext
 from wikid.pages.quotes import fingerprint
+from wikid.sources.readers.backmatter import BackMatter
+from wikid.text import languages
 from wikid.text.words import count_tokens, shorten
 
 _LONGEST_EXHIBIT = 1400  # characters. A longer table or list is cited by the row
@@ -49,11 +51,15 @@ class Line:
 
     @property
     def substance(self) -> float:
-        """Less than 1 for what is probably boilerplate."""
-        if self.claims or self.unit.kind != "sentence" or self.reading.reference.is_note:
+        """Less than 1 for what is probably boilerplate, and 0 for a list of references."""
+        reading, unit = self.reading, self.unit
+        if self.claims or reading.reference.is_note:
             return 1
+        if unit.data and _is_back_matter(unit.heading, reading.origin.language):
+            return 0
         is_fragment = len(self.text) < _A_FRAGMENT and not self.text.endswith(_ENDINGS)
-        return _SLIGHT ** (is_fragment + (self.reading.is_sifted or self.unit.data))
+        signs = (is_fragment, reading.is_sifted, reading.is_sifted and self.position > reading.last_claimed)
+        return _SLIGHT ** sum(signs) if unit.kind == "sentence" else 1
 
 
 @dataclass(eq=False)
@@ -61,6 +67,7 @@ class Reading:
     origin: Origin
     reference: Reference
     is_sifted: bool = False  # a model has chosen what in it is worth a claim
+    last_claimed: int = 0  # a position. What follows it is most often a site's small print
     lines: list[Line] = field(default_factory=list)
     of_claim: dict[str, list[Line]] = field(default_factory=dict)  # by ref
 
@@ -95,7 +102,15 @@ class Reading:
         self.lines.append(line := Line(self, position, unit, text, evidence, claims))
         for cited in claims:
             self.of_claim.setdefault(cited.ref, []).append(line)
+            self.last_claimed = position
         return line
+
+
+@lru_cache(maxsize=256)
+def _is_back_matter(heading: str, language: str) -> bool:
+    back_matter = BackMatter(languages.get(language))
+    back_matter.see_heading(heading, 1)
+    return bool(back_matter)
 
 
 def of_note(context: PageContext, path: str, document: Document) -> Reading:
@@ -110,8 +125,9 @@ def of_source(context: PageContext, path: str, document: Document, sources: Sequ
     bare = Origin(path, "", document.title, document.url, document.author, document.published)
     current = next((each.origin for each in sources if each.origin.digest == document.digest), bare)
     origin = replace(current, path=path, digest=document.digest, language=document.language)
-    title = shorten(credit.short_title(origin), 90)
-    reference = Reference(origin.digest, credit.label(origin), title, credit.byline(origin))
+    reference = Reference(origin.digest, credit.label(origin), shorten(origin.title, 90), credit.byline(origin))
+    # With no address, none of the title is taken for the site's name and left out.
+    origin = replace(origin, url="", publisher=origin.publisher or credit.site_of(origin.url))
     claims: list[StoredClaim] = []
     corrected: set[str] = set()
     overruled: set[str] = set()
@@ -121,7 +137,7 @@ def of_source(context: PageContext, path: str, document: Document, sources: Sequ
             corrected |= listed.theirs
             changed = (listed.struck | listed.theirs) & listed.facts.keys()
             overruled |= {name for claim_id in changed for name in listed.facts[claim_id].fingerprints(claim_id)}
-    reading = Reading(origin, reference, is_sifted=origin.compiler != EXTRACTIVE)
+    reading = Reading(origin, reference, is_sifted=bool(claims) and origin.compiler != EXTRACTIVE)
     return _filled(reading, document.units, claims, corrected, overruled)
 
 
