@@ -11,6 +11,7 @@ from wikid.claims import Origin, Subject
 from wikid.digests import digest
 from wikid.knowledge import identity
 from wikid.pages import arrangement, compiled, properties, synthesis, withdrawal
+from wikid.pages.answer_evidence import CurrentEvidence
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
 from wikid.pages.kinds import answer
@@ -65,8 +66,19 @@ def _passages_in(ledger: Ledger) -> dict[str, str]:
     return {each.digest: each.source for each in content.evidence if not each.claim} if content else {}
 
 
+def _still_quotable(context: PageContext, ledger: Ledger) -> set[str]:
+    """Of those, the ones that have all their passages. An answer that no longer cites one has not lost it."""
+    content = answer.content_of(ledger)
+    passages = [each for each in content.evidence if not each.claim] if content else []
+    if not passages:
+        return set()
+    current = CurrentEvidence(context)
+    return {each.digest for each in passages} - {each.digest for each in passages if current(each) is None}
+
+
 def _lost_sources(context: PageContext, before: Ledger, after: Ledger | None) -> set[str]:
-    lost = sources_in(before) - (sources_in(after) if after else set())
+    if lost := sources_in(before) - (sources_in(after) if after else set()):
+        lost -= _still_quotable(context, before)
     if after is None and before.kind == "subject":
         lost |= {ref.partition("/")[0] for ref in before.hidden}
     origin = compiled.bare_origin(before)
