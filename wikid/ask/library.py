@@ -69,7 +69,7 @@ class Reader:
 
     def _source(self, path: str) -> Reading | None:
         document = self.source_cache.document(path)
-        if document is None or self.current.is_forgotten(path, digest := document.digest):
+        if document is None or self.current.is_refused(path, digest := document.digest):
             return None
         compiled = [each for each in self.compiled if each.origin.path == path or each.origin.digest == digest]
         return reading.of_source(self.editor, path, document, compiled)

@@ -51,7 +51,8 @@ def keep_current(library: Library, model: Model | None) -> list[Notice]:
     """Raises OutageError if the model cannot be reached. What had changed by then is told the next time."""
     editor, db = library.editor, library.editor.store.db
     if standing := _standing(editor):
-        review_answers(editor, library.source_cache)
+        if review_answers(editor, library.source_cache):
+            return []  # a source that is missing may yet return
         standing = _standing(editor)
     told, looked = (db.get(key, dict[str, str], {}) for key in (_TOLD, _LOOKED))
     if not standing and not told:

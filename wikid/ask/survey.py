@@ -22,7 +22,7 @@ def sources(reader: Reader) -> list[Entry]:
     """Each once, the latest first."""
     entries = reader.source_cache.refresh().entries.values()
     usable = (each for each in entries if each.digest and not (each.purged or each.problem))
-    distinct = {each.digest: each for each in usable if not reader.current.is_forgotten(each.path, each.digest)}
+    distinct = {each.digest: each for each in usable if not reader.current.is_refused(each.path, each.digest)}
     return sorted(distinct.values(), key=lambda each: (each.created[:10], each.path), reverse=True)
 
 

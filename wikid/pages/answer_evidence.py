@@ -36,13 +36,12 @@ class CurrentEvidence:
         self._source_cache = SourceCache(self._config, context.store.db)
         self._document = cache(self._source_cache.document)
         self._own_document = cache(partial(own_text.document, context))
-        self._forgotten = {name for each in self._store.decided("forget") for name in each.about + each.detail.digests}
         self.gone_at: float | None = None  # when a file that is missing will count as deleted
 
     def __call__(self, evidence: Evidence) -> Evidence | None:
         if evidence.is_note:
             return self._in_note(evidence)
-        if self.is_forgotten(evidence.source, evidence.digest):
+        if self.is_refused(evidence.source, evidence.digest):
             return None
         if not evidence.claim:
             return self._passage(evidence)
@@ -51,8 +50,17 @@ class CurrentEvidence:
             return None
         return replace(of_claim(cited, evidence.digest), superseded=evidence.superseded)
 
-    def is_forgotten(self, path: str, digest: str) -> bool:
-        return not self._forgotten.isdisjoint((path, digest, digest[:8]))
+    def is_refused(self, path: str, digest: str) -> bool:
+        """Whether a person has had the source forgotten, or has undone or rejected its only version."""
+        return not self._refused.isdisjoint((path, digest, digest[:8]))
+
+    @cached_property
+    def _refused(self) -> set[str]:
+        refused = {name for each in self._store.decided("forget") for name in each.about + each.detail.digests}
+        if held := self._store.decided("held"):
+            compiled = {each.origin.path for each in self._store.sources() if each.origin.digest}
+            refused.update(name for each in held if compiled.isdisjoint(each.about) for name in each.detail.digests)
+        return refused
 
     @cached_property
     def _listing(self) -> SourceListing:

@@ -1,4 +1,4 @@
-"""The part of a pass that may call the model: compiling sources, comparing them, and writing pages."""
+"""The part of a pass that may call the model: compiling and comparing sources, writing pages, standing questions."""
 
 import logging
 import sqlite3
@@ -37,6 +37,7 @@ class ModelWork:
         once: bool,
         only: Collection[str] | None,
     ) -> None:
+        self._library = library
         self._editor, source_cache, _ = library
         self._model = model
         self._compiler = Compiler(self._editor, source_cache, model)
@@ -70,6 +71,7 @@ class ModelWork:
                 self._before_long_work(plan)
                 self._compile(jobs, due)
             elif plan.settles_at or not self._synthesise(plan):
+                self._keep_answers_current(plan)
                 self._pause.end_outage()
                 return False
         except OutageError as error:
@@ -107,6 +109,11 @@ class ModelWork:
         self._before_long_work(plan)
         PageWriter(self._editor, self._model).write_some()
         return True
+
+    def _keep_answers_current(self, plan: Plan) -> None:
+        """Not while a source is on its way in, or is missing and may return."""
+        if self._only is None and not (plan.settles_at or plan.absences.sources):
+            self._tell(ask.keep_current(self._library, self._model))
 
     def _compile(self, jobs: list[Job], due: PassNotices) -> None:
         editor, job = self._editor, jobs[0]

@@ -289,7 +289,7 @@ class Pass:
         if backlog.is_first_run(editor):
             return plan.wake_at
         review.discard(editor, plan.obsolete_proposals)
-        ask.review_answers(editor, self._source_cache)
+        gone_at = ask.review_answers(editor, self._source_cache)
         self._tell(self._notices_due.notices(editor, plan, quiet_about_trouble=self._is_new_state))
         self._tell(briefings.take_notices(editor))
         self.outcomes += self._notices_due.compiled + self._notices_due.proposed
@@ -305,4 +305,5 @@ class Pass:
         self._index.refresh()
         purge.clear_state(editor, self._index)
         outage = None if self._pause.is_paused else self._pause.outage
-        return min(filter(None, (plan.wake_at, self._wake_at, outage.until if outage else None)), default=None)
+        times = (plan.wake_at, self._wake_at, gone_at, outage.until if outage else None)
+        return min(filter(None, times), default=None)
