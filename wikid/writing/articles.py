@@ -11,12 +11,11 @@ from wikid.pages.prose import Prose, ProseBlock
 from wikid.text.words import count_tokens, overlap, shorten, terms
 from wikid.vault import links
 from wikid.vault.writer import Operation
-from wikid.writing.assignment import Assignment
+from wikid.writing.assignment import FULL_PAGE_FROM, FULL_PAGE_WORDS, Assignment
+from wikid.writing.evidence import tokens_of
 from wikid.writing.schema import Schema
 
-_FULL_WORDS, _LEAST_WORDS, _WORDS_A_CLAIM, _WORDS_A_SOURCE = 720, 40, 24, 60
-_MOST_WORDS = 950
-_PLENTY = 60  # claims
+_LEAST_WORDS, _WORDS_A_SOURCE, _WORDS_A_TOKEN = 40, 60, 0.4
 _WORTH_EVERYTHING = 300  # words. A shorter page is not shown all that its sources say
 _NEIGHBOURS = 2  # claims on either side of a mention
 _WIDE_SOURCES = 12
@@ -48,7 +47,8 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
             now.written(revise([] if is_fresh else now.prose), recipe, partial=partial)
             subject.render(context, op, now)
 
-    words = _words(context.store, article)
+    earned = _words_earned(context.store, article)
+    words = FULL_PAGE_WORDS if earned >= FULL_PAGE_FROM else earned
     return Assignment(
         path=path,
         title=record.name,
@@ -62,21 +62,22 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
         notes=list(_notes(article, schema, shown, is_revision)),
         hidden=evidence.hidden,
         related=article.related,
+        is_full_page=earned >= FULL_PAGE_FROM and not is_revision,
     )
 
 
-def _words(store: Store, article: Article) -> int:
+def _words_earned(store: Store, article: Article) -> int:
     """A subject that several sources turn to, or that one is about, gets a full article."""
     evidence = article.evidence
-    earned = _LEAST_WORDS + _WORDS_A_CLAIM * len(evidence.claims) + _WORDS_A_SOURCE * (len(evidence.by_source) - 1)
+    earned = (
+        _LEAST_WORDS + _WORDS_A_TOKEN * tokens_of(evidence.claims) + _WORDS_A_SOURCE * (len(evidence.by_source) - 1)
+    )
     if evidence.main_sources:
         # What such a source says around the subject explains it too.
-        around = sum(len(store.claims_from(each)) for each in sorted(evidence.main_sources)[:_WIDE_SOURCES])
-        # Past a full article, a claim adds little, since the writer has more to choose from.
-        most = min(_MOST_WORDS, _FULL_WORDS + 3 * max(0, len(evidence.claims) - _PLENTY))
-        return min(most, earned * 2 + _WORDS_A_CLAIM * around // 3)
+        around = sum(tokens_of(store.claims_from(each)) for each in sorted(evidence.main_sources)[:_WIDE_SOURCES])
+        return round(earned * 2 + _WORDS_A_TOKEN * around / 3)
     # An idea takes words to explain. The story of a person or body that no source is about is told on other pages.
-    return min(_FULL_WORDS, earned * 5 // 4 if article.record.type == "concept" else earned * 2 // 3)
+    return round(earned * (5 / 4 if article.record.type == "concept" else 2 / 3))
 
 
 def _wide(store: Store, article: Article, own: list[StoredClaim], *, everything: bool) -> list[list[StoredClaim]]:

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 
 from wikid.knowledge.store import StoredClaim
 from wikid.llm.client import MAX_REPLY_TOKENS
-from wikid.llm.prompts.write import PLANNED_WORDS
 from wikid.pages.prose import Prose, ProseBlock
 from wikid.text.words import count_tokens
 from wikid.vault.writer import Operation
 from wikid.writing.evidence import tokens_of
 
+# From this limit on a page is given none: a writer pads or squeezes it to fit the number.
+FULL_PAGE_FROM, FULL_PAGE_WORDS = 450, 800
 _TOKENS_A_WORD = 1.5  # of its limit, with marks and markup. A writer uses about three quarters
 _PLAN_TOKENS = 200
-_MAX_EVIDENCE_TOKENS = 16_000
+_MAX_EVIDENCE_TOKENS = 20_000
 
 # Puts a revision on the page as it is by then. The flag says that the model could not be trusted to select.
 Publish = Callable[[Operation, Callable[[Prose], Prose], bool], None]
@@ -35,14 +36,11 @@ class Assignment:
     hidden: set[str] = field(default_factory=set)  # refs of the claims that it may not cite
     related: list[str] = field(default_factory=list)  # paths
     is_article: bool = True
-
-    @property
-    def needs_a_plan(self) -> bool:
-        return self.words > PLANNED_WORDS and not self.is_revision
+    is_full_page: bool = False  # the writer chooses its length, and `words` is only what to expect
 
     @property
     def reply_tokens(self) -> float:
-        return self.words * _TOKENS_A_WORD + _PLAN_TOKENS * self.needs_a_plan
+        return self.words * _TOKENS_A_WORD + _PLAN_TOKENS * self.is_full_page
 
     @property
     def sources(self) -> set[str]:

@@ -65,7 +65,7 @@ class Brief:
         others = [path.rsplit("/", 1)[-1].removesuffix(".md") for path in related][:_MAX_OTHER_PAGES]
         pages = [self._page(number, each) for number, each in enumerate(self._group, 1)]
         revising = [prompts.REVISING] if any(each.shown for each in self._group) else []
-        planning = [prompts.PLANNING] if any(each.needs_a_plan for each in self._group) else []
+        planning = [prompts.PLANNING] if any(each.is_full_page for each in self._group) else []
         work = [*revising, *planning, *pages]
         return prompts.prompt(self.evidence.show(self._listed), self._disagreements(), others, work)
 
@@ -78,7 +78,8 @@ class Brief:
         return list(found.values())
 
     def _page(self, number: int, assignment: Assignment) -> str:
-        lines = [f"=== {number}: {assignment.task} Up to about {assignment.words} words.", *assignment.notes]
+        length = prompts.A_FULL_PAGE if assignment.is_full_page else f"Up to about {assignment.words} words."
+        lines = [f"=== {number}: {assignment.task} {length}", *assignment.notes]
         if assignment.is_article:
             own = sorted(self._numbers[cited.ref] for cited in assignment.essential if cited.ref in self._numbers)
             lines.append(f"{'New claims' if assignment.shown else 'Claims filed under it'}: {_ranges(own)}")

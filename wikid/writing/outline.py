@@ -47,7 +47,14 @@ def by_section(model: Model, language: str, whole: Assignment, standing: Prose, 
         shown, essential = existing.get(title, []), within(claims, budget)
         notes = [note for note in whole.notes if not note.startswith("It also has")] if not title else []
         return replace(
-            whole, task=f"{plan} {task}", words=length, essential=essential, wide=list, shown=shown, notes=notes
+            whole,
+            task=f"{plan} {task}",
+            words=length,
+            is_full_page=False,
+            essential=essential,
+            wide=list,
+            shown=shown,
+            notes=notes,
         )
 
     parts = [

@@ -9,10 +9,10 @@ from wikid.pages.context import PageContext
 from wikid.pages.kinds import source as source_page
 from wikid.pages.prose import Prose
 from wikid.vault.writer import Operation
-from wikid.writing.assignment import Assignment, Room
-from wikid.writing.evidence import within
+from wikid.writing.assignment import FULL_PAGE_FROM, FULL_PAGE_WORDS, Assignment, Room
+from wikid.writing.evidence import tokens_of, within
 
-_MAX_WORDS = 700
+_LEAST_WORDS, _WORDS_A_TOKEN = 40, 0.2
 _ELSEWHERE = 25  # claims
 _STRIDE = 7  # so that the claims which fit span a long source
 
@@ -34,16 +34,18 @@ def assignment(context: PageContext, path: str, room: Room) -> Assignment | None
             source_page.render(context, op, path, now, summary=summary, due=False)
 
     title = credit.short_title(source.origin)
+    earned = round(_LEAST_WORDS + _WORDS_A_TOKEN * tokens_of(claims))
     return Assignment(
         path=path,
         title=title,
         task=f"A summary of the source “{title}”.",
-        words=min(_MAX_WORDS, 40 + 13 * len(claims)),
+        words=FULL_PAGE_WORDS if earned >= FULL_PAGE_FROM else earned,
         essential=within((cited for cited in (*ranked, *others) if cited.ref not in hidden), room.prompt * 2 // 3),
         publish=publish,
         wide=lambda: [_said_elsewhere(store, source.id)],
         hidden=hidden,
         is_article=False,
+        is_full_page=earned >= FULL_PAGE_FROM,
     )
 
 
