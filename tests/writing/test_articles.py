@@ -87,12 +87,21 @@ def test_blocks_and_the_three_voices_are_rendered_with_short_marks(written):
     assert "Perspectives" not in page and written.broken() == []
 
 
-def test_a_long_page_is_planned_and_the_plan_is_not_published(online):
+def test_a_full_page_has_no_limit_and_is_planned_and_the_plan_is_not_published(online):
     online.model.handlers["compose"] = lambda prompt: f"Must tell: valves. [1]\n\n{fake_compiler.write(prompt)}"
     online.clip("Sales", SALES).run().clip("Valves", many_facts(0, 30).replace("Acme Works", "Zenith Mills")).run()
     assert ["Plan before" in call.prompt for call in online.calls("compose")] == [False, True]
+    brief, full = (call.prompt for call in online.calls("compose"))
+    assert "Acme Works (entity). Up to about" in brief and "Zenith Mills (entity). A full page." in full
     assert "indeed" in body(online, "wiki/entities/Zenith Mills.md")
     assert not any(b"Must tell" in content for content in online.snapshot().values())
+
+
+def test_a_pages_length_follows_how_much_is_said_and_not_how_it_is_cut_into_claims(online):
+    valves = ", ".join(f"the {word(n)} valve" for n in range(48))
+    online.clip("Sales", SALES).clip("Valves", f"Zenith Mills built {valves}. Zenith Mills sold {valves}.").run()
+    limits = dict(re.findall(r"article on (\w+).*?\. (.*)", online.calls("compose")[0].prompt))
+    assert limits["Acme"].startswith("Up to about") and limits["Zenith"] == "A full page."
 
 
 def test_a_mark_that_all_rows_share_is_shown_once_and_still_covers_them(online):
