@@ -20,7 +20,7 @@ from wikid.vault.writer import Operation
 from wikid.writing.assignment import Assignment, Room
 from wikid.writing.evidence import within
 
-EVIDENCE_TOKENS = {"overview": 9000, "topic": 7000, "briefing": 7000}
+EVIDENCE_TOKENS = {"overview": 14_000, "topic": 7000, "briefing": 7000}
 _MAX_SOURCES = 40  # in one sample. With more, their own lines would crowd out their claims
 _MAX_TOPICS, _MAX_PAGES = 20, 20
 _DISPUTED_SHARE = 4  # a quarter of the evidence

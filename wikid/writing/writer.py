@@ -124,7 +124,16 @@ class PageWriter:
             if len(group) == 1:
                 raise
             return self._draft(group[: len(group) // 2]) + self._draft(group[len(group) // 2 :])
-        checker = Checker(self._model, "compose", self._editor.labels.code, brief.evidence, textbook=self._background)
+        # A full page says what its sources leave out, which only all of the evidence can bear out.
+        show_all = any(each.is_full_page for each in group)
+        checker = Checker(
+            self._model,
+            "compose",
+            self._editor.labels.code,
+            brief.evidence,
+            show_all=show_all,
+            textbook=self._background,
+        )
         checker.check([case for revision in revisions for case in revision.cases])
         pins = Pins(self._editor.store)
         for revision in revisions:

@@ -13,6 +13,7 @@ from wikid.pages import exhibits, link_choices, prose_text, withdrawal
 from wikid.pages.article import Article, SubjectRecord, record_of
 from wikid.pages.article_text import ArticleText
 from wikid.pages.context import PageContext
+from wikid.pages.housekeeping import is_linked_by_people
 from wikid.pages.kinds import source
 from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote, heading
@@ -124,9 +125,7 @@ def _render_empty(context: PageContext, op: Operation, article: Article, ledger:
     target = None if target == path else target
     if record.guest:
         op.write(path, managed.without_region())
-    elif not (
-        managed.has_own_text or context.store.copies_of(path) or (target and _is_linked_by_people(context, path))
-    ):
+    elif not (managed.has_own_text or context.store.copies_of(path) or (target and is_linked_by_people(context, path))):
         op.write(path, None)
     elif not managed.is_current(input_digest := digest("empty", target)):
         labels = context.labels
@@ -143,12 +142,6 @@ def _render_empty(context: PageContext, op: Operation, article: Article, ledger:
         sources = managed.ledger.sources if managed.ledger else ()
         ledger = replace(ledger, input_digest=input_digest, sources=sources, rows=rows)
         op.write(path, managed.rewrite(ledger, [Block("empty", markup.callout("info", notice, []))], emptied))
-
-
-def _is_linked_by_people(context: PageContext, path: str) -> bool:
-    name = fold(path.rsplit("/", 1)[-1].removesuffix(".md"))
-    others = (other for other in context.catalog.may_link_to(path) if not layout.is_housekeeping(other))
-    return any(name in fold(piece) for other in others for piece in ManagedNote(context.catalog.read(other)).written)
 
 
 def _differs(alias: str, title: str) -> bool:
