@@ -11,7 +11,7 @@ from wikid.pages.prose import Prose, ProseBlock
 from wikid.text.words import count_tokens, overlap, shorten, terms
 from wikid.vault import links
 from wikid.vault.writer import Operation
-from wikid.writing.assignment import FULL_PAGE_FROM, FULL_PAGE_WORDS, Assignment
+from wikid.writing.assignment import FULL_PAGE_WORDS, SHORT_PAGE_WORDS, Assignment
 from wikid.writing.evidence import tokens_of
 from wikid.writing.schema import Schema
 
@@ -48,7 +48,8 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
             subject.render(context, op, now)
 
     earned = _words_earned(context.store, article)
-    words = FULL_PAGE_WORDS if earned >= FULL_PAGE_FROM else earned
+    is_full_page = earned >= FULL_PAGE_WORDS
+    words = FULL_PAGE_WORDS if is_full_page else min(earned, SHORT_PAGE_WORDS)
     return Assignment(
         path=path,
         title=record.name,
@@ -62,7 +63,7 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
         notes=list(_notes(article, schema, shown, is_revision)),
         hidden=evidence.hidden,
         related=article.related,
-        is_full_page=earned >= FULL_PAGE_FROM and not is_revision,
+        is_full_page=is_full_page and not is_revision,
     )
 
 

@@ -10,8 +10,8 @@ from wikid.text.words import count_tokens
 from wikid.vault.writer import Operation
 from wikid.writing.evidence import tokens_of
 
-# From this limit on a page is given none: a writer pads or squeezes it to fit the number.
-FULL_PAGE_FROM, FULL_PAGE_WORDS = 450, 650
+# A full page is given no limit, since a writer pads or squeezes it to fit the number.
+FULL_PAGE_WORDS, SHORT_PAGE_WORDS = 650, 400
 _TOKENS_A_WORD = 1.7  # of its limit, with marks and markup. A writer uses about three quarters
 _PLAN_TOKENS = 200
 _MAX_EVIDENCE_TOKENS = 20_000

@@ -9,7 +9,7 @@ from wikid.pages.context import PageContext
 from wikid.pages.kinds import source as source_page
 from wikid.pages.prose import Prose
 from wikid.vault.writer import Operation
-from wikid.writing.assignment import FULL_PAGE_FROM, FULL_PAGE_WORDS, Assignment, Room
+from wikid.writing.assignment import FULL_PAGE_WORDS, SHORT_PAGE_WORDS, Assignment, Room
 from wikid.writing.evidence import tokens_of, within
 
 _LEAST_WORDS, _WORDS_A_TOKEN = 40, 0.2
@@ -39,13 +39,13 @@ def assignment(context: PageContext, path: str, room: Room) -> Assignment | None
         path=path,
         title=title,
         task=f"A summary of the source “{title}”.",
-        words=FULL_PAGE_WORDS if earned >= FULL_PAGE_FROM else earned,
+        words=FULL_PAGE_WORDS if earned > SHORT_PAGE_WORDS else earned,
         essential=within((cited for cited in (*ranked, *others) if cited.ref not in hidden), room.prompt * 2 // 3),
         publish=publish,
         wide=lambda: [_said_elsewhere(store, source.id)],
         hidden=hidden,
         is_article=False,
-        is_full_page=earned >= FULL_PAGE_FROM,
+        is_full_page=earned > SHORT_PAGE_WORDS,
     )
 
 

@@ -44,7 +44,8 @@ class PageWriter:
         # A synthesis has a prompt to itself, and waits until the articles are written.
         self._paths = self._due.waiting or self._due.syntheses[:1]
         kind = editor.store.kind_of(self._paths[0]) if self._paths else ""
-        craft = synthesise if kind in synthesis.KINDS else prompts
+        self._is_synthesis = kind in synthesis.KINDS
+        craft = synthesise if self._is_synthesis else prompts
         self._system = craft.system(editor.labels.language, guidance, background=self._background)
         room = Room.of(model.context_tokens, self._system)
         self._room = replace(room, prompt=min(room.prompt, syntheses.EVIDENCE_TOKENS.get(kind, room.prompt)))
@@ -124,8 +125,8 @@ class PageWriter:
             if len(group) == 1:
                 raise
             return self._draft(group[: len(group) // 2]) + self._draft(group[len(group) // 2 :])
-        # A full page says what its sources leave out, which only all of the evidence can bear out.
-        show_all = any(each.is_full_page for each in group)
+        # Such pages say what their sources leave out, which only all of the evidence can bear out.
+        show_all = self._is_synthesis or any(each.is_full_page for each in group)
         checker = Checker(
             self._model,
             "compose",
