@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import time
 
 import pytest
 from crashing import ASIDE
@@ -26,6 +27,9 @@ def release(request, online):
 
 def restore_state(release, desk):
     shutil.copytree(release / "state", Wiki(desk.root)._config.state_dir, dirs_exist_ok=True)
+    # Or the weekly lint would fall due as the frozen state ages, and a model would write the topics that it finds.
+    with Wiki(desk.root) as wiki:
+        wiki._editor.store.db.put("last lint", time.time())
 
 
 def test_the_current_format_is_frozen():

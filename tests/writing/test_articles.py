@@ -89,8 +89,8 @@ def test_blocks_and_the_three_voices_are_rendered_with_short_marks(written):
 
 def test_a_full_page_has_no_limit_and_is_planned_and_the_plan_is_not_published(online):
     online.model.handlers["compose"] = lambda prompt: f"Must tell: valves. [1]\n\n{fake_compiler.write(prompt)}"
-    online.clip("Sales", SALES).run().clip("Valves", many_facts(0, 30).replace("Acme Works", "Zenith Mills")).run()
-    assert ["Plan before" in call.prompt for call in online.calls("compose")] == [False, True]
+    online.clip("Sales", SALES).run().clip("Valves", many_facts(0, 45).replace("Acme Works", "Zenith Mills")).run()
+    assert ["Think on paper" in call.prompt for call in online.calls("compose")] == [False, True]
     brief, full = (call.prompt for call in online.calls("compose"))
     assert "Acme Works (entity). Up to about" in brief and "Zenith Mills (entity). A full page." in full
     assert "indeed" in body(online, "wiki/entities/Zenith Mills.md")
@@ -99,7 +99,8 @@ def test_a_full_page_has_no_limit_and_is_planned_and_the_plan_is_not_published(o
 
 def test_a_pages_length_follows_how_much_is_said_and_not_how_it_is_cut_into_claims(online):
     valves = ", ".join(f"the {word(n)} valve" for n in range(48))
-    online.clip("Sales", SALES).clip("Valves", f"Zenith Mills built {valves}. Zenith Mills sold {valves}.").run()
+    deeds = " ".join(f"Zenith Mills {verb} {valves}." for verb in ("built", "tested", "sold"))
+    online.clip("Sales", SALES).clip("Valves", deeds).run()
     limits = dict(re.findall(r"article on (\w+).*?\. (.*)", online.calls("compose")[0].prompt))
     assert limits["Acme"].startswith("Up to about") and limits["Zenith"] == "A full page."
 
