@@ -93,6 +93,8 @@ def test_claims_and_their_speakers_go_through_the_same_checker(online):
         "It grew in 1974–82.",
         "Le taux était de 14,5 %.",
         "It had 12 mills.",
+        "It ended in 1982-11.",
+        "它在1982年11月结束。",
         "It cost 1.2 billion.",
         "With $x = 0.37$ it holds.",
         "This was “cheap money”.",

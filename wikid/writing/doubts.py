@@ -13,6 +13,7 @@ from wikid.writing.marks import Statement
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 _ISO_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+_MONTH_IN_DIGITS = re.compile(r"(?<=\d{4}-)1[12]\b|1[12](?=月)")  # the evidence may have its name
 _QUOTATION = re.compile(r'“([^“”]+)”|"([^"]+)"|「([^「」]+)」|«([^«»]+)»')
 _SHORTEST_QUOTATION = 5  # words. Fewer may be a term in quotation marks
 
@@ -71,7 +72,7 @@ class Doubts:
             if address.rstrip("/") not in self._evidence.everything:
                 return f"the address {address} is in no source"
         prose = markup.masked(statement.text)
-        for figure in _DIGITS.findall(prose) if statement.voice != "assessment" else ():
+        for figure in _DIGITS.findall(_MONTH_IN_DIGITS.sub("", prose)) if statement.voice != "assessment" else ():
             # A single digit also counts steps and stands in definitions.
             if len(_bare(figure)) > 1 and _bare(figure) not in self._figures and figure not in _DIGITS.findall(context):
                 return f"the figure {figure} is in no source"
