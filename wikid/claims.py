@@ -20,6 +20,7 @@ SourceState = Literal["queued", "indexed", "review", "compiled", "duplicate", "h
 _QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()（）]+)[)）]")
 _TAKEAWAYS = 3
 EXTRACTIVE = "extractive"
+IDEA = "concept"
 ASSISTANT = "Assistant"  # the speaker of a chatbot's words, which are no independent witness
 
 
@@ -81,9 +82,22 @@ class Quote(Record, frozen=True):
         return [re.sub(r"^\s*(\d+\.|-) ", "", line).strip() for line in lines]
 
 
-class Subject(Record, frozen=True):
+class Typed(Record, frozen=True):
+    """An owner's type that holds ideas is spelt `concept/theme`, as ideas are named and told in their own way."""
+
     name: str
     type: str = "entity"
+
+    @property
+    def is_idea(self) -> bool:
+        return self.type.partition("/")[0] == IDEA
+
+    @property
+    def page_type(self) -> str:
+        return self.type.removeprefix(f"{IDEA}/")
+
+
+class Subject(Typed, frozen=True):
     category: Category = "other"
     aliases: tuple[str, ...] = ()
     central: bool = False
@@ -101,7 +115,7 @@ class Subject(Record, frozen=True):
     def link_names(self) -> tuple[str, ...]:
         """An idea's name has a capital as a title, and none within a sentence."""
         base = self.spellings[0]
-        is_common_noun = self.type == "concept" and base.istitle() and " " not in base
+        is_common_noun = self.is_idea and base.istitle() and " " not in base
         return (*self.spellings, base.lower()) if is_common_noun else self.spellings
 
 

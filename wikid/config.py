@@ -26,6 +26,7 @@ _Seconds = Annotated[float, Meta(ge=0)]
 _Count = Annotated[int, Meta(ge=0)]
 _Positive = Annotated[int, Meta(ge=1)]
 _CRON_NAMES = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
+RESERVED_TYPES = ("source", "answer", "comparison", "map")
 _RESERVED_FOLDERS = ("sources", "comparisons", "maps", "answers", "reports", "review")
 
 
@@ -301,5 +302,5 @@ def _check_values(file: Path, settings: Settings) -> None:
         parts = PurePosixPath(kind.folder).parts
         if not re.fullmatch(r"\w[\w -]*(/\w[\w -]*)*", kind.folder) or parts[0].casefold() in _RESERVED_FOLDERS:
             raise refuse(f"types.{name}.folder", "cannot hold pages", 'Name a new folder under wiki/, like "people".')
-        if name in ("source", "answer", "comparison", "map"):
+        if name in RESERVED_TYPES:
             raise refuse(f"types.{name}", "is a type that wikid keeps for itself", "Choose another name.")

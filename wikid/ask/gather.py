@@ -95,7 +95,8 @@ class _Search:
             yield from self._in_file(match, max(match.score / self._sources[0].score, by_share))
         for match in self._notes:
             yield from self._in_note(match)
-        pages = [match for match in self._notes if not within(match.path, layout.SOURCES)]
+        summaries = (layout.SOURCES, self._reader.editor.rules.source.folder)
+        pages = [match for match in self._notes if not within(match.path, *summaries)]
         for place, match in enumerate(pages):
             named = is_named(self._reader, match.path, self._text)
             if (named or place < _PAGES) and match.path != self._passing_over:

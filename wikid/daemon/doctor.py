@@ -26,7 +26,9 @@ from wikid.llm.keys import key_file
 from wikid.pages.standby import Standby
 from wikid.state.database import Database
 from wikid.state.schema import STATE
+from wikid.vault import links
 from wikid.vault.catalog import Catalog
+from wikid.writing.outlook import outlook
 
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _PRIVATE_ON_MACOS = ("Documents", "Desktop", "Downloads", "Library/Mobile Documents", "Library/CloudStorage")
@@ -54,6 +56,7 @@ def examine(config: VaultConfig) -> list[Check]:
             checks["model" if len(tasks) == 1 else f"model {name}"] = partial(_model, task=task)
     if config.settings.embeddings:
         checks["embeddings"] = _embeddings
+    checks["schema"] = _schema
     checks |= {"notifications": _notifications, "daemon": _daemon}
     return [_try(name, check, config) for name, check in checks.items()]
 
@@ -144,6 +147,12 @@ def _model(config: VaultConfig, task: Task) -> str:
             found += f" Its context window is {window:,} tokens, fewer than `context_tokens`; prompts are cut to fit."
             return f"{found} To raise it: OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp."
         return f"{found} Prompts are sized for {window:,} tokens, and the server reports no smaller window."
+
+
+def _schema(config: VaultConfig) -> str:
+    found = outlook(config)
+    cost = [f"That takes about {found.calls} calls and {found.tokens:,} tokens."] if found.calls else []
+    return " ".join([*map(links.labels_only, found.lines), *cost]) or "Nothing in it needs distilling."
 
 
 def _embeddings(config: VaultConfig) -> str:

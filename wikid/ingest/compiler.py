@@ -158,14 +158,21 @@ def _free_page(context: PageContext, title: str) -> str:
     """A page that is away keeps its name, since it may be in the trash."""
     kept = {link_name(note.path) for each in withdrawal.load_all(context) for note in each.notes.values()}
     names = (f"{title} (source{f' {number}' if number > 1 else ''})" for number in count(1))
-    free = (name for name in names if not context.catalog.resolver.named(name) and link_name(name) not in kept)
-    return f"{layout.SOURCES}/{next(free)}.md"
+    rules = context.rules
+    free = (
+        name
+        for name in map(rules.file_name, names)
+        if not context.catalog.resolver.named(name) and link_name(name) not in kept
+    )
+    return f"{rules.source.folder}/{next(free)}.md"
 
 
 def _outcome(editor: Editor, op: Operation, draft: CompiledSource, page: str) -> Outcome:
     editor.settle(op)
     store = editor.store
-    changes = [change for change in op.changes() if change.after and not change.path.startswith(layout.SOURCES)]
+    changes = [
+        change for change in op.changes() if change.after and store.kind_of(change.path) not in ("source", "part")
+    ]
     pages = [change for change in changes if layout.is_page(change.path)]
     relations = store.relations(store.claims_from(draft.id))
     return Outcome(

@@ -44,7 +44,7 @@ def earned(context: PageContext, whole: CompiledSource, among: Iterable[Subject]
 
 def create_page(editor: Editor, op: Operation, subject: Subject, source_id: str = "") -> str:
     subject = identity.after_merges(subject, editor.store.decisions)
-    if subject.name.islower() and subject.type == "concept":
+    if subject.name.islower() and subject.is_idea:
         subject = replace(subject, name=subject.name.capitalize())
     path = subject_page.create(editor, op, subject)
     editor.sync()

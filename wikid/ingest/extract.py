@@ -44,7 +44,7 @@ class Extraction:
         self._chunks = chunks(self._units, size_for(model.context_tokens) if model else MAX_TOKENS)
         is_reusable = self._old and not job.afresh and self._old.origin.compiler != EXTRACTIVE
         self._kept = {chunk.digest: chunk for chunk in self._old.chunks} if self._old and is_reusable else {}
-        types = {name: kind.description for name, kind in context.config.settings.page_types.items()}
+        types = {name: kind.description for name, kind in schema.rules.types.items()}
         guidance = schema.guidance_within(model.context_tokens) if model else ""
         self._system = prompts.system(context.labels.language, types, guidance, job.focus)
 
@@ -116,6 +116,7 @@ class Extraction:
                 return ChunkClaims(
                     one.claims + other.claims, one.subjects + other.subjects, one.takeaways + other.takeaways, one.about
                 )
+            reply = replace(reply, subjects=[replace(each, type=self._type_of(each)) for each in reply.subjects])
             verification = verify.Verification(self._document, units, before, checker_for)
             found = verification.claims_of(reply)
             if found.claims and not is_able(model, "extract"):
@@ -123,6 +124,10 @@ class Extraction:
             if found.claims or not reply.claims:
                 return found
         raise ReplyError("The model cited only lines that are not in the source", "Try a stronger model.")
+
+    def _type_of(self, said: prompts.Subject) -> str:
+        kind = self._schema.rules.types.get(said.type)
+        return kind.subject_type if kind else said.type
 
     def _with_what_was_missed(
         self, units: Units, reply: prompts.Reply, found: ChunkClaims, verification: verify.Verification

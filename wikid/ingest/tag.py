@@ -73,7 +73,7 @@ def _words_of(claim: Claim) -> str:
 def _widened(store: Store, subject: Subject) -> Subject:
     """`Index funds for retirees` is a part of the page `Index fund`, if there is one."""
     narrow = languages.pattern_of_all("narrowing_words", _NARROWED).fullmatch(subject.name)
-    if not narrow or subject.type not in ("concept", "") or store.resolve(subject):
+    if not narrow or (subject.type and not subject.is_idea) or store.resolve(subject):
         return subject
     wide = replace(subject, name=narrow[1], aliases=(), forms=(subject.name,))
     return wide if store.resolve(wide) else subject
@@ -90,7 +90,7 @@ def _borne_out(subjects: Sequence[Subject], claims: Sequence[Claim], title: str)
 
     # A table or a listing on its own seldom names what it is about.
     of_exhibits = {name for claim in claims if not claim.text for name in claim.subjects}
-    return [each for each in subjects if each.type == "concept" or each.name in of_exhibits or is_named(each)]
+    return [each for each in subjects if each.is_idea or each.name in of_exhibits or is_named(each)]
 
 
 def _under_present_names(claims: Sequence[Claim], subjects: Sequence[Subject]) -> list[Claim]:

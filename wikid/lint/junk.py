@@ -17,7 +17,7 @@ _MAX_PROSE_SHARE = 1 / 3  # a cited title may read as prose
 def reason(store: Store, page: SubjectPage, summary: str) -> Reason | None:
     """`summary` is the page's line in the index, which is its best claim."""
     found: Reason | None = None
-    if page.qualifier or page.record.type == "concept":
+    if page.qualifier or page.record.is_idea:
         return None
     if name_shapes.is_a_label(page.name) or _is_a_nationality(page) or _is_numbered_part(page):
         found = "label"

@@ -45,7 +45,7 @@ class SubjectPage:
 
     @property
     def is_one_capitalised_word(self) -> bool:
-        return self.record.type != "concept" and not self.qualifier and self.name.isalpha() and self.name.istitle()
+        return not self.record.is_idea and not self.qualifier and self.name.isalpha() and self.name.istitle()
 
     @cached_property
     def subjects(self) -> list[tuple[str, Subject]]:

@@ -123,7 +123,7 @@ def _ends(key: str) -> str:
 def _may_be_a_person(page: SubjectPage) -> bool:
     last_word = page.name.rpartition(" ")[2]
     is_like_a_name = last_word.isalpha() and last_word[0].isupper() and not name_shapes.is_generic(last_word)
-    is_unknown = page.record.category == "other" and page.record.type != "concept" and is_like_a_name
+    is_unknown = page.record.category == "other" and not page.record.is_idea and is_like_a_name
     return page.record.category == "person" or (is_unknown and name_shapes.is_unbroken(page.name))
 
 

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from wikid.claims import EXTRACTIVE, Category, Record
+from wikid.claims import EXTRACTIVE, Category, Typed
 from wikid.digests import digest
 from wikid.knowledge.evidence import SubjectEvidence
 from wikid.knowledge.store import Source, StoredClaim
-from wikid.pages import citations, format1, prose, prose_text
+from wikid.pages import citations, format1, prose, prose_text, schema_properties
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import ManagedNote
@@ -21,11 +21,9 @@ _CLAIMS_TO_NEED_ONE_MORE = 100  # the more that a page was chosen from, the less
 _MAX_RELATED = 10
 
 
-class SubjectRecord(Record, frozen=True):
+class SubjectRecord(Typed, frozen=True):
     """The `subject` row of the ledger."""
 
-    name: str
-    type: str = "entity"
     category: Category = "other"
     guest: bool = False  # a region in somebody else's page
     recipe: str = ""  # of the model, schema and language that wrote the prose
@@ -55,6 +53,9 @@ class Article:
         self.seen = {source_id: seen for source_id, _, seen in (each.partition(" ") for each in ledger.tagged("seen"))}
         self.prose = self._from_format1(ledger) if ledger.format == 1 else prose_text.read(managed)
         self.has_changed = False
+        self.rules = context.rules
+        self.kind = self.rules.of(record.page_type)
+        self.filled: schema_properties.Filled = {}  # properties to set when it is rendered
         self._drop_fallen()
 
     def _from_format1(self, ledger: Ledger) -> list[ProseBlock]:
@@ -93,6 +94,7 @@ class Article:
             self.seen.pop(ref.partition("/")[0], None)  # so that what else those blocks told is listed meanwhile
         if fallen:
             self.record, self.has_changed = replace(self.record, damaged=True), True
+            self.filled = schema_properties.without_words(self.rules, self.kind)
 
     def _see_all(self) -> None:
         self.seen = dict(self._sightings)

@@ -10,6 +10,7 @@ from wikid.pages.context import PageContext
 from wikid.pages.excerpts import Excerpts
 from wikid.pages.managed_note import Block, heading
 from wikid.pages.prose_text import Names, ProseRenderer
+from wikid.vault import markup
 
 _MAX_UNCITED_SOURCES = 30
 
@@ -33,18 +34,19 @@ class ArticleText:
         excerpts = Excerpts(self._context, self._evidence, self.numbering)
         body = list(self._written(excerpts) if self._article.prose else excerpts.with_definition())
         article = self._article
+        lists = {} if article.record.guest else article.kind.lists
         # A writer that has seen what was superseded tells as much of it as the page needs.
         if not article.prose or article.record.partial or article.has_new_disagreement:
             body += excerpts.history(article.untold(self._evidence.outdated))
         if related := self._article.related:
             body += [
-                heading(labels("page_related")),
+                heading(markup.text(lists.get("related", "")) or labels("page_related")),
                 Block("related", " · ".join(map(self._context.page_link, related))),
             ]
         if self._answers:
             body.append(heading(labels("page_answers")))
             body += [Block(f"answer:{path}", f"- {self._context.page_link(path)}") for path in self._answers]
-        foot = footer.sources(self._context, self.numbering, self._sources(body))
+        foot = footer.sources(self._context, self.numbering, self._sources(body), title=lists.get("sources", ""))
         return [*body, *foot, *footer.legend(self._context, self._article.prose)]
 
     def _written(self, excerpts: Excerpts) -> Iterator[Block]:

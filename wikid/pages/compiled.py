@@ -8,10 +8,10 @@ from wikid.pages.claim_list import ClaimList
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import ManagedNote
+from wikid.schema.rules import SOURCE_PROPERTIES
 from wikid.text import header
 
-# What the page's properties show is kept nowhere else, so a person can correct it there.
-SHOWN = ("title", "description", "url", "author", "publisher", "published")
+SHOWN = SOURCE_PROPERTIES
 _OUT_OF_STEP = "out-of-step"  # a digest that no file has, so that the source is compiled again
 
 

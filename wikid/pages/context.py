@@ -5,12 +5,14 @@ from pathlib import Path, PurePosixPath
 
 from wikid.config import VaultConfig
 from wikid.knowledge.store import Source, Store
-from wikid.pages import format1
+from wikid.pages import format1, schema_note
 from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import ManagedNote
 from wikid.pages.standby import Standby
+from wikid.schema.rules import Rules
 from wikid.text.labels import Labels
-from wikid.vault import markup
+from wikid.text.words import shorten
+from wikid.vault import layout, markup
 from wikid.vault.catalog import Catalog, legible
 
 
@@ -23,6 +25,12 @@ class PageContext:
     @property
     def config(self) -> VaultConfig:
         return self.catalog.config
+
+    @property
+    def rules(self) -> Rules:
+        """Of the schema, as far as it has been distilled."""
+        note = self.catalog.read(layout.DISTILLED) if layout.DISTILLED in self.catalog else ""
+        return schema_note.rules_in(legible(note or "")).under(self.config.settings)
 
     @property
     def standby(self) -> Standby:
@@ -53,7 +61,9 @@ class PageContext:
         return theirs if theirs and theirs in self.catalog else source.page
 
     def page_link(self, path: str) -> str:
-        return markup.link(path, path.rsplit("/", 1)[-1].removesuffix(".md"))
+        name = path.rsplit("/", 1)[-1].removesuffix(".md")
+        note = self.catalog.note(path) if name == layout.slug(name) and self.rules.has_slugs else None
+        return markup.link(path, shorten(note.title, 120) if note else name)
 
 
 def decode_ledger(encoded: bytes) -> Ledger | None:

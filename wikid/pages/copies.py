@@ -11,8 +11,10 @@ from wikid.pages.ledger import row
 from wikid.text.words import fold
 from wikid.vault import layout
 from wikid.vault.writer import Operation
+from wikid.walk import within
 
 _HEIRS = "copies that became pages"
+_SOURCE_NAME = re.compile(r"(\)|-source)$")
 _ROWS_BEGIN = re.compile(r"^<!-- wikid:rows[ \t]*(\r?\n)", re.MULTILINE)
 
 
@@ -51,9 +53,10 @@ def _has_its_given_name(context: PageContext, path: str) -> bool:
     if ledger is None or note is None:
         return False
     if ledger.kind in ("source", "part"):
-        return path.startswith(layout.SOURCES) and note.stem.endswith(")")
+        return within(path, layout.SOURCES, context.rules.source.folder) and bool(_SOURCE_NAME.search(note.stem))
     title = record.name if (record := record_of(ledger)) else note.title
-    return fold(split_qualifier(note.stem)[0]) == fold(split_qualifier(layout.file_stem(title))[0])
+    name = layout.file_stem(title)
+    return fold(split_qualifier(note.stem)[0]) == fold(split_qualifier(name)[0]) or note.stem == layout.slug(name)
 
 
 def mark_original(context: PageContext, op: Operation, path: str) -> None:

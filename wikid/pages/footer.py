@@ -13,14 +13,14 @@ from wikid.vault import markup
 
 
 def sources(
-    context: PageContext, numbering: Numbering, listed: Iterable[Source], *, describe: bool = True
+    context: PageContext, numbering: Numbering, listed: Iterable[Source], *, describe: bool = True, title: str = ""
 ) -> Iterator[Block]:
-    yield heading(context.labels("page_sources"))
+    yield heading(markup.text(title) or context.labels("page_sources"))
     for number, source in sorted((numbering.number(each.id), each) for each in listed):
         origin = source.origin
-        title = markup.link(context.page_of(source), shorten(credit.short_title(origin), 90))
+        link = markup.link(context.page_of(source), shorten(credit.short_title(origin), 90))
         about = ". ".join(filter(None, (credit.byline(origin), origin.description if describe else "")))
-        yield Block(f"source:{source.id}", f"- **{number}** {title}" + (f" — {markup.text(about)}" if about else ""))
+        yield Block(f"source:{source.id}", f"- **{number}** {link}" + (f" — {markup.text(about)}" if about else ""))
 
 
 def legend(context: PageContext, prose: Prose) -> Iterator[Block]:

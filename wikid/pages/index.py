@@ -9,6 +9,7 @@ from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path, publish, withdraw
 from wikid.pages.managed_note import Block, heading
 from wikid.pages.synthesis import overview_path
+from wikid.schema.rules import Rules
 from wikid.text.words import fold, shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
@@ -52,13 +53,14 @@ def _intro(context: PageContext) -> str:
 
 
 def _by_type(context: PageContext) -> dict[str, list[Listed]]:
-    types = context.catalog.config.settings.page_types
+    rules = context.rules
+    # Pages from before the schema keep their types.
+    types = {**Rules().under(context.config.settings).types, **rules.types}
     by_folder = {kind.folder: name for name, kind in types.items()}
+    by_type = {fold(name): name for name in (*types, *_LAST)} | {fold(rules.source.name): "source"}
     groups = defaultdict(list)
     for page in context.store.listed():
-        kind = (
-            page.type if page.type in types or page.type in _LAST else by_folder.get(page.path.split("/")[1], "other")
-        )
+        kind = by_type.get(page.type) or by_folder.get("/".join(page.path.split("/")[:2]), "other")
         groups[kind].append(page)
     order = [*types, *_LAST]
     return {kind: sorted(groups[kind], key=lambda page: fold(page.title)) for kind in order if kind in groups}

@@ -102,7 +102,8 @@ def _lines(ledger: Ledger) -> Iterator[str]:
         return (f"{numbers.get(source_id, source_id)}." if source_id else "") + claim_id.removeprefix("c-")
 
     yield from (f"source {number} {source_id}" for source_id, number in numbers.items())
-    yield from _wrapped("given", [f"{key}={','.join(items)}" for key, items in ledger.properties.items()], 5)
+    given = [f"{key.replace(' ', '+')}={','.join(items)}" for key, items in ledger.properties.items()]
+    yield from _wrapped("given", given, 5)
     yield from _wrapped("dropped", list(ledger.dropped), _A_LINE)
     yield from _wrapped("hidden", list(map(short, ledger.hidden)), _A_LINE)
     yield from (f"action {name} {as_comment_text(action)}" for name, action in ledger.actions.items())
@@ -177,7 +178,7 @@ def from_comments(head_json: str, rows: str) -> Ledger | None:
         sources=tuple(sources.values()),
         dropped=tuple(" ".join(found["dropped"]).split()),
         hidden=tuple(map(whole, " ".join(found["hidden"]).split())),
-        properties={key: tuple(items.split(",")) for key, _, items in given},
+        properties={key.replace("+", " "): tuple(items.split(",")) for key, _, items in given},
         actions={name: action for name, _, json in actions if (action := from_json(json, tuple[str, ...]))},
         rows=tuple(own),
         content=content,

@@ -147,7 +147,8 @@ def _without(managed: ManagedNote, source_id: str) -> str:
     ledger = replace(managed.ledger, input_digest="")
     if record_of(ledger):
         rows = tuple(each for each in ledger.rows if each.startswith("+subject "))
-        return managed.rewrite(replace(ledger, rows=rows), [], dict.fromkeys(_NAMING_PROPERTIES, ()))
+        naming = [*_NAMING_PROPERTIES, *(name for name in ledger.properties if name not in ("type", "title"))]
+        return managed.rewrite(replace(ledger, rows=rows), [], dict.fromkeys(naming, ()))
     text, marks = managed.text, list(ledger.marks)
     for piece, mark in zip(managed.generated, (mark for _, mark in managed.pieces if mark), strict=True):
         is_a_list_of_pages = "[[" in piece and not (mark.claims or mark.facts)

@@ -197,7 +197,7 @@ class ManagedNote:
             for key, value in (wanted or {}).items()
         }
         if region == self._region.strip("\n"):
-            wanted.pop("updated", None)
+            wanted = {k: v for k, v in wanted.items() if k != "updated" and not isinstance(v, properties.Updated)}
         new_header, given = properties.splice(self._parts.header, wanted, old.properties)
         ledger = replace(
             ledger,

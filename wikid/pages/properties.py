@@ -18,7 +18,13 @@ _DATES = ("created", "updated")
 _LINTERS_DATES = ("date created", "date modified")  # which Obsidian Linter stamps on every note
 
 
+class Updated(str):
+    """Today's date, for a property of another name that moves only with the text, as `updated` does."""
+
+
 def _scalar(value: str | int) -> str:
+    if isinstance(value, bool):
+        return json.dumps(value)
     return str(value) if isinstance(value, int) or _PLAIN.fullmatch(value) else json.dumps(value, ensure_ascii=False)
 
 
@@ -48,6 +54,11 @@ def _identity(item: str) -> str:
 
 def _given(value: Value) -> tuple[str, ...]:
     return tuple(_identity(str(item)) for item in ([value] if isinstance(value, str | int) else value) if item != "")
+
+
+def as_given(items: Sequence[str], given: tuple[str, ...]) -> list[str]:
+    """Those of a property's values that are wikid's."""
+    return [item for item in items if _identity(item) in given]
 
 
 def _merge_list(current: list[str], wanted: Sequence[str], given: tuple[str, ...]) -> list[str]:
@@ -80,7 +91,7 @@ def splice(text: str, wanted: Mapping[str, Value], given: Given) -> tuple[str, G
             continue
         if key not in _DATES:
             now_given[key] = _given(value)
-        if have == header.strings(str(new) if isinstance(new, str | int) else list(new)):
+        if have == header.strings(_scalar(new) if isinstance(new, int) else new if isinstance(new, str) else list(new)):
             continue
         position = next((n for n, (name, _) in enumerate(entries) if name == key), None)
         old = "" if position is None else entries[position][1]

@@ -19,6 +19,7 @@ from wikid.passes.notices import PassNotices
 from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan
 from wikid.writing.backlog import DuePages
+from wikid.writing.distil import Distiller
 from wikid.writing.writer import PageWriter
 
 _log = logging.getLogger(__name__)
@@ -62,10 +63,11 @@ class ModelWork:
         jobs = [job for job in plan.jobs if self._only is None or job.entry.path in self._only]
         # New sources go before the upgrade of old ones.
         jobs.sort(key=lambda job: job.afresh)
+        is_time_to_write = self._batch.is_overdue or not (jobs or plan.settles_at)
         try:
             if tick := review.ticked(editor, plan.in_review):
                 due.compiled += filter(None, [requests.rule_on(editor, self._compiler, plan, *tick)])
-            elif (self._batch.is_overdue or not (jobs or plan.settles_at)) and self._finish_batch(plan, due):
+            elif self._distil(has_work=bool(jobs)) or (is_time_to_write and self._finish_batch(plan, due)):
                 pass
             elif jobs:
                 self._before_long_work(plan)
@@ -79,6 +81,14 @@ class ModelWork:
         else:
             self._pause.end_outage()
         return True
+
+    def _distil(self, *, has_work: bool) -> bool:
+        """The schema goes before whatever it applies to. Says whether it had to be distilled."""
+        if self._model is None or not self._may_write:
+            return False
+        distiller, due = Distiller(self._editor), DuePages(self._editor)
+        is_needed = has_work or distiller.is_asked_for or due.waiting or due.syntheses
+        return bool(is_needed) and distiller.run_if_due(self._model)
 
     def _finish_batch(self, plan: Plan, due: PassNotices) -> bool:
         """Compare some of its sources, or write some of its pages. Says whether there were any."""

@@ -15,6 +15,7 @@ from wikid.passes.queue import Plan
 from wikid.passes.refusals import covers
 from wikid.sources.cache import Entry, SourceCache
 from wikid.writing.backlog import DuePages
+from wikid.writing.distil import Distiller
 from wikid.writing.schema import Schema
 
 
@@ -54,6 +55,8 @@ def act(editor: Editor, source_cache: SourceCache, plan: Plan, action: Action) -
         case ("rewrite",):
             due = DuePages(editor)
             due.rewrite(due.outdated(Schema.read(editor.config).recipe))
+        case ("distil",):
+            Distiller(editor).ask_for()
         case ("let go",):
             absences.confirm(editor.store, plan.absences.in_question)
         case ("adopt",):

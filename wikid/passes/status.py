@@ -17,6 +17,8 @@ from wikid.passes.estimate import Estimate, estimate, estimate_rewriting
 from wikid.passes.queue import Plan
 from wikid.vault import markup
 from wikid.writing.backlog import DuePages
+from wikid.writing.distil import Distiller
+from wikid.writing.outlook import outlook
 from wikid.writing.schema import Schema
 
 _MAX_LISTED = 30
@@ -50,6 +52,7 @@ def publish(editor: Editor, plan: Plan, pause_reason: str, spent: Usage, notices
         *_absences(editor, plan),
         *_problems(editor, plan),
         *_pages(editor),
+        *_schema(editor),
         *_offers(editor, plan),
         *_spend(editor, spent),
         *_writer(editor),
@@ -132,6 +135,17 @@ def _pages(context: PageContext) -> Iterator[Block]:
         for path, cause in list(failed.items())[:_MAX_LISTED]:
             yield Block(f"unwritten {path}", f"- {context.page_link(path)} — {markup.text(cause)}")
         yield box(labels("status_retry_pages"), "retry pages")
+
+
+def _schema(editor: Editor) -> Iterator[Block]:
+    labels, schema = editor.labels, Schema.read(editor.config)
+    found = outlook(editor.config, schema, failure=Distiller(editor).failure(schema))
+    if found.lines:
+        yield heading(labels("schema_title"))
+    yield from (Block(line, line) for line in found.lines)
+    if found.calls:
+        price = _price(editor, Estimate([], found.calls, found.tokens, found.cost))
+        yield box(f"{labels('schema_distil')} {price}", "distil")
 
 
 def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:

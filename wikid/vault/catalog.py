@@ -1,7 +1,7 @@
 """Every visible file of the vault, kept in step with the disk."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import msgspec
@@ -170,14 +170,14 @@ class Catalog:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
-    def free_path(self, folder: str, title: str, qualifier: str) -> str:
+    def free_path(self, folder: str, title: str, qualifier: str, spelt: Callable[[str], str] = str) -> str:
         """A path for a new note that captures no link. Only a source may have the same name."""
         stem = file_stem(title)
         name, number = stem, 1
-        while not self._is_free(f"{folder}/{name}.md"):
+        while not self._is_free(f"{folder}/{spelt(name)}.md"):
             name = f"{stem} ({qualifier}{f' {number}' if number > 1 else ''})"
             number += 1
-        return f"{folder}/{name}.md"
+        return f"{folder}/{spelt(name)}.md"
 
     def _is_free(self, path: str) -> bool:
         namesakes = self.resolver.named(path)

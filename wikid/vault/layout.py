@@ -21,6 +21,7 @@ REVIEW = "wiki/review"
 INDEXES = "wiki/indexes"
 WITHDRAWN = "wiki/withdrawn"
 SCHEMA_NAMES = ("CLAUDE.md", "AGENTS.md")
+DISTILLED = "wiki/schema (wikid).md"
 
 _HOUSEKEEPING = re.compile(r"wiki/(index|overview|log|status|decisions)( \(wikid\))?\.md", re.IGNORECASE)
 _SYNTHESIS = re.compile(rf"(?i:wiki/overview( \(wikid\))?|{MAPS}/.*)\.md|{BRIEFINGS}/Briefing \d{{4}}-[^/]*\.md")
@@ -29,12 +30,13 @@ _AGENTS = r"(CLAUDE|AGENTS?|GEMINI|QWEN|WARP|SKILL)(\.local|\.override)?|copilot
 _AS_SPELT, _IN_ANY_CASE = (re.compile(rf"(.*/)?({_AGENTS})\.md", flags) for flags in (0, re.IGNORECASE))
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 150
+_FOLDER = re.compile(r"\w[\w -]{0,39}(/\w[\w -]{0,39}){0,3}")
 
 
 def is_housekeeping(path: str) -> bool:
     """A note about the wiki, such as the index, log, maps and reports, and no part of its knowledge."""
     is_named = bool(_HOUSEKEEPING.fullmatch(path)) or instructs_agents(path) or is_withdrawal(path)
-    return is_named or is_synthesis(path) or within(path, MAPS, REPORTS, REVIEW, INDEXES)
+    return is_named or path == DISTILLED or is_synthesis(path) or within(path, MAPS, REPORTS, REVIEW, INDEXES)
 
 
 def is_synthesis(path: str) -> bool:
@@ -69,6 +71,22 @@ def own_folders(config: VaultConfig) -> list[str]:
 
 def schema_file(root: Path) -> Path:
     return next((root / name for name in SCHEMA_NAMES if (root / name).exists()), root / SCHEMA_NAMES[0])
+
+
+def page_folder(name: str, *, for_sources: bool = False) -> str:
+    """The folder under wiki/ that a schema means by this name. Empty if it cannot hold such pages."""
+    name = name.removeprefix("./").strip("/").removeprefix(f"{WIKI}/")
+    if name == WIKI or not _FOLDER.fullmatch(name) or any(part != file_stem(part) for part in name.split("/")):
+        return ""
+    taken = (ANSWERS, COMPARISONS, MAPS, BRIEFINGS, REPORTS, REVIEW, INDEXES, WITHDRAWN)
+    folder = f"{WIKI}/{name}"
+    return "" if within(folder.casefold(), *taken, *(() if for_sources else (SOURCES,))) else folder
+
+
+def slug(name: str) -> str:
+    """Of a name that `file_stem` made. The plus of `C++` and the point of `GPT-4.5` tell names apart."""
+    words = re.sub(r"(?:[^\w\u0900-\u0eff+.]|_|\.(?!\d))+", "-", re.sub("['’]", "", name.lower()))
+    return file_stem(words.strip("-") or name)
 
 
 def file_stem(title: str) -> str:

@@ -11,8 +11,10 @@ from wikid.pages.prose import Prose, ProseBlock
 from wikid.text.words import count_tokens, overlap, shorten, terms
 from wikid.vault import links
 from wikid.vault.writer import Operation
+from wikid.writing import templates
 from wikid.writing.assignment import FULL_PAGE_WORDS, SHORT_PAGE_WORDS, Assignment
 from wikid.writing.evidence import tokens_of
+from wikid.writing.forms import Form
 from wikid.writing.schema import Schema
 
 _LEAST_WORDS, _WORDS_A_SOURCE, _WORDS_A_TOKEN = 40, 60, 0.4
@@ -37,6 +39,9 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
         opposed = opposed if article.has_new_disagreement else []
     essential = [*(side for each in opposed for side in (each.one, each.other)), *own]
     shown = _to_revise(article.prose, essential) if is_revision else []
+    is_free = record.guest or (is_revision and not templates.is_followed(article.kind.sections, article.prose))
+    template = () if is_free else article.kind.sections
+    form = None if record.guest else Form.of(record.name, article.rules, article.kind, article.managed)
 
     def publish(op: Operation, revise: Callable[[Prose], Prose], is_partial: bool) -> None:
         # Read again, since a person may have typed in it while the model was writing.
@@ -44,16 +49,18 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
             is_fresh = is_partial or not is_revision
             partial = is_partial or (is_revision and now.record.partial)
             recipe = schema.recipe if is_fresh else now.record.recipe
-            now.written(revise([] if is_fresh else now.prose), recipe, partial=partial)
+            blocks = revise([] if is_fresh else now.prose)
+            now.filled = {**now.filled, **form.filled} if form else {}
+            now.written(templates.in_order(template, blocks), recipe, partial=partial)
             subject.render(context, op, now)
 
-    earned = _words_earned(context.store, article)
+    earned = max(_words_earned(context.store, article), templates.WORDS_A_SECTION * len(template))
     is_full_page = earned >= FULL_PAGE_WORDS
     words = FULL_PAGE_WORDS if is_full_page else min(earned, SHORT_PAGE_WORDS)
     return Assignment(
         path=path,
         title=record.name,
-        task=f"{'Revise the' if is_revision else 'An'} article on {record.name} ({record.type}).",
+        task=f"{'Revise the' if is_revision else 'An'} article on {record.name} ({record.page_type}).",
         words=min(words, 60 + 30 * len(essential)) if is_revision else words,
         essential=list({cited.ref: cited for cited in essential if cited.ref not in evidence.hidden}.values()),
         publish=publish,
@@ -64,6 +71,8 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
         hidden=evidence.hidden,
         related=article.related,
         is_full_page=is_full_page and not is_revision,
+        template=template,
+        form=form,
     )
 
 
@@ -78,7 +87,7 @@ def _words_earned(store: Store, article: Article) -> int:
         around = sum(tokens_of(store.claims_from(each)) for each in sorted(evidence.main_sources)[:_WIDE_SOURCES])
         return round(earned * 2 + _WORDS_A_TOKEN * around / 3)
     # An idea takes words to explain. The story of a person or body that no source is about is told on other pages.
-    return round(earned * (5 / 4 if article.record.type == "concept" else 2 / 3))
+    return round(earned * (5 / 4 if article.record.is_idea else 2 / 3))
 
 
 def _wide(store: Store, article: Article, own: list[StoredClaim], *, everything: bool) -> list[list[StoredClaim]]:
@@ -122,8 +131,8 @@ def _to_revise(written: Prose, new: Sequence[StoredClaim]) -> list[ProseBlock]:
 def _notes(article: Article, schema: Schema, shown: Prose, is_revision: bool) -> Iterable[str]:
     if is_revision and (others := [t for t in prose.sections(article.prose) if t not in prose.sections(shown)]):
         yield "It also has these sections, which stay as they are: " + "; ".join(others)
-    for title, instruction in schema.sections.get(article.record.type, []):
-        yield f'The owner wants a section "{title}", if it suits the subject: {shorten(instruction, 400)}'
+    for title, instruction in schema.sections.get(article.record.page_type, []):
+        yield f'The owner wants a section "{title}", if it suits the subject: {instruction}'
     # A page that wikid only appends to is the person's own note, which is not sent.
     if not article.record.guest and (theirs := " ".join(article.managed.written)):
         words = links.labels_only(citations.MARKS.sub("", links.without_comments(theirs)))

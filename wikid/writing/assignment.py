@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from wikid.knowledge.store import StoredClaim
 from wikid.llm.client import MAX_REPLY_TOKENS
 from wikid.pages.prose import Prose, ProseBlock
+from wikid.schema.rules import Section
 from wikid.text.words import count_tokens
 from wikid.vault.writer import Operation
+from wikid.writing import templates
 from wikid.writing.evidence import tokens_of
+from wikid.writing.forms import Form
 
 # A full page is given no limit, since a writer pads or squeezes it to fit the number.
 FULL_PAGE_WORDS, SHORT_PAGE_WORDS = 650, 400
@@ -37,6 +40,8 @@ class Assignment:
     related: list[str] = field(default_factory=list)  # paths
     is_article: bool = True
     is_full_page: bool = False  # the writer chooses its length, and `words` is only what to expect
+    template: Sequence[Section] = ()  # of the owner's, for this type of page
+    form: Form | None = None
 
     @property
     def reply_tokens(self) -> float:
@@ -48,7 +53,8 @@ class Assignment:
 
     @property
     def page_tokens(self) -> int:
-        return sum(count_tokens(block.text) + 4 for block in self.shown) + count_tokens(" ".join(self.notes)) + 40
+        notes = " ".join([*self.notes, *templates.instructions(self.template)])
+        return sum(count_tokens(block.text) + 4 for block in self.shown) + count_tokens(notes) + 40
 
 
 @dataclass(frozen=True)

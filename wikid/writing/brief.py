@@ -8,6 +8,7 @@ from wikid.knowledge.store import Store, StoredClaim
 from wikid.llm.prompts import write as prompts
 from wikid.pages import prose
 from wikid.pages.prose import Pins, ProseBlock, Sentence
+from wikid.writing import templates
 from wikid.writing.assignment import Assignment, Room
 from wikid.writing.evidence import Evidence, Item, in_reading_order, item_of, tokens_of, within
 from wikid.writing.marks import Statement
@@ -80,6 +81,7 @@ class Brief:
     def _page(self, number: int, assignment: Assignment) -> str:
         length = prompts.A_FULL_PAGE if assignment.is_full_page else f"Up to about {assignment.words} words."
         lines = [f"=== {number}: {assignment.task} {length}", *assignment.notes]
+        lines += templates.instructions(assignment.template)
         if assignment.is_article:
             own = sorted(self._numbers[cited.ref] for cited in assignment.essential if cited.ref in self._numbers)
             lines.append(f"{'New claims' if assignment.shown else 'Claims filed under it'}: {_ranges(own)}")

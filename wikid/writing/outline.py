@@ -10,7 +10,8 @@ from wikid.llm.prompts import write as prompts
 from wikid.pages import prose
 from wikid.pages.prose import Prose
 from wikid.text.tidy import tidy
-from wikid.text.words import overlap, shorten, terms
+from wikid.text.words import fold, overlap, shorten, terms
+from wikid.writing import templates
 from wikid.writing.assignment import Assignment, Room
 from wikid.writing.evidence import Evidence, in_reading_order, item_of, within
 
@@ -27,6 +28,9 @@ def by_section(model: Model, language: str, whole: Assignment, standing: Prose, 
     prompt = f"{Evidence(list(map(item_of, sample))).show()}\n\nSubject: {whole.title}" + (
         f"\nHeadings: {has}" if has else ""
     )
+    wanted = {fold(each.heading): each.instruction for each in whole.template}
+    if whole.template:
+        prompt += "\nThe owner allows only these headings:\n" + "\n".join(templates.listed(whole.template))
     system = prompts.outline_system(language, _MAX_SECTIONS)
     planned = model.ask("compose", system, prompt, prompts.Outline, purpose="outline").sections[:_MAX_SECTIONS]
     sections = {shorten(tidy(each.heading).strip("#* "), 80): each for each in planned if each.heading.strip("#* ")}
@@ -55,6 +59,7 @@ def by_section(model: Model, language: str, whole: Assignment, standing: Prose, 
             wide=list,
             shown=shown,
             notes=notes,
+            template=(),
         )
 
     parts = [
@@ -68,7 +73,8 @@ def by_section(model: Model, language: str, whole: Assignment, standing: Prose, 
     for title in sections:
         nearest = [cited for _, cited in sorted(falls_in[title], key=lambda each: -each[0])]
         if claims := [*picked[title], *nearest]:
-            parts.append(part(title, claims, f'Write only the section "## {title}".', _SECTION_WORDS))
+            task = f'Write only the section "## {title}". {wanted.get(fold(title), "")}'.strip()
+            parts.append(part(title, claims, task, _SECTION_WORDS))
     return parts
 
 

@@ -1,58 +1,91 @@
-"""The schema note, in which the user says what the wiki is for and which sections each type of page has."""
+"""The schema as it applies now: the distilled note if there is one, and else the owner's own words."""
 
-import logging
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 
 from wikid.claims import EXTRACTIVE
 from wikid.config import VaultConfig
 from wikid.digests import digest
-from wikid.text import header
-from wikid.text.decoding import decode
+from wikid.pages import schema_note
+from wikid.schema import files
+from wikid.schema.rules import Rules
 from wikid.text.words import count_tokens, name_key, shorten
 from wikid.vault import layout
 
-_SHARE_OF_CONTEXT = 5  # the note may take a fifth
-_log = logging.getLogger(__name__)
-_MAX_SECTIONS = 8
+_SHARE_OF_CONTEXT = 5  # guidance may take a fifth
+_SHORT_TOKENS = 1100  # about 4 KB. Up to here, plain words are sent as they are
 _SECTION = re.compile(r"[-*+] +(?:\*\*(.+?):?\*\*\s*[:：—–-]?|(.+?)(?:[:：]| [—–-] ))\s*(.+)")
+
+_Sections = dict[str, list[tuple[str, str]]]  # for each page type: (heading, instruction)
 
 
 @dataclass(frozen=True)
 class Schema:
+    path: str  # of CLAUDE.md or AGENTS.md
     guidance: str
-    sections: dict[str, list[tuple[str, str]]]  # for each page type: (heading, instruction)
+    sections: _Sections  # that a short schema asks for
+    rules: Rules
     recipe: str  # changes when a recompile could give other pages
+    is_distilled: bool
+    is_behind: bool  # it has a version that is yet to be distilled
+    tokens: int  # of its notes, as far as they are known
 
     @classmethod
     def read(cls, config: VaultConfig) -> "Schema":
-        file = layout.schema_file(config.root)
-        text = header.split(decode(file.read_bytes())).body if file.exists() else ""
-        settings = config.settings
-        types = {name_key(word): name for name, kind in settings.page_types.items() for word in (kind.folder, name)}
-        guidance, current = [], None
-        sections: dict[str, list[tuple[str, str]]] = {}
-        for line in filter(None, map(str.strip, re.sub(r"(?s)<!--.*?-->|%%.*?%%", "", text).split("\n"))):
-            if line.startswith("#"):
-                current = types.get(name_key(re.sub(r"(?i)^#+|\bpages?$", "", line).strip()))
-            elif current and (item := _SECTION.fullmatch(line)):
-                sections.setdefault(current, []).append((shorten(item[1] or item[2], 80), item[3]))
-            elif not current:
-                guidance.append(line)
-        sections = {kind: wanted[:_MAX_SECTIONS] for kind, wanted in sections.items()}
-        told = " ".join(guidance)
-        if settings.model is None:
-            return cls("\n".join(guidance), sections, digest(EXTRACTIVE, settings.language, length=8))
-        models = [settings.model.name_for(task) for task in ("extract", "relate", "compose")]
-        rules = (told,) if settings.background else (told, "no background")
-        return cls(
-            "\n".join(guidance), sections, digest(models, settings.language, settings.types, *rules, sections, length=8)
-        )
+        root, settings = config.root, config.settings
+        path = layout.schema_file(root).name
+        note = files.text_of(root / layout.DISTILLED)
+        rules = schema_note.rules_in(note).under(settings)
+        words = files.own_words(files.text_of(root / path))
+        tokens = count_tokens(words)
+        applied: object
+        if is_distilled := bool(note.strip()):
+            known = {path: ""} | schema_note.versions_in(note)
+            now = {name: files.lines_of(root, name) for name in known}
+            # A note that is away may come back.
+            news = [version for name in known if (version := files.version_of(now[name])) not in ("", known[name])]
+            tokens = count_tokens(" ".join(line for lines in now.values() for line in lines))
+            guidance, sections, is_behind = list(rules.guidance), _Sections(), bool(news)
+            applied = (rules.types, rules.source, rules.properties, rules.tags, news)
+        else:
+            guidance, sections = _plain(words, rules)
+            is_behind, applied = tokens > _SHORT_TOKENS or files.has_structure(words), sections
+        recipe = digest(EXTRACTIVE, settings.language, length=8)
+        if settings.model:
+            models = [settings.model.name_for(task) for task in ("extract", "relate", "compose")]
+            told = (" ".join(guidance),) if settings.background else (" ".join(guidance), "no background")
+            recipe = digest(models, settings.language, settings.types, *told, applied, length=8)
+        return cls(path, "\n".join(guidance), sections, rules, recipe, is_distilled, is_behind, tokens)
+
+    @property
+    def places(self) -> dict[str, str]:
+        """The paths that it gives for `index`, `log`, `overview` and `sources`, once it is distilled."""
+        return dict(self.rules.places)
+
+    def needs_distilling(self, context_tokens: int) -> bool:
+        return self.is_behind or (not self.is_distilled and self.guidance_within(context_tokens) != self.guidance)
 
     def guidance_within(self, context_tokens: int) -> str:
-        """All of it, unless that would crowd out the work."""
+        """All of it, or the lines that do not crowd out the work. `outlook` tells of the rest."""
         room = context_tokens // _SHARE_OF_CONTEXT
-        if (size := count_tokens(self.guidance)) <= room:
+        if count_tokens(self.guidance) <= room:
             return self.guidance
-        _log.warning("Only the start of the schema note is used: it has %d tokens, and %d fit.", size, room)
-        return self.guidance[: len(self.guidance) * room // size]
+        lines = self.guidance.split("\n")
+        sizes = accumulate(map(count_tokens, lines))
+        return "\n".join(line for line, size in zip(lines, sizes, strict=True) if size <= room)
+
+
+def _plain(words: str, rules: Rules) -> tuple[list[str], _Sections]:
+    """Under a heading that names a page type, each item asks for a section. The rest is guidance."""
+    folders = {name: kind.folder.removeprefix(f"{layout.WIKI}/") for name, kind in rules.types.items()}
+    types = {name_key(word): name for name, folder in folders.items() for word in (folder, name)}
+    guidance, sections, current = [], _Sections(), None
+    for line in filter(None, map(str.strip, words.split("\n"))):
+        if line.startswith("#"):
+            current = types.get(name_key(re.sub(r"(?i)^#+|\bpages?$", "", line).strip()))
+        elif current and (item := _SECTION.fullmatch(line)):
+            sections.setdefault(current, []).append((shorten(item[1] or item[2], 80), item[3]))
+        else:
+            guidance.append(f"On {current} pages: {line}" if current else line)
+    return guidance, sections

@@ -9,8 +9,10 @@ from wikid.pages.context import PageContext
 from wikid.pages.kinds import source as source_page
 from wikid.pages.prose import Prose
 from wikid.vault.writer import Operation
+from wikid.writing import templates
 from wikid.writing.assignment import FULL_PAGE_WORDS, SHORT_PAGE_WORDS, Assignment, Room
 from wikid.writing.evidence import tokens_of, within
+from wikid.writing.forms import Form
 
 _LEAST_WORDS, _WORDS_A_TOKEN = 40, 0.2
 _ELSEWHERE = 25  # claims
@@ -26,15 +28,16 @@ def assignment(context: PageContext, path: str, room: Room) -> Assignment | None
     key = {claim_id for chunk in whole.chunks for claim_id in chunk.takeaways}
     ranked = sorted(claims, key=lambda cited: (cited.claim.id not in key, cited.position % _STRIDE))
     others = [each.other for each in store.relations(claims) if each.kind != "same"]
-    hidden = context.managed(path).hidden
+    managed, rules, title = context.managed(path), context.rules, credit.short_title(source.origin)
+    hidden, template = managed.hidden, rules.source.sections
+    form = Form.of(title, rules, rules.source, managed)
 
     def publish(op: Operation, revise: Callable[[Prose], Prose], _: bool) -> None:
         if now := compiled.load(context, path):
             summary = [block for block in revise([]) if hidden.isdisjoint(block.claims)]
-            source_page.render(context, op, path, now, summary=summary, due=False)
+            source_page.render(context, op, path, now, summary=summary, due=False, filled=form.filled if form else {})
 
-    title = credit.short_title(source.origin)
-    earned = round(_LEAST_WORDS + _WORDS_A_TOKEN * tokens_of(claims))
+    earned = max(round(_LEAST_WORDS + _WORDS_A_TOKEN * tokens_of(claims)), templates.WORDS_A_SECTION * len(template))
     return Assignment(
         path=path,
         title=title,
@@ -46,6 +49,8 @@ def assignment(context: PageContext, path: str, room: Room) -> Assignment | None
         hidden=hidden,
         is_article=False,
         is_full_page=earned > SHORT_PAGE_WORDS,
+        template=template,
+        form=form,
     )
 
 

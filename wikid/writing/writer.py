@@ -16,7 +16,7 @@ from wikid.pages.kinds import subject
 from wikid.pages.prose import Pins, Prose
 from wikid.text.words import shorten
 from wikid.vault import markup
-from wikid.writing import articles, draft, outline, plain, summaries, syntheses
+from wikid.writing import articles, draft, forms, outline, plain, summaries, syntheses
 from wikid.writing.assignment import Assignment, Room, first_group
 from wikid.writing.backlog import DuePages
 from wikid.writing.brief import Brief
@@ -159,8 +159,12 @@ class PageWriter:
         titles = [assignment.title for assignment, _ in written.values() if assignment.essential] or [
             path.rsplit("/", 1)[-1][:-3] for path in failed
         ]
+        problem = forms.fill(
+            self._model, [(each.form, revise(each.shown)) for each, revise in written.values() if each.form]
+        )
         with editor.change("write", shorten("; ".join(titles), 120)) as op:
             op.undoable = False  # undoing a source takes its prose back too
+            op.remarks += [f"{editor.labels('log_unfilled')} {markup.text(problem)}"] if problem else []
             for assignment, revise in written.values():
                 assignment.publish(op, revise, is_partial)
             for cause in dict.fromkeys(failed.values()):

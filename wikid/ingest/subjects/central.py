@@ -73,7 +73,7 @@ def _is_in_title(subject: Subject, title: str) -> bool:
 
 
 def _is_a_plain_word(subject: Subject) -> bool:
-    return subject.type == "concept" and " " not in subject.name
+    return subject.is_idea and " " not in subject.name
 
 
 def _is_an_aside(presence: _Presence, facts: int) -> bool:
@@ -84,7 +84,7 @@ def _is_an_aside(presence: _Presence, facts: int) -> bool:
 
 
 def _has_a_story(presence: _Presence, enough: int) -> bool:
-    if presence.subject.type == "concept":
+    if presence.subject.is_idea:
         is_abbreviated = bool(presence.subject.aliases)
         return presence.subject.defined or (presence.is_in_title and is_abbreviated)
     if presence.is_defined or (presence.is_in_title and (presence.leads or presence.mentions >= 2 * enough)):

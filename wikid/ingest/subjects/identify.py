@@ -102,7 +102,7 @@ def _questions(store: Store, new: _Thing, siblings: list[_Thing], origin: Origin
     scored = [_Question(weight * _likeness(new, other), new, other) for other in candidates.values()]
     by_name = sorted((each for each in scored if each.urgency), key=lambda each: -each.urgency)[:_CANDIDATES_A_NAME]
     yield from by_name
-    if new.subject.central and new.subject.category == "other" and new.subject.type != "concept":
+    if new.subject.central and new.subject.category == "other" and not new.subject.is_idea:
         unasked = [each.other for each in scored if each not in by_name and each.other not in siblings]
         yield from (_Question(weight * _MIN_LIKENESS, new, other) for other in _with_its_story(store, new, unasked))
 

@@ -40,7 +40,7 @@ def _subjects_of_related_sources(store: Store, subjects: Sequence[Subject], orig
 
 
 def _recognised(store: Store, subject: Subject, related: list[Subject], language: str) -> Subject:
-    if subject.type == "concept" or store.resolve(subject):
+    if subject.is_idea or store.resolve(subject):
         return subject
     if " " in subject.name:
         return _under_known_spelling(store, subject, related)

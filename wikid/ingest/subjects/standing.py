@@ -72,7 +72,7 @@ class Standing:
 
     @property
     def is_a_recurring_idea(self) -> bool:
-        if self.own.subject.type != "concept" or not self.earlier:
+        if not self.own.subject.is_idea or not self.earlier:
             return False
         return len(self.accounts) >= _SEVERAL_SOURCES or self.claim_count >= _SEVERAL_CLAIMS
 
@@ -87,7 +87,7 @@ def deserves_a_page(store: Store, standing: Standing, origin: Origin, beside: Se
     if origin.compiler != EXTRACTIVE:
         is_explained = standing.is_defined and standing.claim_count >= 2
         return subject.central or is_explained or standing.is_a_recurring_idea
-    if subject.type == "concept":
+    if subject.is_idea:
         return subject.central or _is_an_established_term(store, standing, origin)
     if name_key(subject.name) == name_key(origin.title):
         return subject.central
@@ -184,7 +184,7 @@ def earlier_accounts(store: Store, subject: Subject, own_id: str) -> list[Accoun
         for source_id, other, page in store.subjects_keyed(identity.keys_of(subject))
         if source_id != own_id and page is None and identity.may_be_same(subject, other)
     }
-    if subject.type == "concept" and subject.defined:
+    if subject.is_idea and subject.defined:
         # A source may use an idea that its compiler did not list.
         for source_id, found in claims_naming(store, subject, own_id).items():
             accounts.setdefault(source_id, Account(Subject(subject.name), [cited.claim for cited in found]))

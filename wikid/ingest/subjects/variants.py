@@ -30,7 +30,7 @@ class _Variants:
         self._language = language
 
     def preferred(self, subject: Subject) -> Subject:
-        if subject.type == "concept":
+        if subject.is_idea:
             return subject if " " in subject.name else self._unclipped(subject)
         return self._in_known_order(subject)
 
@@ -49,7 +49,7 @@ class _Variants:
         """Sources dwell on both `hydro` and `hydropower`, and put them before the same words."""
         word = subject.name.lower()
         for _, other, _ in self._store.subjects_keyed([name_key(word)]):
-            if other.type == "concept" and word in other.aliases and other.name.lower().startswith(word):
+            if other.is_idea and word in other.aliases and other.name.lower().startswith(word):
                 return joined(Subject(other.name, other.type, aliases=(word,)), subject)
         for short in (word[:length] for length in range(_MIN_CLIPPING, len(word) - _MIN_CUT_OFF + 1)):
             if self._term(short) and self._are_used_alike(short, word):
@@ -66,7 +66,7 @@ class _Variants:
 
     def _term(self, word: str) -> Subject | None:
         found = self._own.get(name_key(word)) or self._earlier(word)
-        return found if found and found.type == "concept" else None
+        return found if found and found.is_idea else None
 
     def _uses_of(self, words: str) -> str:
         return "\n".join([self._text, *(c.claim.text for c in self._store.claims_with(words, _SAMPLE, phrase=True))])

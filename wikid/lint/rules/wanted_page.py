@@ -63,7 +63,7 @@ def _is_a_subject(store: Store, subject: Subject) -> bool:
         return " " in bare and not store.names(bare)
     if " " in name or has_cjk(name) or name_shapes.acronym_letters(name):
         return True
-    if subject.type == "concept" or name_shapes.is_generic(name) or name_shapes.is_an_opener(name):
+    if subject.is_idea or name_shapes.is_generic(name) or name_shapes.is_an_opener(name):
         return False
     text = "\n".join(store.texts_with(name, _SAMPLE))
     alone = len(re.findall(rf"\b[a-z]+,? {re.escape(name)}\b(?! [A-Z])", text))

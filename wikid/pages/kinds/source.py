@@ -10,7 +10,7 @@ from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin, Record
 from wikid.digests import digest
 from wikid.knowledge import credit, splits
 from wikid.knowledge.stale import SUMMARY
-from wikid.pages import claim_list, compiled, exhibits, link_choices, prose, prose_text
+from wikid.pages import claim_list, compiled, exhibits, link_choices, prose, prose_text, schema_properties
 from wikid.pages.citations import Numbering
 from wikid.pages.claim_list import ClaimList
 from wikid.pages.context import PageContext
@@ -22,12 +22,15 @@ from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
 from wikid.pages.prose import Pins, Prose
 from wikid.pages.prose_text import Names, ProseRenderer
+from wikid.pages.schema_properties import Filled
+from wikid.schema.rules import Fact, Rules
 from wikid.text.words import shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
 _RELATIONS = ("excerpt", "same", "contradicts", "opposes", "corrects", "corrected", "supersedes", "superseded")
-_MAX_FED = 20
+_MAX_FED, _MAX_RELATED = 20, 3
+_FACTS: tuple[Fact, ...] = ("title", "url", "author", "publisher", "published")
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ def render(
     *,
     summary: Prose | None = None,
     due: bool | None = None,
+    filled: Filled | None = None,
 ) -> None:
     """Write the source's pages. A `focus` is kept as a property. Without a `summary`, that on the page stays."""
     managed = ManagedNote(op.read(path), context.ledger(path))
@@ -64,12 +68,13 @@ def render(
     homes = {claim_id: numbers[page] for page, each in lists.items() for claim_id in each.facts}
     theirs = _their_summary(context, managed, source.origin)
     by_part = part.assign(source, homes, max(parts, default=0), has_summary=not theirs)
-    stem = path.rsplit("/", 1)[-1].removesuffix(".md").removesuffix(" (source)")
+    stem = path.rsplit("/", 1)[-1].removesuffix(".md")
+    stem = stem.removesuffix("-source" if context.rules.has_slugs else " (source)")
     for number in sorted((by_part.keys() | parts.keys()) - {0}):
         if number not in parts:
             is_only = by_part.keys() == {0, 1}
             title = context.labels("source_claims_name" if is_only else "source_part_name", title=stem, n=number)
-            parts[number] = context.catalog.free_path(layout.SOURCES, title, "source")
+            parts[number] = context.catalog.free_path(layout.SOURCES, title, "source", context.rules.file_name)
         part.render(context, op, parts[number], number, replace(source, claims=tuple(by_part.get(number, ()))), path)
     # While a page stays, no copy of it can take its place.
     if not (source.origin.digest or managed.has_own_text or context.store.copies_of(path)):
@@ -82,7 +87,8 @@ def render(
         standing, listed = CompiledSource(source.id, source.origin), {}
     own = replace(source, claims=tuple(by_part[0]))
     opening = _opening(context, standing, list(listed.values()))
-    _render_main(context, op, path, managed, lists[""], own, opening, list(listed), focus, summary, due, theirs)
+    given = {**(filled or {}), **({"focus": markup.property_text(focus)} if focus else {})}
+    _render_main(context, op, path, managed, lists[""], own, opening, list(listed), given, summary, due, theirs)
 
 
 def _their_summary(context: PageContext, managed: ManagedNote, origin: Origin) -> str:
@@ -121,12 +127,14 @@ def _render_main(
     source: CompiledSource,
     opening: _Opening,
     part_numbers: list[int],
-    focus: str,
+    given: Filled,
     summary: Prose | None,
     due: bool | None,
     theirs: str,
 ) -> None:
     origin, pins = source.origin, Pins(context.store)
+    # Beside the owner's summary this is only a list of claims, which their queries must not count as a second one.
+    rules = Rules() if theirs else context.rules
     written, fallen = prose.standing(prose_text.read(managed) if summary is None else summary, pins)
     if theirs or not origin.digest:
         written, due = [], False
@@ -154,7 +162,7 @@ def _render_main(
         blocks = list(_takeaways(context, origin, opening.takeaways, names))
     foot = [*_changes(context, opening), *_parts(context, opening.parts)]
     if written and foot:
-        blocks.append(heading(context.labels("page_related")))
+        blocks.append(heading(markup.text(rules.source.lists.get("related", "")) or context.labels("page_related")))
     blocks += [*foot, *legend(context, written)]
     items, rows = claim_list.write(context, source, old, names)
     if part_numbers:
@@ -169,7 +177,9 @@ def _render_main(
         sources=numbering.source_ids if written else (),
         rows=(row("origin", replace(origin, **dict.fromkeys(compiled.SHOWN, ""))), *rows),
     )
-    properties = _properties(context, managed, origin) | ({"focus": markup.property_text(focus)} if focus else {})
+    if fallen or not origin.digest:
+        given = {**given, **schema_properties.without_words(rules, rules.source)}
+    properties = _properties(context, rules, managed, origin, opening, given)
     text = managed.rewrite(ledger, [*blocks, *items], properties, is_chosen=link_choices.on_page(context, path))
     if old.is_worth_writing(managed, text, input_digest):
         op.write(path, text)
@@ -186,18 +196,29 @@ def raw_link(context: PageContext, path: str) -> str:
     return markup.link(path) if context.can_open(path) and markup.can_link(path) else markup.property_text(path)
 
 
-def _properties(context: PageContext, managed: ManagedNote, origin: Origin) -> dict[str, Value]:
+def _properties(
+    context: PageContext, rules: Rules, managed: ManagedNote, origin: Origin, opening: _Opening, given: Filled
+) -> dict[str, Value]:
     # A value that was only read back from the page may be a person's, and must not be given as wikid's.
     shown = compiled.shown_in(managed)
     texts = {
         name: markup.property_text(value) for name in compiled.SHOWN if (value := getattr(origin, name)) != shown[name]
     }
+    facts: dict[Fact, Value] = {
+        "type": rules.source.name,
+        "count": 1,
+        "path": markup.property_text(origin.path),
+        "link": raw_link(context, origin.path) if origin.digest else markup.property_text(origin.path),
+        "related": [markup.link(page) for page in opening.fed[:_MAX_RELATED]],
+        **{name: markup.property_text(getattr(origin, name)) for name in _FACTS},
+    }
     return {
-        "type": "source",
+        "type": facts["type"],
         **texts,
-        "source": raw_link(context, origin.path) if origin.digest else markup.property_text(origin.path),
+        "source": facts["link"],
         "created": "",
         "updated": "",
+        **schema_properties.wanted(rules, rules.source, managed, facts, given),
         "compiler": markup.property_text(origin.compiler),
     }
 
@@ -260,13 +281,21 @@ def withdraw_notes(context: PageContext, op: Operation, source_id: str, origin: 
 def reinstate(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
     """Give a withdrawn source's page all that it had `before`, with the corrections that it has now."""
     if before.ledger and (source := _as_before(context, path, before)):
-        render(context, op, path, source, summary=prose_text.read(before), due=before.ledger.due)
+        _with_summary_of(context, op, path, source, before)
 
 
 def restore_summary(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
     source, earlier = compiled.load(context, path), compiled.bare_origin(before.ledger)
     if before.ledger and source and earlier and earlier.digest == source.origin.digest:
-        render(context, op, path, source, summary=prose_text.read(before), due=before.ledger.due)
+        _with_summary_of(context, op, path, source, before)
+
+
+def _with_summary_of(
+    context: PageContext, op: Operation, path: str, source: CompiledSource, before: ManagedNote
+) -> None:
+    filled = schema_properties.filled_in(before, context.rules, context.rules.source)
+    due = before.ledger is not None and before.ledger.due
+    render(context, op, path, source, summary=prose_text.read(before), due=due, filled=filled)
 
 
 def _as_before(context: PageContext, path: str, before: ManagedNote) -> CompiledSource | None:

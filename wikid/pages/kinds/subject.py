@@ -9,7 +9,7 @@ from wikid.claims import EXTRACTIVE, Subject, split_qualifier
 from wikid.digests import digest
 from wikid.knowledge import identity
 from wikid.knowledge.stale import GUEST, RECIPE
-from wikid.pages import exhibits, link_choices, prose_text, withdrawal
+from wikid.pages import exhibits, link_choices, prose_text, schema_properties, withdrawal
 from wikid.pages.article import Article, SubjectRecord, record_of
 from wikid.pages.article_text import ArticleText
 from wikid.pages.context import PageContext
@@ -18,6 +18,7 @@ from wikid.pages.kinds import source
 from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
+from wikid.schema.rules import Fact
 from wikid.text.words import fold
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
@@ -31,18 +32,17 @@ def create(context: PageContext, op: Operation, subject: Subject) -> str:
     """An empty page, which claims find by its name and which is rendered at the end of the operation."""
     if path := _bring_back(context, op, subject):
         return path
-    types = context.config.settings.page_types
-    # Models also give types of their own, such as `person`.
-    kind = subject.type if subject.type in types else "concept" if subject.category == "other" else "entity"
-    qualifier = kind if subject.category == "other" else subject.category
-    path = context.catalog.free_path(f"{layout.WIKI}/{types[kind].folder}", subject.name, qualifier)
+    rules = context.rules
+    kind = rules.type_for(subject)
+    qualifier = kind.name if subject.category == "other" else subject.category
+    path = context.catalog.free_path(kind.folder, subject.name, qualifier, rules.file_name)
     page_id = digest("subject", path, length=8)
     kept = {name for each in withdrawal.load_all(context) for name in each.notes}
     while context.store.page_with_id(page_id) or page_id in kept:
         page_id = digest(page_id, length=8)
-    record = SubjectRecord(subject.name, kind, subject.category)
+    record = SubjectRecord(subject.name, kind.subject_type, subject.category)
     names: dict[str, Value] = {
-        "type": kind,
+        "type": kind.name,
         "title": markup.property_text(subject.name),
         "aliases": _aliases(record, [subject]),
     }
@@ -138,6 +138,10 @@ def _render_empty(context: PageContext, op: Operation, article: Article, ledger:
             "status": "stub",
             "confidence": "low",
         }
+        rules, kind = article.rules, article.kind
+        facts: dict[Fact, Value] = {"count": 0, "path": [], "link": [], "pages": [], "related": []}
+        theirs = schema_properties.wanted(rules, kind, managed, facts, schema_properties.without_words(rules, kind))
+        emptied = {**schema_properties.beside(emptied, rules, kind), "updated": "", "source_count": 0, **theirs}
         rows = (row("subject", SubjectRecord(record.name, record.type, record.category)),)
         sources = managed.ledger.sources if managed.ledger else ()
         ledger = replace(ledger, input_digest=input_digest, sources=sources, rows=rows)
@@ -156,22 +160,37 @@ def _aliases(record: SubjectRecord, subjects: list[Subject]) -> list[str]:
 
 def _properties(context: PageContext, article: Article) -> dict[str, Value]:
     evidence, record = article.evidence, article.record
-    origins = [each.origin for each in sorted(evidence.by_source, key=lambda each: -len(evidence.by_source[each]))]
+    sources = sorted(evidence.by_source, key=lambda each: -len(evidence.by_source[each]))
+    origins = [each.origin for each in sources]
     tags = Counter(re.sub(r"[^\w/-]+", "-", tag).strip("-") for origin in origins for tag in origin.tags)
     status = "stub" if len(evidence.claims) <= _STUB_CLAIMS else "active"
     is_extractive = all(origin.compiler == EXTRACTIVE for origin in origins)
-    return {
-        "type": record.type,
+    facts: dict[Fact, Value] = {
+        "type": record.page_type,
         "title": markup.property_text(record.name),
         "aliases": _aliases(record, evidence.own_subjects),
-        "created": "",
-        "updated": "",
-        "source_count": len(origins),
-        "sources": [source.raw_link(context, origin.path) for origin in origins[:_MAX_SOURCES]],
+        "count": len(origins),
+        "path": [markup.property_text(origin.path) for origin in origins[:_MAX_SOURCES]],
+        "link": [source.raw_link(context, origin.path) for origin in origins[:_MAX_SOURCES]],
+        "pages": [markup.link(context.page_of(each)) for each in sources[:_MAX_SOURCES]],
         "related": [markup.link(page) for page in article.related[:_MAX_RELATED]],
+    }
+    own: dict[str, Value] = {
+        "source_count": facts["count"],
+        "sources": facts["link"],
+        "related": facts["related"],
         "tags": [tag for tag, _ in tags.most_common(_MAX_TAGS) if tag and not tag.isdigit()],
         "status": "disputed" if evidence.is_disputed else "needs-update" if article.is_due else status,
         "confidence": evidence.confidence,
+    }
+    return {
+        "type": facts["type"],
+        "title": facts["title"],
+        "aliases": facts["aliases"],
+        "created": "",
+        "updated": "",
+        **schema_properties.beside(own, article.rules, article.kind),
+        **schema_properties.wanted(article.rules, article.kind, article.managed, facts, article.filled),
         "compiler": EXTRACTIVE if is_extractive else "",
     }
 
@@ -186,6 +205,7 @@ def restore(context: PageContext, op: Operation, path: str, before: ManagedNote)
     if article and record:
         earlier = Article(context, path, before, record)
         article.record, article.seen = earlier.record, earlier.seen
+        article.filled = schema_properties.filled_in(before, article.rules, article.kind)
         article.put(earlier.prose)
         render(context, op, article)
 

@@ -1,0 +1,1 @@
+"""The owner's schema: its files, and the rules that are distilled from them."""
