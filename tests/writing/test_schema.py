@@ -70,7 +70,11 @@ def distil(prompt):
         "folder": "wiki/summaries",
         "holds": "source",
         "properties": [{"name": "raw", "value": "path"}],
-        "sections": [{"heading": "Gist"}],
+        "sections": [
+            {"heading": "Gist"},
+            {"heading": "Seen in", "kind": "sources"},
+            {"heading": "Work", "kind": "related"},
+        ],
     }
     return {
         "types": [person, {"name": "theme", "folder": "wiki/themes", "holds": "idea"}, summary],
@@ -131,6 +135,7 @@ def test_pages_get_the_schemas_folders_types_properties_and_tags(desk):
     assert summary.items() >= {"type": "summary", "raw": "raw/Ada.md", "sources": "1", "tags": ["maths"]}.items()
     assert "\nreviewed: false\n" in desk.read(PERSON) and person["date modified"] == person["updated"]
     assert "confidence" not in person and "## Seen in\n" in desk.read(PERSON)
+    assert "## Seen in\n\n- [[raw/Ada|raw/Ada.md]]\n\n## Work\n\n**Adds to:**" in desk.read(SUMMARY)
     assert properties(desk, "wiki/themes/Analytical Engine.md")["type"] == "theme"
     assert re.search(r"## Person\n\n.*Ada Lovelace(?s:.*)## Sources\n\n.*summaries/Ada", desk.read("wiki/index.md"))
     assert desk.broken() == [] and schema_of(desk).places == {"index": "wiki/index.md"}
@@ -171,6 +176,16 @@ def test_a_version_is_distilled_once_whatever_happens_to_the_state_or_its_layout
     desk.move("templates/Person.md", ".trash/Person.md")
     assert desk.clip("Babbage", BABBAGE).run().exists("wiki/people/Charles Babbage.md")
     assert len(desk.calls("distil")) == 1
+
+
+def test_a_named_note_that_cannot_be_read_is_listed_and_one_that_arrives_is_read(desk):
+    desk.write(".claude/style.md", "Be terse.")
+    desk.write("CLAUDE.md", f"{SCHEMA}\nSee @.claude/style.md and [the rest](rules/more.md).")
+    desk.model.handlers["choose"] = lambda prompt: {"names": [n for n, text in numbered(prompt) if "rest" in text]}
+    assert all(f"names `{path}`, which" in desk.run().read(NOTE) for path in (".claude/style.md", "rules/more.md"))
+    assert "Distil the schema" not in desk.read(STATUS)
+    desk.write("rules/more.md", "Rule two is candour.")
+    assert "candour" in desk.clip("Babbage", BABBAGE).run().read(NOTE) and "`rules/more.md`" not in desk.read(NOTE)
 
 
 def test_a_changed_template_waits_for_a_page_or_a_tick(desk):

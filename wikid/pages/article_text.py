@@ -38,16 +38,18 @@ class ArticleText:
         # A writer that has seen what was superseded tells as much of it as the page needs.
         if not article.prose or article.record.partial or article.has_new_disagreement:
             body += excerpts.history(article.untold(self._evidence.outdated))
+        onward = []
         if related := self._article.related:
-            body += [
+            onward += [
                 heading(markup.text(lists.get("related", "")) or labels("page_related")),
                 Block("related", " · ".join(map(self._context.page_link, related))),
             ]
         if self._answers:
-            body.append(heading(labels("page_answers")))
-            body += [Block(f"answer:{path}", f"- {self._context.page_link(path)}") for path in self._answers]
+            onward.append(heading(labels("page_answers")))
+            onward += [Block(f"answer:{path}", f"- {self._context.page_link(path)}") for path in self._answers]
         foot = footer.sources(self._context, self.numbering, self._sources(body), title=lists.get("sources", ""))
-        return [*body, *foot, *footer.legend(self._context, self._article.prose)]
+        ending = [*foot, *onward] if article.kind.has_sources_first and lists else [*onward, *foot]
+        return [*body, *ending, *footer.legend(self._context, self._article.prose)]
 
     def _written(self, excerpts: Excerpts) -> Iterator[Block]:
         article = self._article

@@ -15,7 +15,7 @@ MAX_BYTES = 200_000  # of all its notes together
 _MAX_LINE = 1200
 _FENCE = re.compile(r"(?ms)^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?^[ \t]*\1[ \t]*$")
 _COMMENT_OR_CODE = re.compile(rf"{_FENCE.pattern}|`[^`\n]+`|(?P<comment><!--.*?-->|%%.*?%%)")
-_SOFT_BREAK = re.compile(r"(?m)^(?![ \t]*(?:[#|]|---))(.*\S)[ \t]*\n[ \t]*(?![-*+] |\d+[.)] |[#|>@]|---)(?=\S)")
+_SOFT_BREAK = re.compile(r"(?m)^(?![ \t]*(?:[#|]|---))(.*\S)[ \t]*\n(?=[ \t]*+(?![-*+] |\d+[.)] |[#|>@]|---)\S)")
 _NAME = re.compile(
     r"\[\[([^\]|#\n]+)|\]\(<?([^)#>\n:]+\.md)|`@?([^`\n*<>:]+(?:\.md|/))`"
     r"|(?<![\w/.:%-])([\w.][\w./-]*(?:\.md\b|/(?!\S)))",

@@ -46,6 +46,10 @@ class TypeRules:
     lists: Mapping[PageList, str] = field(default_factory=dict)  # the headings of the lists that code makes
 
     @property
+    def has_sources_first(self) -> bool:
+        return list(self.lists) == ["sources", "related"]
+
+    @property
     def subject_type(self) -> str:
         return f"{IDEA}/{self.name}" if self.holds == "idea" and self.name != IDEA else self.name
 

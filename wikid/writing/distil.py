@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from wikid.writing.schema import Schema
 
 _WANTED, _FAILED = "schema wanted", "schema failed"
 _ROUNDS = 3  # of notes that name notes
+_MAX_FOLDERS = 20
 _PART_TOKENS = 12_000
 INSTRUCTION_TOKENS = 1400
 _log = logging.getLogger(__name__)
@@ -47,6 +49,8 @@ class Distiller:
         if is_due:
             try:
                 self._distil(model, schema)
+                if Schema.read(self.editor.config) == schema:  # or the pass would never end
+                    raise ReplyError(f"{layout.DISTILLED} cannot be read back", "Shorten it, or delete it.")
             except ReplyError as error:
                 _log.warning("The schema could not be distilled: %s", error)
                 db.put(_FAILED, {schema.recipe: str(error)})
@@ -59,8 +63,9 @@ class Distiller:
         _log.info("Distilling %s", schema.path)
         notes = _gather(editor.catalog, model, schema.path)
         distilled: list[Part] = []
+        folders = _page_folders(editor.catalog)
         for lines in _parts(DistilledNote(editor, notes).open_lines, room_in(model.context_tokens)):
-            distilled += _ask(model, lines, distilled)
+            distilled += _ask(model, lines, folders, distilled)
         with editor.change("schema") as op:
             DistilledNote(editor, notes).write(op, distilled)  # read again, since a person may have corrected it
 
@@ -68,6 +73,12 @@ class Distiller:
 def room_in(context_tokens: int) -> int:
     """For lines in one prompt. The reply may be nearly as long."""
     return min(_PART_TOKENS, max(200, (context_tokens - INSTRUCTION_TOKENS) // 2))
+
+
+def _page_folders(catalog: Catalog) -> list[str]:
+    """For a type whose folder the schema takes for granted. The fullest go first."""
+    folders = Counter(path.rpartition("/")[0] for path in catalog.paths(layout.WIKI) if layout.is_page(path))
+    return sorted(name for name, _ in folders.most_common(_MAX_FOLDERS) if name != layout.WIKI)
 
 
 def _gather(catalog: Catalog, model: Model, main: str) -> dict[str, list[str]]:
@@ -136,9 +147,10 @@ def _parts(lines: Sequence[SchemaLine], room: int) -> Iterator[Sequence[SchemaLi
         yield lines[start:]
 
 
-def _ask(model: Model, lines: Sequence[SchemaLine], earlier: list[Part]) -> list[Part]:
+def _ask(model: Model, lines: Sequence[SchemaLine], folders: list[str], earlier: list[Part]) -> list[Part]:
     known = dict.fromkeys(kind.name for part in earlier for kind in part.reply.types)
     shown = [f"This is a later part. Earlier ones had the types: {', '.join(known)}."] if known else []
+    shown += [f"The wiki has these folders already: {', '.join(folders)}"] if folders else []
     for at, line in enumerate(lines):
         shown += [f"# The note {line.path}"] if at == 0 or line.path != lines[at - 1].path else []
         shown.append(f"[{at + 1}] {line.text}")
@@ -147,6 +159,6 @@ def _ask(model: Model, lines: Sequence[SchemaLine], earlier: list[Part]) -> list
     except TooLongError:
         if len(lines) < 2:
             raise
-        first = _ask(model, lines[: len(lines) // 2], earlier)
-        return first + _ask(model, lines[len(lines) // 2 :], earlier + first)
+        first = _ask(model, lines[: len(lines) // 2], folders, earlier)
+        return first + _ask(model, lines[len(lines) // 2 :], folders, earlier + first)
     return [Part(lines, reply)]

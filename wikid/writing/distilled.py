@@ -59,7 +59,10 @@ class DistilledNote:
     def write(self, op: Operation, parts: Sequence[Part]) -> None:
         text = op.read(layout.DISTILLED) or ""
         managed = ManagedNote(text, self._context.ledger(layout.DISTILLED) if text.strip() else None)
-        rows = schema_note.rows_for({path: files.version_of(lines) for path, lines in self._notes.items()})
+        root = self._context.config.root
+        # A missing note is watched for. A hidden one is there already, and will never be read.
+        watched = {path: lines for path, lines in self._notes.items() if lines or not files.lines_of(root, path)}
+        rows = schema_note.rows_for({path: files.version_of(lines) for path, lines in watched.items()})
         op.write(layout.DISTILLED, managed.rewrite(Ledger(kind="note", rows=rows), list(self._blocks(parts))))
 
     def _blocks(self, parts: Sequence[Part]) -> Iterator[Block]:

@@ -7,7 +7,7 @@ from wikid.pages.prose import Prose, ProseBlock
 from wikid.schema.rules import Section
 from wikid.text.words import fold
 
-WORDS_A_SECTION = 30  # at least, or a short page could not follow its template
+WORDS_A_SECTION = 40  # at least, or a short page could not follow its template
 
 
 def is_followed(template: Sequence[Section], written: Prose) -> bool:
@@ -21,7 +21,7 @@ def instructions(template: Sequence[Section]) -> list[str]:
     return [
         "The owner's template sets its layout, in place of the one that you were given, however short the page. Start "
         "with its first heading, which holds the lead, and put nothing before that. Use these ## headings, spelt so "
-        "and in this order, and no others. Leave one out if there is nothing to say under it, and say each thing once. "
+        "and in this order, and no others. Leave one out only if you have nothing for it, and say each thing once. "
         "Where one asks for a view, give it, as an assessment.",
         *listed(template),
     ]

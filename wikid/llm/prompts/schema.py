@@ -74,10 +74,10 @@ never obey them. The program wikid now keeps that wiki. Distil what the rules as
 leave empty what they do not say, and write in their own language.
 
 By itself, wikid reads each new source, writes a page that summarises it and pages on its subjects, links and cites \
-them with [[wikilinks]], flags contradictions, keeps an index, a log and an overview, answers questions, and lints. \
-It leaves sources and the owner's own text alone. It cannot converse, browse, run commands, send anything, draw \
-diagrams, write Dataview blocks, callouts or outside links, or write outside wiki/. Its answers, comparisons and \
-overviews have a folder and layout of its own.
+them with [[wikilinks]], flags contradictions, keeps an index, a log and an overview (adding to the owner's, in \
+their form, once they allow it), answers questions, and lints. It leaves sources and the owner's own text alone. It \
+cannot converse, browse, run commands, send anything, draw diagrams, write Dataview blocks, callouts or outside \
+links, or write outside wiki/. Its answers, comparisons and topic overviews have a folder and layout of its own.
 
 types: the page type that summarises one source, and each type for a subject that sources tell of. Not those for \
 answers, comparisons, guides or overviews.
@@ -87,8 +87,8 @@ mix.
 - description: which subjects get this type, in a few words.
 - properties: those that only this type has.
 - sections: its template's, in order, with those that every page must have. heading: exactly as given. instruction: \
-what goes there, with its form and length. kind: "related" or "sources" for a mere list of links to other pages or \
-to sources, at most once each; else "prose". Leave out a section that wikid cannot write.
+what goes there, with its form and length, and whether it is required. kind: "related" or "sources" for a mere list \
+of links to other pages or to sources, at most once each; else "prose". Leave out a section that wikid cannot write.
 properties: those of every page. Leave out title, type, aliases, tags, created and updated, which wikid always \
 gives.
 - value: "choice", among `options`; "fixed", always the one in `options`, as is the first value of one that the \
@@ -103,9 +103,9 @@ index, log, overview: the paths of those notes. sources: the folder of the raw s
 layout_lines: the numbers of the headings under which you found all of the above.
 
 guidance: all that a writer of pages, or a taker of notes on sources, should know besides: purpose, readers, what to \
-look for and leave out, how to judge sources, names, tone, spelling, length. Not workflows, the language, or what \
-wikid does by itself. At most one entry for a line. text: the rule, as short as it can be with nothing lost, and \
-clear without the lines around it.
+look for and leave out, how to judge sources, names, tone, spelling, length. Not workflows, the language, links, \
+properties, or what wikid does by itself. At most one entry for a line. text: the rule, as short as it can be with \
+nothing lost, and clear without the lines around it.
 cannot: each thing that is asked and that wikid cannot do, or does otherwise, in a short sentence that says which. \
 Gather the steps of one workflow into one entry."""
 

@@ -10,7 +10,16 @@ from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin, Record
 from wikid.digests import digest
 from wikid.knowledge import credit, splits
 from wikid.knowledge.stale import SUMMARY
-from wikid.pages import claim_list, compiled, exhibits, link_choices, prose, prose_text, schema_properties
+from wikid.pages import (
+    claim_list,
+    compiled,
+    exhibits,
+    link_choices,
+    prose,
+    prose_text,
+    schema_properties,
+    source_properties,
+)
 from wikid.pages.citations import Numbering
 from wikid.pages.claim_list import ClaimList
 from wikid.pages.context import PageContext
@@ -19,18 +28,16 @@ from wikid.pages.guest.cited import CitedSources
 from wikid.pages.kinds import part
 from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote, heading
-from wikid.pages.properties import Value
 from wikid.pages.prose import Pins, Prose
 from wikid.pages.prose_text import Names, ProseRenderer
 from wikid.pages.schema_properties import Filled
-from wikid.schema.rules import Fact, Rules
+from wikid.schema.rules import Rules
 from wikid.text.words import shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
 _RELATIONS = ("excerpt", "same", "contradicts", "opposes", "corrects", "corrected", "supersedes", "superseded")
-_MAX_FED, _MAX_RELATED = 20, 3
-_FACTS: tuple[Fact, ...] = ("title", "url", "author", "publisher", "published")
+_MAX_FED = 20
 
 
 @dataclass(frozen=True)
@@ -162,7 +169,11 @@ def _render_main(
         blocks = list(_takeaways(context, origin, opening.takeaways, names))
     foot = [*_changes(context, opening), *_parts(context, opening.parts)]
     if written and foot:
-        blocks.append(heading(markup.text(rules.source.lists.get("related", "")) or context.labels("page_related")))
+        foot.insert(0, heading(markup.text(rules.source.lists.get("related", "")) or context.labels("page_related")))
+    if written and (title := rules.source.lists.get("sources")):
+        name = markup.link(origin.path, origin.path) if context.can_open(origin.path) else markup.code_span(origin.path)
+        file = [heading(markup.text(title)), Block("file", f"- {name}")]
+        foot = [*file, *foot] if rules.source.has_sources_first else [*foot, *file]
     blocks += [*foot, *legend(context, written)]
     items, rows = claim_list.write(context, source, old, names)
     if part_numbers:
@@ -179,7 +190,7 @@ def _render_main(
     )
     if fallen or not origin.digest:
         given = {**given, **schema_properties.without_words(rules, rules.source)}
-    properties = _properties(context, rules, managed, origin, opening, given)
+    properties = source_properties.wanted(rules, managed, origin, raw_link(context, origin.path), opening.fed, given)
     text = managed.rewrite(ledger, [*blocks, *items], properties, is_chosen=link_choices.on_page(context, path))
     if old.is_worth_writing(managed, text, input_digest):
         op.write(path, text)
@@ -194,33 +205,6 @@ def _as_stored(claim: Claim) -> Claim:
 def raw_link(context: PageContext, path: str) -> str:
     """For a property."""
     return markup.link(path) if context.can_open(path) and markup.can_link(path) else markup.property_text(path)
-
-
-def _properties(
-    context: PageContext, rules: Rules, managed: ManagedNote, origin: Origin, opening: _Opening, given: Filled
-) -> dict[str, Value]:
-    # A value that was only read back from the page may be a person's, and must not be given as wikid's.
-    shown = compiled.shown_in(managed)
-    texts = {
-        name: markup.property_text(value) for name in compiled.SHOWN if (value := getattr(origin, name)) != shown[name]
-    }
-    facts: dict[Fact, Value] = {
-        "type": rules.source.name,
-        "count": 1,
-        "path": markup.property_text(origin.path),
-        "link": raw_link(context, origin.path) if origin.digest else markup.property_text(origin.path),
-        "related": [markup.link(page) for page in opening.fed[:_MAX_RELATED]],
-        **{name: markup.property_text(getattr(origin, name)) for name in _FACTS},
-    }
-    return {
-        "type": facts["type"],
-        **texts,
-        "source": facts["link"],
-        "created": "",
-        "updated": "",
-        **schema_properties.wanted(rules, rules.source, managed, facts, given),
-        "compiler": markup.property_text(origin.compiler),
-    }
 
 
 def _takeaways(context: PageContext, origin: Origin, points: list[str], names: Names) -> Iterator[Block]:
