@@ -1,9 +1,11 @@
 """What an answer says, and how it is checked and shown."""
 
 import re
+import shutil
 
 import pytest
 from ask_library import QUESTION, SOURCES, last_question, number, writing
+from desk import Desk
 from fake_compiler import checking
 from scripted_model import Reply
 
@@ -169,6 +171,15 @@ def test_a_read_only_vault_is_not_written_and_its_outbox_is(open_library, tmp_pa
     path = library.ask().path
     assert path.startswith(f"{tmp_path}/outbox/") and "1884" in library.read(path)
     assert library.snapshot() == before
+
+
+def test_an_answer_that_another_installation_keeps_from_being_filed_says_so(offline, tmp_path, monkeypatch, caplog):
+    offline.clip("a", "The Varna Lighthouse was built in 1884.").clip("b", "Ines built the Varna Lighthouse.").run()
+    monkeypatch.setenv("WIKID_STATE_DIR", str(tmp_path / "elsewhere"))
+    copy = Desk(shutil.copytree(offline.root, tmp_path / "copy"))
+    answer = copy.do("ask", "Who built the Varna Lighthouse?")
+    assert answer.citations and answer.path is None and copy.snapshot() == offline.snapshot()
+    assert "not filed" in caplog.text and "take-over" in caplog.text
 
 
 def test_junk_gives_passages_with_a_warning_and_an_outage_is_an_error(lazy, model, caplog):

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import topic_library
 from ask_library import SOURCES
 
 
@@ -37,6 +38,26 @@ def test_a_request_gives_the_opening_of_what_it_links(open_library):
     library = open_library(SOURCES | {"Notes/Trip.md": "We sailed at dawn.\n\nIt rained."})
     text = library.ask("Summarise [[Trip]] and [[Bread]]").text
     assert "“We sailed at dawn.” [✎1]" in text and "long rise" in text
+
+
+def test_the_name_of_a_linked_note_is_not_searched_for_and_the_note_comes_first(open_library):
+    library = open_library(SOURCES | {"Notes/Rye bread.md": "Mine came out flat."})
+    assert [each.source for each in library.ask("Summarise [[Rye bread]]").citations] == ["Notes/Rye bread.md"]
+    cited = library.ask("Does [[Rye bread]] need a long rise?").citations
+    assert [each.source for each in cited] == ["Notes/Rye bread.md", "raw/Bread.md"]
+
+
+def test_only_files_about_the_question_are_offered_in_place_of_an_answer(open_library):
+    library = open_library(SOURCES | {f"raw/Log {n}.md": f"Ship {n} was old." for n in range(9)})
+    assert "See also:\n- raw/Keepers.md" in library.ask("How old was Ines Duarte?").text
+    assert "See also" not in library.ask("Who eats rye in Peru?").text
+
+
+def test_the_library_is_listed_by_topic(offline):
+    topic_library.library(offline).clip("Bread", "Rye bread needs a long rise.").run()
+    text = offline.do("ask", "What have I been reading?").text
+    assert re.search(r"Around Skerry Light:\n\n(- .*Skerry.*\n){3}", text)
+    assert re.search(r"Other sources:\n\n- .*Rye", text)
 
 
 def test_a_question_about_the_library_lists_its_sources(open_library):

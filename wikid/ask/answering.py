@@ -82,13 +82,13 @@ def _citation(content: Content, evidence: Evidence) -> Citation:
 
 def _save(editor: Editor, drafted: Draft, tries: int = _TRIES) -> str | None:
     config, content = editor.config, drafted.content
-    if editor.is_read_only:
-        if config.outbox is None or not content.statements:
+    if editor.is_read_only and config.outbox:
+        if not content.statements:
             return None
         file = filing.outbox_file(config.outbox, content.question, content.format)
         filing.to_outbox(editor, file, content)
         return file.resolve().as_posix()
-    if not filing.is_worth_filing(editor, content):
+    if config.settings.why_read_only or not filing.is_worth_filing(editor, content):
         return None
     try:
         with editor.change("query", title_of(content.question)) as op:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
@@ -13,8 +14,8 @@ from wikid.ask.gather import LINKED, Spot
 from wikid.ask.library import Reader
 from wikid.ask.reading import Line
 from wikid.ask.selection import other_sides
-from wikid.pages.answer_content import Content
-from wikid.text.words import shorten
+from wikid.pages.answer_content import Content, Inquiry
+from wikid.text.words import shorten, terms
 
 _QUOTED = 0.5  # of the best score
 _QUOTES = 4  # for each search, or each linked file
@@ -31,13 +32,9 @@ class _Excerpt:
 
 def quote(readers: Sequence[Reader], blank: Content, spots: Sequence[Spot]) -> Content:
     assembly = Assembly(readers)
-    chosen = _best(spots, _QUOTES * min(len(blank.inquiry.searches), 3))
-    for spot in (each for each in spots if each.score >= LINKED):
-        if not any(lines[0].reading is spot.lines[0].reading for lines in chosen):
-            chosen += [list(run) for _, run in groupby(spot.lines, lambda line: line.unit.paragraph)][:_QUOTES]
-    is_survey = blank.inquiry.is_about_library and not chosen
-    if is_survey:
-        chosen = [[line] for reader in readers for line in survey.source_lines(reader, (), _SURVEY_TOKENS)]
+    chosen = _chosen(blank.inquiry, spots)
+    if blank.inquiry.is_about_library and not chosen:
+        return _survey(readers, blank)
     shown: set[tuple[str, str]] = set()
 
     def is_new(lines: Sequence[Line]) -> bool:
@@ -55,9 +52,38 @@ def quote(readers: Sequence[Reader], blank: Content, spots: Sequence[Spot]) -> C
             if rivals := [rival for rival in assembly.rivals(lines[0]) if is_new([rival])]:
                 assembly.add_dispute([lines[0], *rivals])
             else:
-                assembly.add_excerpt(lines, "item" if is_survey else "paragraph")
-    inquiry = replace(blank.inquiry, is_about_library=is_survey)
-    return assembly.content(replace(blank, verbatim=True, inquiry=inquiry))
+                assembly.add_excerpt(lines)
+    return assembly.content(replace(blank, verbatim=True, inquiry=replace(blank.inquiry, is_about_library=False)))
+
+
+def _survey(readers: Sequence[Reader], blank: Content) -> Content:
+    """A line of each source that fits, under the name of its topic."""
+    assembly, others = Assembly(readers), readers[0].editor.labels("ask_other_sources")
+    topic_of = {path: name for name, paths in survey.topics(readers[0]).items() for path in paths}
+    groups: dict[str, list[Line]] = {name: [] for name in (*topic_of.values(), others)}
+    for reader in readers:
+        for line in survey.source_lines(reader, (), _SURVEY_TOKENS):
+            groups[topic_of.get(line.reading.origin.path, others) if reader.is_home else others].append(line)
+    for name, lines in groups.items():
+        if lines and (topic_of or blank.format == "marp"):
+            assembly.add_heading(name)
+        for line in lines:
+            assembly.add_excerpt([line], "item")
+    return assembly.content(replace(blank, verbatim=True))
+
+
+def _chosen(inquiry: Inquiry, spots: Sequence[Spot]) -> list[Sequence[Line]]:
+    """What a request links comes first. If it says no more than those names, nothing else is searched for."""
+    linked = [spot.lines for spot in spots if spot.score >= LINKED and spot.lines]
+    origins = [lines[0].reading.origin for lines in linked]
+    names = terms(" ".join(f"{each.title} {PurePosixPath(each.path).stem}" for each in origins))
+    is_only_names = bool(linked) and terms(inquiry.searches[0]) <= names
+    found = [] if is_only_names else _best(spots, _QUOTES * min(len(inquiry.searches), 3))
+    first: list[Sequence[Line]] = []
+    for lines in linked:
+        opening = [list(run) for _, run in groupby(lines, lambda line: line.unit.paragraph)][:_QUOTES]
+        first += [each for each in found if each[0].reading is lines[0].reading] or opening
+    return [*first, *(each for each in found if each not in first)]
 
 
 def _best(spots: Iterable[Spot], most: int) -> list[Sequence[Line]]:

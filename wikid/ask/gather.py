@@ -9,7 +9,7 @@ from wikid.knowledge.store import StoredClaim
 from wikid.pages import prose_text
 from wikid.pages.kinds import answer
 from wikid.search import Match, Query
-from wikid.text.words import STOPWORDS, find_name, fold, tokens
+from wikid.text.words import STOPWORDS, find_name, fold, terms, tokens
 from wikid.vault import layout
 from wikid.walk import within
 
@@ -39,8 +39,9 @@ class Spot:
 @dataclass
 class Gathered:
     spots: list[Spot] = field(default_factory=list)
-    pages: dict[str, None] = field(default_factory=dict)  # of the first vault, and the notes there that match
-    sources: dict[str, None] = field(default_factory=dict)  # likewise
+    # Both are of the first vault, and hold only what is worth a look if there is no answer.
+    pages: dict[str, None] = field(default_factory=dict)  # and a person's notes
+    sources: dict[str, None] = field(default_factory=dict)
 
 
 def gather(readers: Sequence[Reader], searches: Iterable[str], found: Gathered, *, passing_over: str = "") -> None:
@@ -83,15 +84,14 @@ class _Search:
             if not reader.editor.config.is_source(match.path) and not within(match.path, layout.ASK, layout.OUTPUTS)
         ]
         self._query = reader.index.query(text)
-        self._best_share = max(
-            (share for each in (*self._sources, *everything) for _, share in each.passages), default=0
-        )
+        self._best_share = max(map(_best_share, (*self._sources, *everything)), default=0)
 
     def spots(self) -> Iterator[Spot]:
         for match in self._sources:
-            self._found.sources[match.path] = None
+            if self._is_a_lead(match):
+                self._found.sources[match.path] = None
             # In a small library, BM25 gives no weight at all to the name that most of it is about.
-            by_share = _BY_SHARE * self._relative(max((share for _, share in match.passages), default=0))
+            by_share = _BY_SHARE * self._relative(_best_share(match))
             yield from self._in_file(match, max(match.score / self._sources[0].score, by_share))
         for match in self._notes:
             yield from self._in_note(match)
@@ -100,12 +100,18 @@ class _Search:
         for place, match in enumerate(pages):
             named = is_named(self._reader, match.path, self._text)
             if (named or place < _PAGES) and match.path != self._passing_over:
-                self._found.pages[match.path] = None
+                if named or self._is_a_lead(match):
+                    self._found.pages[match.path] = None
                 yield from self._behind_page(match.path, 1 if named else match.score / self._top, named=named)
         # Claims are in the wiki's language, which their source may not be.
         words = " ".join(word for word in tokens(self._text) if word not in STOPWORDS)
         for cited in self._reader.editor.store.claims_with(words, _CLAIMS):
             yield self._spot(self._reader.lines_of(cited), _CLAIM_WEIGHT, self._query.coverage(cited.claim.text))
+
+    def _is_a_lead(self, match: Match) -> bool:
+        """Whether a passage of it shares more than a word with the search, if that has more."""
+        asked = terms(self._text)
+        return any(len(asked & terms(each.text)) >= min(2, len(asked)) for each, _ in match.passages)
 
     def _spot(
         self, lines: Sequence[Line], weight: float, share: float, base: float = _BASE, likeness: float = 0
@@ -141,6 +147,10 @@ class _Search:
         about = sorted(reader.editor.store.claims_about(path), key=lambda cited: -coverage(cited.claim.text))
         for cited in about[:_CLAIMS]:
             yield self._spot(reader.lines_of(cited), weight * _UNTOLD, coverage(cited.claim.text))
+
+
+def _best_share(match: Match) -> float:
+    return max((share for _, share in match.passages), default=0)
 
 
 def _told_on(reader: Reader, path: str, coverage_of: Query | None = None) -> Iterator[tuple[str, list[Line]]]:

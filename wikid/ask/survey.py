@@ -1,12 +1,13 @@
 """For a question about the whole library: what its overview and topic pages say, and a line of each source."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice, zip_longest
 
 from wikid.ask.gather import Spot
 from wikid.ask.library import Reader
 from wikid.ask.reading import Line
 from wikid.pages import prose, prose_text
+from wikid.pages.kinds import topic
 from wikid.sources.cache import Entry
 from wikid.text.words import count_tokens, overlap, shorten, terms
 
@@ -33,7 +34,7 @@ def source_lines(reader: Reader, searches: Sequence[str], budget: int) -> list[L
     preferred: list[list[str]] = []
     if len(everything) > most:
         preferred += ([match.path for match in reader.index.find(each, _FOUND, "sources")] for each in searches)
-        preferred += _by_topic(reader)
+        preferred += topics(reader).values()
     in_turn = dict.fromkeys(path for round_ in zip_longest(*preferred) for path in round_ if path)
     paths = dict.fromkeys([*islice(in_turn, most * 2 // 3), *everything[:: -(-len(everything) // most) or 1]])
     return list(filter(None, (_line_of(reader, path) for path in islice(paths, most))))
@@ -44,10 +45,11 @@ def _pages(reader: Reader, kind: str) -> list[str]:
     return [path for path in store.paths(kind) if not store.is_copy(path)]
 
 
-def _by_topic(reader: Reader) -> Iterator[list[str]]:
-    for ledger in filter(None, map(reader.editor.ledger, _pages(reader, "topic"))):
-        covered = map(reader.editor.store.source, " ".join(ledger.tagged("covers")).split())
-        yield [source.origin.path for source in covered if source]
+def topics(reader: Reader) -> dict[str, list[str]]:
+    """The files of each, by its name, the largest first."""
+    editor = reader.editor
+    covered = {each.name: map(editor.store.source, sorted(each.covers)) for each in topic.by_size(editor)}
+    return {name: [source.origin.path for source in sources if source] for name, sources in covered.items()}
 
 
 def _line_of(reader: Reader, path: str) -> Line | None:
