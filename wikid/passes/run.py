@@ -191,7 +191,7 @@ class Pass:
         Says whether they wait for missing pages: an answer is an operation, and would bring the wiki into line.
         """
         editor = self._editor
-        if self._only is not None or not any((editor.config.root / layout.ASK).glob("**/*.md")):
+        if self._only is not None or not any((editor.config.root / layout.ASK).glob("**/*.*")):
             return False
         editor.refresh()
         if not editor.config.settings.why_read_only and absent_pages(editor):
