@@ -1,5 +1,7 @@
 """A question whose box is ticked is answered afresh as sources come and go, and a new conclusion is told."""
 
+import re
+
 import pytest
 from ask_library import last_question, number
 from scripted_model import Reply
@@ -116,3 +118,10 @@ def test_undoing_the_clip_takes_its_conclusion_away(online):
     desk.clip("Survey", SURVEY).run().do("undo")
     assert "1891" not in desk.read(PAGE)
     assert len(news(desk)) == 1 and "dates from 1884" in desk.read(PAGE)
+
+
+def test_a_purge_leaves_nothing_of_what_changed_it(standing):
+    standing.clip("Survey", SURVEY).run().do("forget", "raw/Survey.md", purge=True)
+    left = standing.run().snapshot("raw/")
+    assert b"dates from 1884" in left[PAGE]
+    assert [path for path, content in left.items() if re.search(rb"\b1891\b", content)] == []

@@ -128,8 +128,7 @@ def _answer_again(library: Library, model: Model | None, page_id: str, filed: Fi
         readers, model, blank, Request(old.question, format=old.format, concluded=concluded), found
     )
     with editor.change("query", answer.title_of(old.question)) as op:
-        # Undone, it would only be due again. And what it leaves out, it leaves out by choice.
-        op.undoable = op.keeps_losses = False
+        op.undoable = False  # it would only be due again
         path = editor.store.page_with_id(page_id)
         if path and answer.is_standing(editor.managed(path)):
             answer.file(editor, op, page_id, _successor(filed, drafted, filing.subjects(editor, drafted)))
