@@ -20,7 +20,7 @@ from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
 from wikid.schema.rules import Fact
 from wikid.text.words import fold
-from wikid.vault import layout, markup
+from wikid.vault import markup
 from wikid.vault.writer import Operation
 
 _STUB_CLAIMS = 2
