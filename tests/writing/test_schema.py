@@ -4,7 +4,7 @@ import re
 
 import fake_compiler
 import pytest
-from desk import ADA, BABBAGE, ENGINE
+from desk import ADA, BABBAGE, ENGINE, QUICK
 from fake_compiler import numbered
 from scripted_model import Reply
 
@@ -250,6 +250,28 @@ def test_the_settings_win_and_status_says_so(desk):
     desk.model.handlers["distil"] = changed(language="fr", sources="inbox/")
     assert properties(desk.run(), "wiki/humans/Ada Lovelace.md")["role"] == "mathematician"
     assert "which win: `types.person.folder`, `language`, `sources`." in desk.read(STATUS)
+
+
+def test_an_answer_gets_the_schemas_folder_and_properties(desk):
+    query = {
+        "name": "digest",
+        "folder": "queries",
+        "holds": "answer",
+        "properties": [{"name": "plans", "value": "question"}],
+    }
+    desk.model.handlers["distil"] = changed(types=[query])
+    desk.clip("Engine", ENGINE).run().write("wikid.toml", QUICK)
+    page = desk.do("ask", "Who was Ada Lovelace?", save=True).path
+    wanted = {"type": "digest", "plans": "Who was Ada Lovelace?", "sources": "2", "reviewed": "false"}
+    assert page.startswith("wiki/queries/") and properties(desk, page).items() >= wanted.items()
+    assert re.search(r"## Answers\n\n.*queries/", desk.read("wiki/index.md"))
+
+
+def test_coined_tags_follow_those_of_related_pages(desk):
+    desk.write("wiki/Charles Babbage.md", "---\ntags: [inventors]\n---\nA friend.")
+    desk.model.handlers["distil"] = changed(other_tags=True)
+    assert properties(desk.run(), PERSON)["tags"] == ["maths", "gossip"]
+    assert "Related pages have the tags: inventors" in desk.calls("fill")[0].prompt
 
 
 def test_file_names_may_be_slugs(desk):

@@ -157,7 +157,9 @@ class LintContext:
 
     def _is_record(self, path: str) -> bool:
         note = self.notes[path]
-        if within(path, layout.SOURCES, layout.ANSWERS) or (self.wiki and self.wiki.store.kind_of(path) == "source"):
+        if within(path, layout.SOURCES, layout.ANSWERS) or (
+            self.wiki and self.wiki.store.kind_of(path) in ("source", "answer")
+        ):
             return True
         if note.generated and note.properties.get("source_count") == "0":  # emptied or merged, and kept for a person
             return True

@@ -57,7 +57,9 @@ def _by_type(context: PageContext) -> dict[str, list[Listed]]:
     # Pages from before the schema keep their types.
     types = {**Rules().under(context.config.settings).types, **rules.types}
     by_folder = {kind.folder: name for name, kind in types.items()}
-    by_type = {fold(name): name for name in (*types, *_LAST)} | {fold(rules.source.name): "source"}
+    by_type = {fold(name): name for name in (*types, *_LAST)} | {
+        fold(kind.name): name for name, kind in rules.of_records.items()
+    }
     groups = defaultdict(list)
     for page in context.store.listed():
         kind = by_type.get(page.type) or by_folder.get("/".join(page.path.split("/")[:2]), "other")

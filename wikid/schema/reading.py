@@ -17,6 +17,7 @@ ANY_TAG = "*"
 # wikid reads these back from its pages, so a schema cannot give them another meaning.
 OWN_PROPERTIES = ("type", "title", "aliases", "tags", "created", "updated", "compiler", "focus")
 _PARTS = ("guidance", "general", "tags", "every_page", "cannot", "unused", "properties", "sections")
+_RECORDS = Rules().of_records
 _NAME = re.compile(r"[^\W\d][\w -]{0,39}")
 _BULLET = re.compile(r"^(?:[-*+]|\d+[.)]) +")
 NEXT_ITEM = re.compile(r"\n[ \t]*(?=(?:[-*+]|\d+[.)]) )")
@@ -93,8 +94,8 @@ class _Reader:
     def rules(self) -> Rules:
         names = dict.fromkeys(part.page_type for part in self._parts if part.name == "type")
         types = list(filter(None, map(self._type, names)))
-        sources = [kind for kind in types if kind.holds == "source"]
-        self._unreadable += [kind.name for kind in sources[1:]]
+        records = {kind.holds: kind for kind in reversed(types) if kind.holds in _RECORDS}
+        self._unreadable += [kind.name for kind in types if records.get(kind.holds, kind) is not kind]
         general = self._settings(self._entries("general"), (*PLACES, "file names", "language"))
         values = {name: entry.value for name, entry in general.items()}
         if values.get("file names", "title") not in ("title", "slug"):
@@ -105,8 +106,10 @@ class _Reader:
         guidance = sorted(self._lines("guidance"), key=lambda line: not line.is_theirs)
         return Rules(
             guidance=tuple(map(_words, guidance)),
-            types={kind.name: kind for kind in types if kind.holds != "source"},
-            source=sources[0] if sources else Rules.source,
+            types={kind.name: kind for kind in types if kind.holds not in _RECORDS},
+            source=records.get("source", Rules.source),
+            answer=records.get("answer", Rules.answer),
+            comparison=records.get("comparison") or records.get("answer", Rules.comparison),
             properties=properties,
             tags=tags,
             has_slugs=values.get("file names") == "slug",
@@ -150,14 +153,14 @@ class _Reader:
         holds, description = (fold(said["holds"].value), said["holds"].remark) if "holds" in said else ("thing", "")
         if holds not in get_args(Holds):
             holds, description = "thing", said["holds"].rest
-        is_source = holds == "source"
-        if not _NAME.fullmatch(name) or (fold(name) in RESERVED_TYPES and not (is_source and fold(name) == "source")):
+        usual = _RECORDS[holds].folder if holds in _RECORDS else ""
+        if not _NAME.fullmatch(name) or (fold(name) in RESERVED_TYPES and fold(name) != holds):
             self._unreadable.append(name)
             return None
-        folder = layout.page_folder(said["folder"].value, for_sources=is_source) if "folder" in said else ""
+        folder = layout.page_folder(said["folder"].value, usual) if "folder" in said else ""
         if "folder" in said and not folder:
             self._reject(said["folder"])
-        folder = folder or (layout.SOURCES if is_source else layout.page_folder(name) or f"{layout.WIKI}/entities")
+        folder = folder or usual or layout.page_folder(name) or f"{layout.WIKI}/entities"
         sections, lists = self._sections(self._entries("sections", name))
         properties = self._properties(self._entries("properties", name))
         return TypeRules(name, folder, cast(Holds, holds), description, properties, sections, lists)

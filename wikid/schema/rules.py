@@ -8,11 +8,11 @@ from wikid.claims import IDEA, Subject
 from wikid.config import Settings
 from wikid.vault import layout
 
-Holds = Literal["person", "organization", "place", "thing", "idea", "source"]
+Holds = Literal["person", "organization", "place", "thing", "idea", "source", "answer", "comparison"]
 # What code knows of a page, and what the model is asked about it.
 Fact = Literal[
     "title", "type", "created", "updated", "count", "path", "link", "pages", "related", "aliases",
-    "url", "author", "publisher", "published",
+    "url", "author", "publisher", "published", "question",
 ]  # fmt: skip
 Asked = Literal["choice", "text", "list", "date"]
 PageList = Literal["related", "sources"]
@@ -71,6 +71,8 @@ class Rules:
     guidance: tuple[str, ...] = ()  # the owner's own lines first
     types: Mapping[str, TypeRules] = field(default_factory=dict)  # of subjects
     source: TypeRules = TypeRules("source", layout.SOURCES, "source")
+    answer: TypeRules = TypeRules("answer", layout.ANSWERS, "answer")
+    comparison: TypeRules = TypeRules("comparison", layout.COMPARISONS, "comparison")
     properties: tuple[Property, ...] = ()  # of every page
     tags: Tags = Tags()
     has_slugs: bool = False
@@ -90,6 +92,11 @@ class Rules:
                 types[name] = replace(own, folder=folder, description=kind.description or own.description)
                 overruled += [f"types.{name}.folder"] if own.folder != folder else []
         return replace(self, types=types, overruled=tuple(overruled))
+
+    @property
+    def of_records(self) -> dict[str, TypeRules]:
+        """The types that hold no subjects, by wikid's own names for them."""
+        return {"source": self.source, "comparison": self.comparison, "answer": self.answer}
 
     def type_for(self, subject: Subject) -> TypeRules:
         """A model may name a type of its own, or none, and an older source knows only older types."""

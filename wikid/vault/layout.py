@@ -73,14 +73,14 @@ def schema_file(root: Path) -> Path:
     return next((root / name for name in SCHEMA_NAMES if (root / name).exists()), root / SCHEMA_NAMES[0])
 
 
-def page_folder(name: str, *, for_sources: bool = False) -> str:
-    """The folder under wiki/ that a schema means by this name. Empty if it cannot hold such pages."""
+def page_folder(name: str, allowed: str = "") -> str:
+    """The folder under wiki/ that a schema means by this name. Empty if wikid keeps it, and it is not `allowed`."""
     name = name.removeprefix("./").strip("/").removeprefix(f"{WIKI}/")
     if name == WIKI or not _FOLDER.fullmatch(name) or any(part != file_stem(part) for part in name.split("/")):
         return ""
-    taken = (ANSWERS, COMPARISONS, MAPS, BRIEFINGS, REPORTS, REVIEW, INDEXES, WITHDRAWN)
+    taken = {SOURCES, ANSWERS, COMPARISONS, MAPS, BRIEFINGS, REPORTS, REVIEW, INDEXES, WITHDRAWN} - {allowed}
     folder = f"{WIKI}/{name}"
-    return "" if within(folder.casefold(), *taken, *(() if for_sources else (SOURCES,))) else folder
+    return "" if within(folder.casefold(), *taken) else folder
 
 
 def slug(name: str) -> str:

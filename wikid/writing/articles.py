@@ -41,7 +41,7 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
     shown = _to_revise(article.prose, essential) if is_revision else []
     is_free = record.guest or (is_revision and not templates.is_followed(article.kind.sections, article.prose))
     template = () if is_free else article.kind.sections
-    form = None if record.guest else Form.of(record.name, article.rules, article.kind, article.managed)
+    form = None if record.guest else Form.of(context, record.name, article.kind, article.managed, article.related)
 
     def publish(op: Operation, revise: Callable[[Prose], Prose], is_partial: bool) -> None:
         # Read again, since a person may have typed in it while the model was writing.

@@ -131,7 +131,8 @@ class DistilledNote:
         blocks = [_item(f"folder {name}", "folder", kind.folder.rstrip("/"))] if kind.folder else []
         blocks.append(_item(f"holds {name}", "holds", kind.holds, kind.description))
         blocks += self._under("properties", self._properties(name, kind.properties), name)
-        blocks += self._under("sections", self._sections(kind), name)
+        if kind.holds not in ("answer", "comparison"):  # which are laid out to suit their question
+            blocks += self._under("sections", self._sections(kind), name)
         title = f"## {self._labels('schema_type')}: {markup.code_span(name)}"
         return self._headed(Block(f"#type {fold(name)}", title), blocks)
 

@@ -1,24 +1,26 @@
 """The properties and tags that only a reader of the page can give. The model chooses, and code makes them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from wikid.errors import ReplyError, TooLongError
 from wikid.llm.client import Model
 from wikid.llm.prompts import schema as prompts
 from wikid.pages import schema_properties
+from wikid.pages.context import PageContext
 from wikid.pages.managed_note import ManagedNote
 from wikid.pages.properties import Value
-from wikid.pages.prose import Prose
+from wikid.pages.prose import Prose, ProseBlock
 from wikid.pages.schema_properties import TAGS
 from wikid.schema import reading
-from wikid.schema.rules import Property, Rules, Tags, TypeRules
+from wikid.schema.rules import Property, Tags, TypeRules
 from wikid.text import header
 from wikid.text.words import fold, shorten
-from wikid.vault import markup
+from wikid.vault import layout, markup
 
-_MAX_ITEMS, _MAX_CHARACTERS = 8, 300
+_MAX_ITEMS, _MAX_CHARACTERS, _MAX_NEARBY = 8, 300, 20
 _FIGURE = re.compile(r"\d+")
 
 
@@ -30,12 +32,20 @@ class Form:
     properties: list[Property]
     tags: Tags
     present: header.Properties
+    nearby: list[str]  # the tags of related pages, so that no synonym of theirs is coined
     filled: dict[str, Value] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, title: str, rules: Rules, kind: TypeRules, managed: ManagedNote) -> "Form | None":
-        asked = schema_properties.asked(rules, kind)
-        return cls(title, asked, rules.tags, managed.properties) if asked else None
+    def of(
+        cls, context: PageContext, title: str, kind: TypeRules, managed: ManagedNote, related: Iterable[str]
+    ) -> "Form | None":
+        rules = context.rules
+        if not (asked := schema_properties.asked(rules, kind)):
+            return None
+        pages = filter(layout.is_page, related) if rules.tags.is_open else ()
+        notes = filter(None, map(context.catalog.note, pages))
+        used = Counter(tag for note in notes for tag in header.strings(note.properties.get(TAGS)))
+        return cls(title, asked, rules.tags, managed.properties, [tag for tag, _ in used.most_common(_MAX_NEARBY)])
 
     def questions(self) -> Iterator[str]:
         for each in self.properties:
@@ -44,6 +54,9 @@ class Form:
             yield " ".join(
                 filter(None, (f"- {each.name} ({shape})", each.meaning, present and f"At present: {present}"))
             )
+
+        if self.nearby:
+            yield f"Related pages have the tags: {', '.join(self.nearby)}"
 
     def take(self, said: Sequence[prompts.Filled], page: str) -> None:
         """A property that the model could not give stays as it is."""
@@ -71,7 +84,7 @@ def fill(model: Model, pages: Sequence[tuple[Form, Prose]]) -> str:
     """Returns what kept the model from it, if anything did. The pages are worth having without."""
     if not (pages := [(form, prose) for form, prose in pages if prose]):
         return ""
-    texts = [" ".join([f"{form.title}.", *(block.text for block in prose)]) for form, prose in pages]
+    texts = ["\n".join([form.title, *map(_plainly, prose)]) for form, prose in pages]
     shown = list(_tags(pages[0][0].tags))
     for number, ((form, _), text) in enumerate(zip(pages, texts, strict=True), 1):
         shown += [f"# Page {number}", text, "Properties:", *form.questions()]
@@ -85,6 +98,10 @@ def fill(model: Model, pages: Sequence[tuple[Form, Prose]]) -> str:
         if 0 < each.page <= len(pages):
             pages[each.page - 1][0].take(each.properties, texts[each.page - 1])
     return ""
+
+
+def _plainly(block: ProseBlock) -> str:
+    return f"## {block.text}" if block.is_heading else block.text
 
 
 def _tags(tags: Tags) -> Iterator[str]:

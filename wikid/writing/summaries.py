@@ -30,7 +30,7 @@ def assignment(context: PageContext, path: str, room: Room) -> Assignment | None
     others = [each.other for each in store.relations(claims) if each.kind != "same"]
     managed, rules, title = context.managed(path), context.rules, credit.short_title(source.origin)
     hidden, template = managed.hidden, rules.source.sections
-    form = Form.of(title, rules, rules.source, managed)
+    form = Form.of(context, title, rules.source, managed, (page for _, page in store.subjects(source.id) if page))
 
     def publish(op: Operation, revise: Callable[[Prose], Prose], _: bool) -> None:
         if now := compiled.load(context, path):

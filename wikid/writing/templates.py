@@ -19,10 +19,11 @@ def instructions(template: Sequence[Section]) -> list[str]:
     if not template:
         return []
     return [
-        "The owner's template sets its layout, in place of the one that you were given, however short the page. Start "
-        "with its first heading, which holds the lead, and put nothing before that. Use these ## headings, spelt so "
-        "and in this order, and no others. Leave one out only if you have nothing for it, and say each thing once. "
-        "Where one asks for a view, give it, as an assessment.",
+        "The owner's template replaces the lead, sections and close that you were given, however short the page, and "
+        "so does any length that they set. Put nothing before its first heading. Use these ## headings, spelt so and "
+        "in this order, and no others. Leave one out only if you have nothing for it and it is not required. Say each "
+        "thing once. Tell what the sources lack only where a heading suits it. Where one asks for a view, give it, as "
+        "an assessment.",
         *listed(template),
     ]
 

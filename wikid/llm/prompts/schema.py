@@ -25,7 +25,7 @@ class Property(Struct):
     name: str
     value: Literal[
         "choice", "text", "list", "date", "fixed", "title", "type", "created", "updated", "count", "path", "link",
-        "pages", "related", "aliases", "url", "author", "publisher", "published",
+        "pages", "related", "aliases", "url", "author", "publisher", "published", "question",
     ] = "text"  # fmt: skip
     options: list[str] = []
     meaning: str = ""
@@ -40,7 +40,7 @@ class Section(Struct):
 class PageType(Struct):
     name: str
     folder: str = ""
-    holds: Literal["person", "organization", "place", "thing", "idea", "source"] = "thing"
+    holds: Literal["person", "organization", "place", "thing", "idea", "source", "answer", "comparison"] = "thing"
     description: str = ""
     properties: list[Property] = []
     sections: list[Section] = []
@@ -77,13 +77,14 @@ By itself, wikid reads each new source, writes a page that summarises it and pag
 them with [[wikilinks]], flags contradictions, keeps an index, a log and an overview (adding to the owner's, in \
 their form, once they allow it), answers questions, and lints. It leaves sources and the owner's own text alone. It \
 cannot converse, browse, run commands, send anything, draw diagrams, write Dataview blocks, callouts or outside \
-links, or write outside wiki/. Its answers, comparisons and topic overviews have a folder and layout of its own.
+links, or write outside wiki/. Its answers and comparisons get the owner's folder and the properties that wikid \
+knows, but no template or tags. Its topic overviews are wholly its own. It cannot translate a file's name.
 
-types: the page type that summarises one source, and each type for a subject that sources tell of. Not those for \
-answers, comparisons, guides or overviews.
+types: the page type that summarises one source, each type for a subject that sources tell of, and those for filed \
+answers and comparisons. Not those for guides or overviews.
 - name: as the `type` property spells it. folder: its path, such as "wiki/people".
-- holds: "source" for the summary; "idea" for concepts, methods and techniques; "thing" for other named things, or a \
-mix.
+- holds: "source" for the summary; "answer" and "comparison"; "idea" for concepts, methods and techniques; "thing" \
+for other named things, or a mix.
 - description: which subjects get this type, in a few words.
 - properties: those that only this type has.
 - sections: its template's, in order, with those that every page must have. heading: exactly as given. instruction: \
@@ -92,20 +93,22 @@ of links to other pages or to sources, at most once each; else "prose". Leave ou
 properties: those of every page. Leave out title, type, aliases, tags, created and updated, which wikid always \
 gives.
 - value: "choice", among `options`; "fixed", always the one in `options`, as is the first value of one that the \
-owner sets; "text", "list" or "date", read off the page as `meaning` says; or what wikid knows: "created", \
-"updated", "count" (of its sources), "path" (of its source files, plain), "link" (to those files), "pages" (links to \
-their summaries), "related" (links to related pages), and a source's "url", "author", "publisher" and "published".
+owner sets; "text", "list" or "date", read off the page as `meaning` says, so give it all that is needed to decide; \
+or what wikid knows: "created", "updated", "count" (of its sources), "path" (of its source files, plain), "link" (to \
+those files), "pages" (links to their summaries), "related" (links to related pages), an answer's "question", and a \
+source's "url", "author", "publisher" and "published".
 tags: each tag that is named, with what it is for. other_tags: true if pages have tags that need not be among those. \
 tag_advice: how many to give, and how to choose.
 slugs: true if file names are in lower case with hyphens.
 language: the code of the language that pages are to be in, such as "en".
 index, log, overview: the paths of those notes. sources: the folder of the raw sources.
-layout_lines: the numbers of the headings under which you found all of the above.
+layout_lines: the numbers of the headings under which you found all of the above, and of the first line of each \
+template note that you used.
 
 guidance: all that a writer of pages, or a taker of notes on sources, should know besides: purpose, readers, what to \
 look for and leave out, how to judge sources, names, tone, spelling, length. Not workflows, the language, links, \
-properties, or what wikid does by itself. At most one entry for a line. text: the rule, as short as it can be with \
-nothing lost, and clear without the lines around it.
+file names, properties, or what wikid does by itself. At most one entry for a line. text: the rule, as short as it \
+can be with nothing lost, and clear without the lines around it.
 cannot: each thing that is asked and that wikid cannot do, or does otherwise, in a short sentence that says which. \
 Gather the steps of one workflow into one entry."""
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from wikid.claims import Record, Subject
 from wikid.digests import digest
-from wikid.pages import earlier_answers, link_choices
+from wikid.pages import earlier_answers, link_choices, schema_properties
 from wikid.pages.answer_content import Content, Evidence
 from wikid.pages.answer_evidence import CurrentEvidence
 from wikid.pages.answer_text import Page
@@ -16,9 +16,10 @@ from wikid.pages.kinds import source
 from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import Block, ManagedNote, box, heading
 from wikid.pages.properties import Value
+from wikid.schema.rules import Fact, Rules, TypeRules
 from wikid.text.labels import Labels
 from wikid.text.words import shorten
-from wikid.vault import layout, markup
+from wikid.vault import markup
 from wikid.vault.writer import Operation
 
 _KEEP_CURRENT = ("keep current",)
@@ -90,12 +91,17 @@ def is_standing(managed: ManagedNote) -> bool:
 
 def file(context: PageContext, op: Operation, page_id: str, filed: Filed, *, tick: bool = False) -> str:
     """Write the answer on a new page, or on the page of the same question, around what people wrote there."""
-    folder = layout.COMPARISONS if filed.content.format == "table" else layout.ANSWERS
+    rules = context.rules
+    folder = _type_of(rules, filed).folder
     title = title_of(filed.content.question)
-    path = context.store.page_with_id(page_id) or context.catalog.free_path(folder, title, "answer")
+    path = context.store.page_with_id(page_id) or context.catalog.free_path(folder, title, "answer", rules.file_name)
     known = " ".join(sorted(_claims_about(context, _pages(context, filed.subjects))))
     _write(context, op, path, page_id, replace(filed, known=known), tick=tick)
     return path
+
+
+def _type_of(rules: Rules, filed: Filed) -> TypeRules:
+    return rules.comparison if filed.content.format == "table" else rules.answer
 
 
 def refresh(context: PageContext, op: Operation, path: str) -> None:
@@ -156,7 +162,7 @@ def _write(
         return
     ledger = Ledger(kind="answer", id=page_id, input_digest=input_digest, content=msgspec.Raw(encoded))
     blocks = [*_warning(context.labels, filed, gained=gained, is_kept=is_kept), *_blocks(context, filed, tick=tick)]
-    properties = _properties(context, filed, gained=gained)
+    properties = _properties(context, managed, filed, gained=gained)
     op.write(path, managed.rewrite(ledger, blocks, properties, is_chosen=link_choices.on_page(context, path)))
 
 
@@ -176,19 +182,34 @@ def _blocks(context: PageContext, filed: Filed, *, tick: bool) -> Iterator[Block
     yield Block(f"{filed.asked_edition} keep", keep.text.replace("[ ]", "[x]", int(tick)), action=keep.action)
 
 
-def _properties(context: PageContext, filed: Filed, *, gained: bool) -> dict[str, Value]:
+def _properties(context: PageContext, managed: ManagedNote, filed: Filed, *, gained: bool) -> dict[str, Value]:
     content = filed.content
     is_outdated = filed.withdrawn or gained or any(each.is_stale for each in content.evidence)
-    return {
-        "type": "comparison" if content.format == "table" else "answer",
+    rules, files = context.rules, list(content.sources.values())[:_MAX_SOURCES]
+    kind = _type_of(rules, filed)
+    facts: dict[Fact, Value] = {
+        "type": kind.name,
         "title": markup.property_text(title_of(content.question)),
-        "question": markup.property_text(content.question) if len(content.question) > _MAX_TITLE else "",
+        "question": markup.property_text(content.question),
+        "count": len(content.sources),
+        "path": list(map(markup.property_text, files)),
+        "link": [source.raw_link(context, raw) for raw in files],
+        "related": [markup.link(page) for page in filed.subjects],
+    }
+    own: dict[str, Value] = {
+        "source_count": facts["count"],
+        "sources": facts["link"],
+        "related": facts["related"],
+        "status": "needs-update" if is_outdated else "disputed" if _is_disputed(context, content) else "active",
+    }
+    return {
+        "type": facts["type"],
+        "title": facts["title"],
+        "question": facts["question"] if len(content.question) > _MAX_TITLE else "",
         "created": "",
         "updated": "",
-        "source_count": len(content.sources),
-        "sources": [source.raw_link(context, raw) for raw in content.sources.values()][:_MAX_SOURCES],
-        "related": [markup.link(page) for page in filed.subjects],
-        "status": "needs-update" if is_outdated else "disputed" if _is_disputed(context, content) else "active",
+        **schema_properties.beside(own, rules, kind),
+        **schema_properties.wanted(rules, kind, managed, facts, {}),
     }
 
 
