@@ -209,7 +209,7 @@ def test_corrections_apply_and_outlive_a_new_version(desk):
     assert schema.guidance == "Write in Irish English.\nRule one is brevity."
     assert list(schema.rules.tags.known) == ["maths", "poetry"] and schema.rules.types["theme"].folder == "wiki/ideas"
     assert '- "Work"\n- "Family" who they married' in desk.calls("compose")[-1].prompt
-    assert "genius" not in desk.calls("distil")[-1].prompt and schema.rules.unreadable == ()
+    assert "(settled) Never use" in desk.calls("distil")[-1].prompt and schema.rules.unreadable == ()
 
 
 def test_a_type_that_a_person_removed_gains_nothing_from_a_new_version(desk):

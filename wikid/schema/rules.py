@@ -98,6 +98,11 @@ class Rules:
         """The types that hold no subjects, by wikid's own names for them."""
         return {"source": self.source, "comparison": self.comparison, "answer": self.answer}
 
+    @property
+    def type_names(self) -> list[str]:
+        own = (kind for name, kind in self.of_records.items() if kind != Rules().of_records[name])
+        return list(dict.fromkeys(kind.name for kind in (*self.types.values(), *own)))
+
     def type_for(self, subject: Subject) -> TypeRules:
         """A model may name a type of its own, or none, and an older source knows only older types."""
         if subject.page_type in self.types:

@@ -63,9 +63,9 @@ class Distiller:
         _log.info("Distilling %s", schema.path)
         notes = _gather(editor.catalog, model, schema.path)
         distilled: list[Part] = []
-        folders = _page_folders(editor.catalog)
-        for lines in _parts(DistilledNote(editor, notes).open_lines, room_in(model.context_tokens)):
-            distilled += _ask(model, lines, folders, distilled)
+        known = list(_known(editor, schema))
+        for lines in _parts(DistilledNote(editor, notes).lines, room_in(model.context_tokens)):
+            distilled += _ask(model, lines, known, distilled)
         with editor.change("schema") as op:
             DistilledNote(editor, notes).write(op, distilled)  # read again, since a person may have corrected it
 
@@ -75,10 +75,13 @@ def room_in(context_tokens: int) -> int:
     return min(_PART_TOKENS, max(200, (context_tokens - INSTRUCTION_TOKENS) // 2))
 
 
-def _page_folders(catalog: Catalog) -> list[str]:
-    """For a type whose folder the schema takes for granted. The fullest go first."""
-    folders = Counter(path.rpartition("/")[0] for path in catalog.paths(layout.WIKI) if layout.is_page(path))
-    return sorted(name for name, _ in folders.most_common(_MAX_FOLDERS) if name != layout.WIKI)
+def _known(editor: Editor, schema: Schema) -> Iterator[str]:
+    """A schema may take a folder for granted, and a person's corrections hang on the names of types."""
+    counts = Counter(path.rpartition("/")[0] for path in editor.catalog.paths(layout.WIKI) if layout.is_page(path))
+    if folders := sorted(name for name, _ in counts.most_common(_MAX_FOLDERS) if name != layout.WIKI):
+        yield f"The wiki has these folders already: {', '.join(folders)}"
+    if schema.is_distilled:
+        yield f"Keep these names for the types that the rules still have: {', '.join(schema.rules.type_names)}"
 
 
 def _gather(catalog: Catalog, model: Model, main: str) -> dict[str, list[str]]:
@@ -147,18 +150,18 @@ def _parts(lines: Sequence[SchemaLine], room: int) -> Iterator[Sequence[SchemaLi
         yield lines[start:]
 
 
-def _ask(model: Model, lines: Sequence[SchemaLine], folders: list[str], earlier: list[Part]) -> list[Part]:
-    known = dict.fromkeys(kind.name for part in earlier for kind in part.reply.types)
-    shown = [f"This is a later part. Earlier ones had the types: {', '.join(known)}."] if known else []
-    shown += [f"The wiki has these folders already: {', '.join(folders)}"] if folders else []
+def _ask(model: Model, lines: Sequence[SchemaLine], known: list[str], earlier: list[Part]) -> list[Part]:
+    types = dict.fromkeys(kind.name for part in earlier for kind in part.reply.types)
+    shown = [f"This is a later part. Earlier ones had the types: {', '.join(types)}."] if types else []
+    shown += [*known, *([prompts.SETTLED] if any(line.is_settled for line in lines) else [])]
     for at, line in enumerate(lines):
         shown += [f"# The note {line.path}"] if at == 0 or line.path != lines[at - 1].path else []
-        shown.append(f"[{at + 1}] {line.text}")
+        shown.append(f"[{at + 1}] {'(settled) ' * line.is_settled}{line.text}")
     try:
         reply = model.ask("compose", prompts.DISTIL, "\n".join(shown), prompts.Distilled, purpose="distil")
     except TooLongError:
         if len(lines) < 2:
             raise
-        first = _ask(model, lines[: len(lines) // 2], folders, earlier)
-        return first + _ask(model, lines[len(lines) // 2 :], folders, earlier + first)
+        first = _ask(model, lines[: len(lines) // 2], known, earlier)
+        return first + _ask(model, lines[len(lines) // 2 :], known, earlier + first)
     return [Part(lines, reply)]

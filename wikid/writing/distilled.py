@@ -22,6 +22,7 @@ class SchemaLine(NamedTuple):
     path: str
     text: str
     is_heading: bool = False
+    is_settled: bool = False  # a person has changed or removed the guidance that it gave
 
 
 class Part(NamedTuple):
@@ -41,20 +42,15 @@ class DistilledNote:
         self._context = context
         self._labels = context.labels
         self._notes = notes
-        self._lines = [
-            SchemaLine(path, text, is_heading)
-            for path, texts in notes.items()
-            for text, is_heading in zip(texts, files.headings_in(texts), strict=False)
-        ]
-        self._words = _bare(" ".join([*notes, *(line.text for line in self._lines)]))
         managed = context.managed(layout.DISTILLED)
         self._dropped = managed.dropped if managed.text.strip() else set()
         self._standing = {mark.key for _, mark in managed.pieces if mark}
-
-    @property
-    def open_lines(self) -> list[SchemaLine]:
-        """Without those whose guidance a person has ruled on, which could come back in other words."""
-        return [line for line in self._lines if key_of(f"guidance {line.text}") not in self._dropped]
+        self.lines = [
+            SchemaLine(path, text, is_heading, key_of(f"guidance {text}") in self._dropped)
+            for path, texts in notes.items()
+            for text, is_heading in zip(texts, files.headings_in(texts), strict=False)
+        ]
+        self._words = _bare(" ".join([*notes, *(line.text for line in self.lines)]))
 
     def write(self, op: Operation, parts: Sequence[Part]) -> None:
         text = op.read(layout.DISTILLED) or ""
@@ -145,14 +141,14 @@ class DistilledNote:
 
     def _unused(self, parts: Sequence[Part]) -> Iterator[Block]:
         """The headings under which the model found nothing, so that no part is left out unseen."""
-        used = set(self._lines) - set(self.open_lines)
+        used = {line for line in self.lines if line.is_settled}
         for part in parts:
             reply = part.reply
             numbers = [*reply.layout_lines, *(rule.line for rule in (*reply.guidance, *reply.cannot))]
             used.update(filter(None, map(part.line, numbers)))
         used_notes = {line.path for line in used}
         sections: list[list[SchemaLine]] = []
-        for line in self._lines:
+        for line in self.lines:
             if line.is_heading or not sections or line.path != sections[-1][0].path:
                 sections.append([])
             sections[-1].append(line)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from wikid.config import VaultConfig
 from wikid.llm.client import Model
 from wikid.schema import files
-from wikid.schema.rules import Rules
 from wikid.text.labels import Labels
 from wikid.vault import layout, markup
 from wikid.writing.distil import INSTRUCTION_TOKENS, room_in
@@ -59,8 +58,7 @@ def _applied(config: VaultConfig, schema: Schema, labels: Labels) -> Iterator[st
             yield labels("schema_other_file", schema=name, other=markup.code_span(other))
     if not schema.is_distilled:
         return
-    own = (kind for name, kind in rules.of_records.items() if kind != Rules().of_records[name])
-    kinds = ", ".join(dict.fromkeys(markup.code_span(kind.name) for kind in (*rules.types.values(), *own)))
+    kinds = ", ".join(map(markup.code_span, rules.type_names))
     note = markup.link(layout.DISTILLED, labels("schema_note"))
     yield labels("schema_applies", schema=name, note=note, types=kinds, n=len(rules.cannot))
     overruled = list(rules.overruled)

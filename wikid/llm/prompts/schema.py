@@ -113,6 +113,9 @@ cannot: each thing that is asked and that wikid cannot do, or does otherwise, in
 Gather the steps of one workflow into one entry."""
 
 
+SETTLED = "Give no guidance from a line marked (settled), and work none of it into another entry."
+
+
 class Filled(Struct):
     name: str
     values: list[str] = []
