@@ -1,7 +1,7 @@
 """A source that the owner's pages cite is not summarised again."""
 
 import pytest
-from desk import ADA, ADA_PAGE, ENGINE
+from desk import ADA, ADA_PAGE, ENGINE, ENGINE_PAGE
 
 URL = "https://www.example.org/people/ada/"
 SUMMARY = "wiki/summaries/On Ada.md"
@@ -38,14 +38,15 @@ def test_every_way_of_citing_counts_and_a_likeness_of_names_does_not(offline):
 
 
 def test_a_source_folder_that_is_named_late_is_not_compiled_again(online):
-    online.write("sources/Ada.md", ADA)
-    online.write("wiki/people/ada.md", "[Her life](../../sources/Ada.md), and https://example.org/engine")
+    online.write("sources/Analytical Engine.md", ADA)
+    online.write("wiki/people/ada.md", "[[sources/Analytical Engine]], and https://example.org/engine")
     online.run().configure('sources = ["sources", "raw"]')
-    assert online.run().states() == {"sources/Ada.md": "indexed"} and not online.calls()
+    assert online.run().states() == {"sources/Analytical Engine.md": "indexed"} and not online.calls()
     online.clip("Engine", ENGINE, source="https://example.org/engine")
     assert online.run().states()["raw/Engine.md"] == "compiled"
+    assert online.exists(ENGINE_PAGE)  # a source of that name is not its page
     online.edit("wiki/decisions.md", online.line("wiki/decisions.md", "- adopted"), "")
-    assert online.run().states()["sources/Ada.md"] == "compiled"
+    assert online.run().states()["sources/Analytical Engine.md"] == "compiled"
 
 
 @pytest.mark.parametrize("properties", ['raw: "raw/Ada\'s life.md"', "url: https://example.org/people/ada"])

@@ -18,6 +18,7 @@ from wikid.lint.memory import REPORT
 from wikid.llm.calls import Calls
 from wikid.pages import claim_items, housekeeping, log_erasure, losses, pieces, withdrawal
 from wikid.pages.editor import Editor
+from wikid.pages.guest import their_log
 from wikid.pages.kinds import source as source_page
 from wikid.pages.managed_note import ManagedNote
 from wikid.search import Index
@@ -28,7 +29,12 @@ from wikid.vault.catalog import legible
 from wikid.vault.writer import Operation
 
 _CLEARED = "purges cleared"
-_LISTS_OF_NAMES = ("pages counted", "own deletions", "lint mentions 1")  # caches that may name a page that is gone
+_LISTS_OF_NAMES = (
+    "pages counted",
+    "moving in",
+    "own deletions",
+    "lint mentions 1",
+)  # caches that may name a page that is gone
 _TELLING_WORDS = 6  # a shorter sentence may be anyone's
 _log = logging.getLogger(__name__)
 
@@ -59,7 +65,9 @@ def purge(editor: Editor, source_cache: SourceCache, path: str, digest: str, sou
             losses.erase(editor, op, source_id)
         _clear_answers(editor, op, paths)
         _clear_reports(editor, op)
-        log_erasure.erase(editor, op, paths, [credit.short_title(source.origin)] if source else [])
+        titles = [credit.short_title(source.origin)] if source else []
+        log_erasure.erase(editor, op, paths, titles)
+        their_log.erase(editor, op, [*paths, *titles])
     for note in _still_holding(editor, traces):
         _log.warning("%s still has words of that source, and is not wikid's to change. Remove them yourself.", note)
     if (editor.config.root / ".git").exists():

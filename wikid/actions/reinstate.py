@@ -90,6 +90,11 @@ def _restore_page(editor: Editor, op: Operation, note: KeptNote, text: str, with
         _hand_over_summary(note, text, *own)
         return True
     path = store.page_with_id(note.id)
+    if path is None and before.passages:  # the owner's page has stayed, with nothing of wikid's
+        KINDS["subject"].restore(editor, op, note.path, before)
+        editor.sync()
+        _hand_over(replace(note, removed=False, edits=""), before, withdrawals)
+        return True
     if path is None:
         if any(identity.is_named_in(Subject(note.subject), each) for each in store.decided("deleted")):
             return True

@@ -7,6 +7,8 @@ from wikid.errors import WikidError
 from wikid.pages import decisions, housekeeping, synthesis
 from wikid.pages.compiled import bare_origin
 from wikid.pages.editor import Editor
+from wikid.pages.guest import their_log
+from wikid.pages.guest.layout import is_their_ledger
 from wikid.pages.kinds import source
 from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import ManagedNote
@@ -33,6 +35,7 @@ def undo(editor: Editor, *, batch: bool = False) -> list[str]:
 
 def _reverse(editor: Editor, op: Operation, history: History) -> None:
     restored = []
+    their_log.take_back(editor, op, history)
     for change in history.changes:
         before, after = (None if side is None else to_text(side) for side in (change.before, change.after))
         old, new = ManagedNote(before).ledger, ManagedNote(after).ledger
@@ -48,6 +51,8 @@ def _reverse(editor: Editor, op: Operation, history: History) -> None:
             pass  # a person deleted it since
         elif (history.kind == "fix" and not synthesis.is_one(new)) or not (old or new):
             op.write(path, _reverse_lines(before or "", after or "", now), outside_wiki=True)
+        elif is_their_ledger(new) and not old:
+            housekeeping.withdraw(editor, op, path)
         elif old and old.kind in KINDS:
             restored.append((path, old.kind, ManagedNote(before)))
         elif new and new.kind == "source":

@@ -11,6 +11,7 @@ from wikid.pages import compiled
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext, decode_ledger
 from wikid.pages.editor import Editor
+from wikid.pages.guest.layout import is_their_ledger
 from wikid.pages.housekeeping import own_path
 from wikid.pages.kinds import source as source_page
 from wikid.pages.ledger import Ledger
@@ -43,6 +44,8 @@ def absent_pages(context: PageContext) -> list[AbsentPage]:
         ledger = decode_ledger(each.ledger)
         if ledger is None or ledger.kind not in ("source", "part", "subject") or context.store.page_with_id(ledger.id):
             return None
+        if is_their_ledger(ledger):
+            return None  # the page is the owner's to empty, move or delete
         return AbsentPage(each.path, ledger, each.text, each.since)
 
     return list(filter(None, map(absent, context.store.stale.vanished())))

@@ -23,10 +23,16 @@ from wikid.errors import WikidError
 from wikid.llm.client import Model
 from wikid.llm.embeddings import Embedder
 from wikid.llm.keys import key_file
+from wikid.pages.editor import Editor
+from wikid.pages.housekeeping import own_path
 from wikid.pages.standby import Standby
+from wikid.passes import moving_in
+from wikid.passes.queue import make_plan
+from wikid.sources.cache import SourceCache
 from wikid.state.database import Database
 from wikid.state.schema import STATE
-from wikid.vault import links
+from wikid.text.labels import Labels
+from wikid.vault import layout, links
 from wikid.vault.catalog import Catalog
 from wikid.writing.outlook import outlook
 
@@ -58,7 +64,8 @@ def examine(config: VaultConfig) -> list[Check]:
         checks["embeddings"] = _embeddings
     checks["schema"] = _schema
     checks |= {"notifications": _notifications, "daemon": _daemon}
-    return [_try(name, check, config) for name, check in checks.items()]
+    found = [_try(name, check, config) for name, check in (checks | {"moving in": _moving_in}).items()]
+    return [check for check in found if check.detail]
 
 
 def _try(name: str, check: Callable[[VaultConfig], str], config: VaultConfig) -> Check:
@@ -158,6 +165,21 @@ def _schema(config: VaultConfig) -> str:
 def _embeddings(config: VaultConfig) -> str:
     with closing(Embedder(config)) as embedder:
         return f"Vectors have {len(embedder.embed(['lantern'])[0]):,} dimensions."
+
+
+def _moving_in(config: VaultConfig) -> str:
+    """Nothing, unless wiki/ has pages that wikid did not make and may not yet add to."""
+    if not (config.root / layout.WIKI).is_dir():
+        return ""
+    with closing(Database(config.state_dir / "state.db", STATE)) as db:
+        editor, labels = Editor(config, db), Labels("en")
+        editor.refresh()
+        if not editor.store.foreign_pages():
+            return ""
+        standing, changes = moving_in.preview(editor, make_plan(editor, SourceCache(config, db)), labels)
+        ticking = f"If you tick the box in {own_path(editor.catalog, 'status')}, which the first run makes:"
+    lines = [*(f"- {line}" for line in standing), ticking, *(f"- {line}" for line in changes)]
+    return "\n      ".join(["Nothing of yours has been changed.", *lines]) if standing else ""
 
 
 def _notifications(config: VaultConfig) -> str:

@@ -14,11 +14,11 @@ _ASIDE = re.compile(r" ?[(（][^()（）]*[)）]")
 
 
 class SubjectEvidence:
-    def __init__(self, store: Store, path: str, hidden: set[str]) -> None:
+    def __init__(self, store: Store, path: str, hidden: set[str], claims: list[StoredClaim] | None = None) -> None:
         """`hidden` are the refs of claims that are not wikid's to show on this page."""
         self.path = path
         self.hidden = hidden
-        self.claims = store.claims_about(path)
+        self.claims = store.claims_about(path) if claims is None else claims
         self.relations = store.relations(self.claims)
         self.by_source: dict[Source, list[StoredClaim]] = defaultdict(list)
         for cited in self.claims:

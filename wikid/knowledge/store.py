@@ -169,10 +169,14 @@ class Store:
         untouched = self.db.column("SELECT path FROM listed EXCEPT SELECT path FROM ledgers")
         return sorted({*untouched, *self.stale.dependents(GUEST)})
 
-    def count_foreign_pages(self) -> int:
-        """The pages in wiki/ that claims are about, and that wikid did not make."""
-        query = "SELECT COUNT(*) FROM listed WHERE path IN (SELECT page FROM subjects EXCEPT SELECT path FROM ledgers)"
-        return int(self.db.value(query))
+    def fed_foreign_pages(self) -> list[str]:
+        """Those that claims are about, and that have nothing of wikid's."""
+        query = "SELECT path FROM listed WHERE path IN (SELECT page FROM subjects EXCEPT SELECT path FROM ledgers)"
+        return self.db.column(f"{query} ORDER BY path")
+
+    def is_guest(self, path: str) -> bool:
+        """Whether it is a page of the owner's that wikid has added to."""
+        return bool(self.db.value("SELECT 1 FROM dependencies WHERE page = ? AND needs = ?", path, GUEST))
 
     def sources(self) -> list[Source]:
         """Also those that were withdrawn, whose pages stay for what a person wrote there. Their digest is empty."""

@@ -48,15 +48,24 @@ class Article:
         self.pins = Pins(context.store)
         # What a person removed, or cites in their own words, is not wikid's to show.
         theirs = citations.refs_in("\n\n".join(managed.written), path, context.catalog, context.store)
-        self.evidence = SubjectEvidence(context.store, path, managed.hidden | theirs)
+        self._store = context.store
         ledger = managed.ledger or Ledger(kind="subject")
-        self.seen = {source_id: seen for source_id, _, seen in (each.partition(" ") for each in ledger.tagged("seen"))}
-        self.prose = self._from_format1(ledger) if ledger.format == 1 else prose_text.read(managed)
+        self.seen = self._read_seen(ledger)
+        self.prose = [] if ledger.format == 1 else prose_text.read(managed)
+        self.evidence = SubjectEvidence(context.store, path, managed.hidden | theirs, self._claims(path))
+        if ledger.format == 1:
+            self.prose = self._from_format1(ledger)
         self.has_changed = False
         self.rules = context.rules
         self.kind = self.rules.of(record.page_type)
         self.filled: schema_properties.Filled = {}  # properties to set when it is rendered
         self._drop_fallen()
+
+    def _read_seen(self, ledger: Ledger) -> dict[str, str]:
+        return {source_id: seen for source_id, _, seen in (each.partition(" ") for each in ledger.tagged("seen"))}
+
+    def _claims(self, path: str) -> list[StoredClaim]:
+        return self._store.claims_about(path)
 
     def _from_format1(self, ledger: Ledger) -> list[ProseBlock]:
         """Its writer counts as having seen everything, so that an upgrade calls for no rewriting."""
@@ -151,9 +160,12 @@ class Article:
         if all(source.origin.compiler == EXTRACTIVE for source in self.evidence.by_source):
             return False
         new = [cited for cited in self.new_claims if cited.source.origin.compiler != EXTRACTIVE]
+        is_first = bool(new) and not self.prose
+        return self.record.damaged or self.has_new_disagreement or self._is_much(new) or is_first
+
+    def _is_much(self, new: list[StoredClaim]) -> bool:
         enough = _WORTH_A_REWRITE + len(self.evidence.claims) // _CLAIMS_TO_NEED_ONE_MORE
-        is_much = len(new) >= enough or any(cited.source.id in self.evidence.main_sources for cited in new)
-        return self.record.damaged or self.has_new_disagreement or is_much or (bool(new) and not self.prose)
+        return len(new) >= enough or any(cited.source.id in self.evidence.main_sources for cited in new)
 
     @cached_property
     def related(self) -> list[str]:

@@ -35,12 +35,15 @@ class Numbering:
         for cited in claims:
             firsts.setdefault(self.number(cited.source.id), cited)
         return GAP.join(
-            markup.link(cited.page, str(number).translate(_RAISED), f"^{cited.claim.id}")
-            for number, cited in sorted(firsts.items())
+            markup.link(cited.page, raised(number), f"^{cited.claim.id}") for number, cited in sorted(firsts.items())
         )
 
     def cite(self, markdown: str, claims: Iterable[StoredClaim]) -> str:
         return attach(markdown, self.marks(claims))
+
+
+def raised(number: int) -> str:
+    return str(number).translate(_RAISED)
 
 
 def attach(markdown: str, marks: str) -> str:

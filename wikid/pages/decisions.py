@@ -10,6 +10,8 @@ compatible `ref` `other ref`   they do not disagree
 ignore `rule` `path` `target`  a lint finding
 backlog, adopted               sources that were here before wikid: indexed, not compiled
 adopt                          wikid may append to pages in wiki/ that it did not make
+adopt `pages`                  wikid may put passages in them
+adopt `index` `path`           wikid keeps this note of the owner's; likewise `log` and `overview`
 """
 
 import re

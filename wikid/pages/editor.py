@@ -10,6 +10,8 @@ from wikid.knowledge.store import Store
 from wikid.pages import copies, decisions, index, log, losses, synthesis
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
+from wikid.pages.guest import consent, passages, their_log
+from wikid.pages.guest.layout import is_their_ledger
 from wikid.pages.housekeeping import own_path, withdraw
 from wikid.pages.kinds import overview, subject
 from wikid.pages.registry import KINDS
@@ -76,11 +78,21 @@ class Editor(PageContext):
         self.sync()
         if op.title and (op.changes() or op.remarks):
             log.append(self, op)
+            their_log.append(self, op)
         if own_path(self.catalog, "log") in self.catalog:
-            overview.update(self, op)
+            self._keep_overview(op)
             index.update(self, op)
         self.sync()
         self.store.stale.clear_kind("note", "withdrawal", "overview")
+
+    def _keep_overview(self, op: Operation) -> None:
+        """A wiki that has one gets no second, until wikid has something of its own to tell."""
+        ours = self.store.page_with_id(synthesis.OVERVIEW_ID)
+        if passages.keep_overview(self, op):
+            if ours:
+                withdraw(self, op, ours)
+        elif ours or self.store.counts()["sources"] or not consent.keeps_own_notes(self.catalog):
+            overview.update(self, op)
 
     def settle(self, op: Operation) -> None:
         """Render every page that may be out of date."""
@@ -99,6 +111,9 @@ class Editor(PageContext):
         record = record_of(ledger)
         if record and (layout.instructs_agents(path) or (record.guest and layout.may_instruct_agents(path))):
             withdraw(self, op, path)  # an earlier release wrote there
+        elif is_their_ledger(ledger):
+            if not self.store.is_copy(path):
+                passages.refresh(self, op, path)
         elif not (layout.is_page(path) or synthesis.is_one(ledger)):
             return
         elif ledger is None:
@@ -109,8 +124,11 @@ class Editor(PageContext):
 
     def _adopt(self, op: Operation, path: str) -> None:
         note = self.catalog.note(path)
-        is_allowed = self.store.decided("adopt") and not layout.may_instruct_agents(path)
-        if note and is_allowed and self.store.claims_about(path):
+        if note is None or not (self.store.decided("adopt") and self.store.claims_about(path)):
+            return
+        if consent.allows_passages(self):
+            passages.refresh(self, op, path)
+        elif consent.allows_appending(self) and not layout.may_instruct_agents(path):
             subject.adopt(self, op, path, note.title)
 
     def lost_decisions(self) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from wikid.digests import digest
 from wikid.knowledge.store import Listed
 from wikid.pages.context import PageContext
+from wikid.pages.guest import consent, their_index
 from wikid.pages.housekeeping import own_path, publish, withdraw
 from wikid.pages.managed_note import Block, heading
 from wikid.pages.synthesis import overview_path
@@ -21,7 +22,25 @@ _LAST = ("answer", "comparison", "synthesis", "source", "other")
 
 
 def update(context: PageContext, op: Operation) -> None:
-    groups = _by_type(context)
+    """Beside an index of the owner's, it lists only wikid's pages. Once wikid may keep theirs, it goes."""
+    catalog, pages = context.catalog, context.store.listed()
+    ours = own_path(catalog, "index")
+    if their_index.update(context, op, is_taking_over=context.store.kind_of(ours) == "note"):
+        pages = []
+    elif consent.their_note(catalog, "index") and (foreign := set(context.store.foreign_pages())):
+        pages = [page for page in pages if page.path not in foreign]
+    else:
+        _write(context, op, pages)
+        return
+    if pages:
+        _write(context, op, pages)
+    else:
+        for path in filter(context.store.kind_of, (ours, *catalog.paths(layout.INDEXES))):
+            withdraw(context, op, path)
+
+
+def _write(context: PageContext, op: Operation, listed: list[Listed]) -> None:
+    groups = _by_type(context, listed)
     blocks = [Block("intro", _intro(context))]
     written = set()
     is_small = sum(map(len, groups.values())) <= _ONE_NOTE
@@ -52,7 +71,7 @@ def _intro(context: PageContext) -> str:
     return " · ".join(markup.link(path, label) for path, label in notes if path in context.catalog)
 
 
-def _by_type(context: PageContext) -> dict[str, list[Listed]]:
+def _by_type(context: PageContext, listed: list[Listed]) -> dict[str, list[Listed]]:
     rules = context.rules
     # Pages from before the schema keep their types.
     types = {**Rules().under(context.config.settings).types, **rules.types}
@@ -61,7 +80,7 @@ def _by_type(context: PageContext) -> dict[str, list[Listed]]:
         fold(kind.name): name for name, kind in rules.of_records.items()
     }
     groups = defaultdict(list)
-    for page in context.store.listed():
+    for page in listed:
         kind = by_type.get(page.type) or by_folder.get("/".join(page.path.split("/")[:2]), "other")
         groups[kind].append(page)
     order = [*types, *_LAST]

@@ -122,6 +122,7 @@ def edits_of(managed: ManagedNote) -> str:
         properties.edits(header.split(managed.text).header, ledger.properties),
         arrangement.changes(ledger, managed.pieces),
         *managed.ticked,
+        *([managed.passages.own_text] if managed.passages else []),
         length=8,
     )
 

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from wikid.digests import digest
 from wikid.pages import arrangement, ledger_choice, ledger_comments, pieces, pointers, properties, recognition
 from wikid.pages import ledger as ledgers
+from wikid.pages.guest import layout
 from wikid.pages.ledger import Ledger, Mark
 from wikid.pages.placement import Piece, Placement
 from wikid.pages.properties import Value
@@ -82,12 +83,29 @@ def _cut(body: str) -> tuple[str, str, str]:
     return body[: begin.start()] if begin else "", region, body[end.end() :] if end else ""
 
 
+def _has_passages(text: str, known: Ledger | None) -> bool:
+    """A person may have quoted the markers of either kind of note in the other. Then its ledger decides."""
+    if not (layout.is_their_ledger(known) or layout.are_in(text)):
+        return False
+    return BEGIN not in text or any(map(layout.is_their_ledger, ledger_comments.take_from(text).sound))
+
+
 class ManagedNote:
-    def __init__(self, text: str | None, known: Ledger | None = None) -> None:
-        """`known` stands in for a ledger that was removed or damaged."""
+    def __init__(self, text: str | None, known: Ledger | None = None, *, is_guest: bool = False) -> None:
+        """`known` stands in for a ledger that was removed or damaged. With `is_guest`, it is to be given passages."""
         self.text = text = text or ""
         self._crlf = "\r\n" in text and "\n" not in text.replace("\r\n", "")
-        self._parts = header.split(text.replace("\r\n", "\n") if self._crlf else text)
+        self.passages = layout.Passages(text) if is_guest or _has_passages(text, known) else None
+        if self.passages:
+            self._parts = header.split(self.passages.own_text.replace("\r\n", "\n"))
+            self._before, self._region, self._after = self._parts.body, self.passages.region, ""
+            self.ledger = ledger_choice.choose(self.passages.comments, known, self._region)
+            self.has_a_lost_ledger = self.ledger is None and layout.are_in(text)
+        else:
+            self._read_one_region(known)
+
+    def _read_one_region(self, known: Ledger | None) -> None:
+        self._parts = header.split(self.text.replace("\r\n", "\n") if self._crlf else self.text)
         comments = ledger_comments.take_from(self._parts.body)
         self._before, self._region, self._after = _cut(comments.rest)
         self.ledger = ledger_choice.choose(comments, known, self._region)
@@ -154,7 +172,7 @@ class ManagedNote:
     @property
     def has_own_text(self) -> bool:
         given = self.ledger.properties if self.ledger else {}
-        return bool(self.written) or properties.has_own(self._parts.header, given)
+        return bool(self.passages or self.written) or properties.has_own(self._parts.header, given)
 
     @property
     def ticked(self) -> list[Action]:
@@ -163,6 +181,9 @@ class ManagedNote:
 
     def without_region(self) -> str:
         """Only what people wrote."""
+        if self.passages:
+            kept = [piece for piece, mark in self.pieces if mark is None or layout.is_a_place(piece)]
+            return self.passages.with_region(pieces.join(kept, self._apart))
         inside = pieces.join([piece for piece, mark in self.pieces if mark is None], self._apart)
         before = self._before + inside + "\n" if inside else self._before.removesuffix("\n\n")
         return self._line_ends("".join(self._parts[:3]) + before + self._after)
@@ -184,10 +205,14 @@ class ManagedNote:
         """
         old = self.ledger or ledger
         dropped = {*old.dropped, *self.dropped} if respect_removals else ()
+        if self.passages:  # a place where one was deleted may get another
+            dropped = set(dropped) - {ledgers.key_of(block.key) for block in blocks if layout.is_a_place(block.text)}
+            ledger = replace(ledger, rows=(ledgers.row(layout.ROW, "1"), *ledger.rows))
         merged = self._merge(blocks, set(dropped))
         arranged: list[str] = []
         if ledger.id and respect_removals:
-            merged, moves = arrangement.in_their_order(old, self.pieces, merged)
+            # Passages are read back in the order that they have on the page.
+            merged, moves = (merged, []) if self.passages else arrangement.in_their_order(old, self.pieces, merged)
             merged, targets = arrangement.with_their_links(old, self.pieces, merged, is_chosen)
             arranged = [*moves, *targets]
         rows = [*ledger.rows, *recognition.rows_for((piece, mark) for piece, mark in merged if mark), *arranged]
@@ -227,6 +252,8 @@ class ManagedNote:
         return texts
 
     def _assemble(self, new_header: str, region: str, ledger: Ledger) -> str:
+        if self.passages:
+            return self.passages.with_region(region, ledgers.to_comments(ledger))
         opening, _, closing, _ = self._parts
         if new_header and not opening:
             opening = closing = "---\n"

@@ -45,6 +45,7 @@ class _Sync:
         self._newcomers: set[str] = set()  # paths
 
     def run(self) -> None:
+        self._follow_source_folders()
         changed = self._catalog.take_changed()
         if not changed:
             return
@@ -57,6 +58,15 @@ class _Sync:
         self._update.rebind()
         self._follow_pictures({link_name(path) for path in changed if not path.endswith(".md")})
         self._count_changes([path for path in changed if layout.is_page(path)])
+
+    def _follow_source_folders(self) -> None:
+        """A note that has become a source is no subject's page any more, and the other way round."""
+        db, now = self._store.db, list(self._catalog.config.source_folders)
+        if (before := db.get("source folders", list[str], [])) != now:
+            db.put("source folders", now)
+            for folder in set(before).symmetric_difference(now):
+                for path in self._catalog.paths(folder):
+                    self._catalog.mark_changed(path)
 
     def _absorb_all(self, paths: list[str]) -> None:
         for path in paths:

@@ -12,6 +12,7 @@ from wikid.knowledge.store import ClaimRelation, Source, StoredClaim
 from wikid.pages import citations, footer, link_choices, lists, prose, prose_text
 from wikid.pages.citations import Numbering
 from wikid.pages.context import PageContext
+from wikid.pages.guest import consent
 from wikid.pages.housekeeping import own_path
 from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import Block, ManagedNote
@@ -36,7 +37,8 @@ class SynthesisRecord(Record, frozen=True):
 
 
 def overview_path(context: PageContext) -> str:
-    return context.store.page_with_id(OVERVIEW_ID) or own_path(context.catalog, "overview")
+    theirs = consent.kept(context, "overview")
+    return theirs or context.store.page_with_id(OVERVIEW_ID) or own_path(context.catalog, "overview")
 
 
 def is_one(ledger: Ledger | None) -> bool:

@@ -8,7 +8,7 @@ from wikid.claims import EXTRACTIVE, Decision, Detail
 from wikid.pages import decisions, log
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
-from wikid.pages.guest.cited import CitedSources
+from wikid.pages.guest.cited import CitedSources, cited_before
 from wikid.pages.housekeeping import own_path
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.queue import Plan
@@ -33,8 +33,7 @@ class FirstRun(NamedTuple):
     cited: list[Entry]
 
 
-def first_run(context: PageContext, entries: Collection[Entry], *, is_full: bool) -> FirstRun:
-    cited = CitedSources(context)
+def first_run(cited: CitedSources, entries: Collection[Entry], *, is_full: bool) -> FirstRun:
     known = [each for each in entries if cited.has_file(each) or cited.has_address(each) or cited.summary_of(each)]
     rest = sorted(
         set(entries) - set(known), key=lambda entry: (entry.created[:10] or _day(entry), entry.modified, entry.path)
@@ -51,13 +50,15 @@ def is_full(plan: Plan) -> bool:
 def begin(editor: Editor, plan: Plan, added: frozenset[str] = frozenset()) -> list[Entry]:
     """Start the wiki's own notes, and return the sources that were left to wait. `added` ones never are."""
     fresh = [job.entry for job in plan.jobs if job.source is None and job.entry.path not in added]
-    sorted_out = first_run(editor, fresh, is_full=is_full(plan))
+    cited = CitedSources(editor)
+    sorted_out = first_run(cited, fresh, is_full=is_full(plan))
+    lazy = first_run(cited, plan.in_state("indexed"), is_full=True)
     with editor.change("init") as op:
         op.write(own_path(editor.catalog, "log"), log.blank(editor))
         path = own_path(editor.catalog, "decisions")
         op.write(path, op.read(path) or decisions.blank(editor.labels))
         _leave(editor, op, "backlog", sorted_out.waiting)
-        _leave(editor, op, "adopted", sorted_out.cited)
+        _leave(editor, op, "adopted", [*sorted_out.cited, *lazy.cited])
     _note_looked_at(editor, plan)
     return sorted_out.waiting
 
@@ -96,6 +97,16 @@ def _leave(editor: Editor, op: Operation, verb: str, entries: Collection[Entry])
 
 def _day(entry: Entry) -> str:
     return date.fromtimestamp(entry.modified).isoformat()
+
+
+def on_offer(context: PageContext, plan: Plan) -> dict[str, list[Entry]]:
+    """The sources that each box in the status would compile."""
+    cited, indexed = cited_before(context), plan.in_state("indexed")
+    return {
+        "compile": [entry for entry in indexed if entry.digest[:8] not in cited],
+        "compile_cited": [entry for entry in indexed if entry.digest[:8] in cited],
+        "recompile": outdated(context, plan),
+    }
 
 
 def outdated(context: PageContext, plan: Plan) -> list[Entry]:

@@ -9,7 +9,7 @@ from wikid.ingest.job import Job
 from wikid.knowledge.store import Store
 from wikid.pages.editor import Editor
 from wikid.pages.managed_note import Action
-from wikid.passes import absences, backlog
+from wikid.passes import absences, backlog, moving_in
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.queue import Plan
 from wikid.passes.refusals import covers
@@ -44,10 +44,8 @@ def retry(
 
 def act(editor: Editor, source_cache: SourceCache, plan: Plan, action: Action) -> None:
     match action:
-        case ("compile",):
-            compile_(editor.store, plan, plan.in_state("indexed"))
-        case ("recompile",):
-            compile_(editor.store, plan, backlog.outdated(editor, plan))
+        case ("compile" | "compile_cited" | "recompile" as offer,):
+            compile_(editor.store, plan, backlog.on_offer(editor, plan)[offer])
         case ("retry",):
             retry(editor, source_cache, plan.in_state("failed"))
         case ("retry pages",):
@@ -62,6 +60,8 @@ def act(editor: Editor, source_cache: SourceCache, plan: Plan, action: Action) -
         case ("adopt",):
             with editor.change("adopt", "wiki/") as op:
                 editor.decide(op, Decision("adopt"))
+        case ("move in",):
+            moving_in.begin(editor)
 
 
 def rule_on(

@@ -12,8 +12,8 @@ from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.ledger import from_json
 from wikid.pages.managed_note import Action, Block, ManagedNote, box, heading, untick
-from wikid.passes import backlog
-from wikid.passes.estimate import Estimate, estimate, estimate_rewriting
+from wikid.passes import backlog, moving_in
+from wikid.passes.estimate import Estimate, estimate, estimate_rewriting, in_money, price
 from wikid.passes.queue import Plan
 from wikid.vault import markup
 from wikid.writing.backlog import DuePages
@@ -52,6 +52,7 @@ def publish(editor: Editor, plan: Plan, pause_reason: str, spent: Usage, notices
         *_absences(editor, plan),
         *_problems(editor, plan),
         *_pages(editor),
+        *_moving_in(editor, plan),
         *_schema(editor),
         *_offers(editor, plan),
         *_spend(editor, spent),
@@ -144,8 +145,8 @@ def _schema(editor: Editor) -> Iterator[Block]:
         yield heading(labels("schema_title"))
     yield from (Block(line, line) for line in found.lines)
     if found.calls:
-        price = _price(editor, Estimate([], found.calls, found.tokens, found.cost))
-        yield box(f"{labels('schema_distil')} {price}", "distil")
+        guess = Estimate([], found.calls, found.tokens, found.cost)
+        yield box(f"{labels('schema_distil')} {price(labels, guess)}", "distil")
 
 
 def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:
@@ -154,10 +155,10 @@ def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:
         box(
             labels(f"status_{action}", n=len(entries))
             + " "
-            + _price(context, estimate(context.config.settings, entries)),
+            + price(labels, estimate(context.config.settings, entries)),
             action,
         )
-        for action, entries in (("compile", plan.in_state("indexed")), ("recompile", backlog.outdated(context, plan)))
+        for action, entries in backlog.on_offer(context, plan).items()
         if entries
     ]
     settings = context.config.settings
@@ -165,22 +166,21 @@ def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:
         counts = zip(old, context.store.count_claims_about(old), strict=True)
         sizes = [_CLAIMS_A_SYNTHESIS if synthesis.is_one(context.ledger(path)) else count for path, count in counts]
         guess = estimate_rewriting(settings.model, sizes)
-        offers.append(box(f"{labels('status_rewrite', n=len(old))} {_price(context, guess)}", "rewrite"))
-    if not context.store.decided("adopt") and (count := context.store.count_foreign_pages()):
-        offers.append(box(labels("status_adopt", n=count), "adopt"))
+        offers.append(box(f"{labels('status_rewrite', n=len(old))} {price(labels, guess)}", "rewrite"))
     if offers:
         yield heading(labels("status_offers"))
         yield from offers
 
 
-def _price(context: PageContext, guess: Estimate) -> str:
-    if not guess.calls:
-        return context.labels("status_free")
-    return context.labels("status_estimate", calls=guess.calls, tokens=f"{guess.tokens:,}", money=_money(guess.cost))
-
-
-def _money(cost: float | None) -> str:
-    return "" if cost is None else f", ≈ {cost:.2f}"
+def _moving_in(context: PageContext, plan: Plan) -> Iterator[Block]:
+    standing, changes = moving_in.preview(context, plan, context.labels)
+    if standing:
+        yield heading(context.labels("moving_title"))
+        yield from (Block(line, f"- {line}") for line in standing)
+        yield Block("if ticked", context.labels("moving_if"))
+        yield from (Block(line, f"- {line}") for line in changes)
+        yield heading(context.labels("moving_go_ahead"), 3)
+        yield box(context.labels("moving_box"), "move in")
 
 
 def _spend(context: PageContext, total: Usage) -> Iterator[Block]:
@@ -190,5 +190,5 @@ def _spend(context: PageContext, total: Usage) -> Iterator[Block]:
         return
     yield heading(labels("status_spend"))
     tokens = f"{total.prompt_tokens + total.completion_tokens:,}"
-    money = _money(model.cost(total.prompt_tokens, total.completion_tokens))
+    money = in_money(model.cost(total.prompt_tokens, total.completion_tokens))
     yield Block("spend", labels("status_total", calls=total.calls, tokens=tokens, money=money))

@@ -15,6 +15,7 @@ import msgspec
 from filelock import FileLock
 from msgspec import Struct
 
+from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import EditConflictError, VaultError
 from wikid.state.files import stage, staging_path, sync_folder, write_atomically
@@ -59,6 +60,13 @@ def _on_disk(file: Path) -> bytes | None:
         return None
 
 
+def may_write(config: VaultConfig, path: str) -> bool:
+    """Never to a source, or through a symbolic link."""
+    real = config.name_of((config.root / path).resolve())
+    is_elsewhere = fold(real) != fold(path) or Path(real).is_absolute()
+    return not (is_elsewhere or config.is_source(real) or config.is_source(path))
+
+
 class Operation:
     """Writes are seen at once through the catalog, and reach the disk together at the end."""
 
@@ -68,6 +76,7 @@ class Operation:
         self.undoable = True
         self.keeps_losses = True  # what pages lose with a source is kept for its return
         self.remarks: list[str] = []  # Markdown lines for its log entry
+        self.aside: set[str] = set()  # paths that undo leaves to whoever wrote them
         self._catalog = catalog
         self._before: dict[str, str | None] = {}
 
@@ -91,17 +100,14 @@ class Operation:
         else:
             self._catalog.put(path, text if path.endswith(".md") else None)
 
+    def write_aside(self, path: str, text: str) -> None:
+        """For the owner's index and log, which may lie anywhere, and which follow the pages."""
+        self.aside.add(path)
+        self.write(path, text, outside_wiki=True)
+
     def _guard(self, path: str, outside_wiki: bool) -> None:
-        config = self._catalog.config
-        real = config.name_of((config.root / path).resolve())
         allowed = outside_wiki or within(path, layout.WIKI, layout.OUTPUTS)
-        if (
-            not allowed
-            or fold(real) != fold(path)
-            or Path(real).is_absolute()
-            or config.is_source(real)
-            or config.is_source(path)
-        ):
+        if not (allowed and may_write(self._catalog.config, path)):
             raise VaultError(
                 f"wikid will not write to {path}: it is a source, a symbolic link, or outside wiki/",
                 "Make wiki/ and the notes in it ordinary files inside the vault.",
@@ -188,7 +194,9 @@ class Writer:
             for change in changes:
                 if _on_disk(root / change.path) != change.before:
                     raise _conflict(change.path)
-            kept = [change for change in changes if _matters_to_undo(change.path)]
+            kept = [
+                change for change in changes if _matters_to_undo(change.path) and change.path not in operation.aside
+            ]
             history = History(uuid.uuid4().hex, operation.kind, operation.title, self._batch, kept)
             journal = _Journal(True, files, history if operation.undoable and kept else None)
             stage(self._journal, msgspec.msgpack.encode(journal)).replace(self._journal)

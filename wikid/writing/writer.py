@@ -12,11 +12,12 @@ from wikid.llm.prompts import synthesise
 from wikid.llm.prompts import write as prompts
 from wikid.pages import synthesis
 from wikid.pages.editor import Editor
+from wikid.pages.guest.layout import is_their_ledger
 from wikid.pages.kinds import subject
 from wikid.pages.prose import Pins, Prose
 from wikid.text.words import shorten
 from wikid.vault import markup
-from wikid.writing import articles, draft, forms, outline, plain, summaries, syntheses
+from wikid.writing import articles, draft, forms, outline, passages, plain, summaries, syntheses
 from wikid.writing.assignment import Assignment, Room, first_group
 from wikid.writing.backlog import DuePages
 from wikid.writing.brief import Brief
@@ -80,6 +81,8 @@ class PageWriter:
             assignment = Syntheses(self._editor, self._schema.recipe, self._room).assignment(path)
             # A model that cannot select is given nothing to write, and the page stays a list.
             return replace(assignment, essential=[]) if afresh else assignment
+        if is_their_ledger(self._editor.ledger(path)):
+            return passages.assignment(self._editor, path, self._room)
         return articles.assignment(self._editor, self._schema, path, afresh=afresh or path in self._due.afresh)
 
     def _write_plainly(self, group: Sequence[Assignment]) -> _Written:
@@ -97,7 +100,8 @@ class PageWriter:
 
     def _write(self, group: list[Assignment]) -> _Written:
         revisions: list[Revision] = []
-        if len(group) == 1 and self._editor.store.kind_of(group[0].path) == "subject" and not self._room.holds(group):
+        ledger = self._editor.ledger(group[0].path) if len(group) == 1 else None
+        if ledger and ledger.kind == "subject" and not (is_their_ledger(ledger) or self._room.holds(group)):
             article = subject.load(self._editor, group[0].path)
             standing = article.prose if article and group[0].is_revision else []
             parts = outline.by_section(self._model, self._editor.labels.language, group[0], standing, self._room)

@@ -21,6 +21,8 @@ def check(context: LintContext) -> Iterator[Finding]:
             yield Finding(path, link.line, link.target, context.labels("lint_index_gone", target=link.target))
     listed = {target for index in indexes for target in context.graph.outgoing[index]}
     missing = [path for path in context.pages if path not in listed and can_link(path)]
-    if context.notes[indexes[0]].generated or 2 * len(missing) <= len(context.pages):
+    theirs = [path for path in indexes if not context.notes[path].generated]
+    indexes = theirs or indexes  # beside a person's index, wikid's lists only its own pages
+    if not theirs or 2 * len(missing) <= len(context.pages):
         for path in missing:
             yield Finding(indexes[0], 1, path, context.labels("lint_index_missing", page=context.title(path)), path)

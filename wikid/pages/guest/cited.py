@@ -18,6 +18,7 @@ from wikid.vault import links
 from wikid.vault.catalog import Catalog, legible
 from wikid.vault.notes import Note
 from wikid.vault.resolver import link_name
+from wikid.walk import within
 
 _OF_SUMMARIES = ("source", "sources", "summary", "summaries")  # a word in the name of a type or folder
 _NAMING_SOURCES = ("source", "sources", "raw")  # properties in which a bare name is a file's
@@ -99,8 +100,14 @@ def _in_body(catalog: Catalog, note: Note) -> _Cited:
     return _Cited({path for path in (*linked, *named) if path and catalog.config.is_source(path)}, addresses_in(body))
 
 
+def cited_before(context: PageContext) -> set[str]:
+    """The short digests of the sources that the owner's pages cited before wikid could compile them."""
+    return {each for decision in context.store.decided("adopted") for each in decision.detail.digests}
+
+
 class CitedSources:
     def __init__(self, context: PageContext) -> None:
+        self._context = context
         self._catalog = context.catalog
         self._notes = list(filter(None, map(context.catalog.note, context.store.foreign_pages())))
 
@@ -132,11 +139,13 @@ class CitedSources:
         """By file and by address. A page of no telling type or folder must be the only one to name its source alone."""
         declared: dict[object, str] = {}
         likely: dict[object, list[str]] = defaultdict(list)
+        schemas = self._context.rules.source
         for note in self._notes:
             kind = header.string(note.properties.get("type"))
             single = {name: value for name, value in note.properties.items() if isinstance(value, str)}
             own = _in_properties(self._catalog, note, single)
-            if is_of_summaries(kind) or any(map(is_of_summaries, note.path.split("/")[1:-1])):
+            is_the_schemas = fold(kind) == fold(schemas.name) or within(note.path, schemas.folder)
+            if is_the_schemas or is_of_summaries(kind) or any(map(is_of_summaries, note.path.split("/")[1:-1])):
                 for key in self._summarised_by(note, own):
                     declared.setdefault(key, note.path)
             elif len(own.files) == 1 and fold(kind) not in ("entity", "concept"):

@@ -13,6 +13,8 @@ from wikid.pages import exhibits, link_choices, prose_text, schema_properties, w
 from wikid.pages.article import Article, SubjectRecord, record_of
 from wikid.pages.article_text import ArticleText
 from wikid.pages.context import PageContext
+from wikid.pages.guest import passages
+from wikid.pages.guest.layout import is_their_ledger
 from wikid.pages.housekeeping import is_linked_by_people
 from wikid.pages.kinds import source
 from wikid.pages.ledger import Ledger, row
@@ -72,10 +74,17 @@ def load(context: PageContext, path: str, op: Operation | None = None) -> Articl
     """With an operation, it is read so that it can be rendered."""
     managed = ManagedNote(op.read(path), context.ledger(path)) if op else context.managed(path)
     record = record_of(managed.ledger)
-    return Article(context, path, managed, record) if record else None
+    return _article(context, path, managed, record) if record else None
+
+
+def _article(context: PageContext, path: str, managed: ManagedNote, record: SubjectRecord) -> Article:
+    return (passages.page_at if managed.passages else Article)(context, path, managed, record)
 
 
 def render(context: PageContext, op: Operation, article: Article, page_id: str = "") -> None:
+    if isinstance(article, passages.GuestPage):
+        passages.render(context, op, article)
+        return
     managed, path = article.managed, article.evidence.path
     ledger = Ledger(kind="subject", id=managed.ledger.id if managed.ledger else page_id)
     if not article.evidence.claims:
@@ -201,6 +210,9 @@ def refresh(context: PageContext, op: Operation, path: str) -> None:
 
 
 def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
+    if before.passages:
+        passages.restore(context, op, path, before)
+        return
     article, record = load(context, path, op), record_of(before.ledger)
     if article and record:
         earlier = Article(context, path, before, record)
@@ -213,5 +225,5 @@ def restore(context: PageContext, op: Operation, path: str, before: ManagedNote)
 def depends_on(ledger: Ledger) -> set[str]:
     record = record_of(ledger)
     cited = prose_text.cited_in(ledger)
-    needs = cited | {RECIPE + record.recipe} if cited and record else cited
+    needs = cited | {RECIPE + record.recipe} if cited and record and not is_their_ledger(ledger) else cited
     return needs | {GUEST} if record and record.guest else needs
