@@ -60,12 +60,14 @@ class Document(Record, frozen=True):
     warning: str = ""  # it was read, but the user should know this
     language: str = ""  # decided once, from the whole text; empty if that says too little
     identity_units: tuple[Unit, ...] = ()  # as English rules cut it, if its own language cuts it otherwise
+    is_an_agents: bool = False  # an agent added it, so it is not the source whose words it may repeat
 
     @property
     def digest(self) -> str:
         """The source's identity: its readable text, whatever its name, properties and link targets."""
         units = self.identity_units or self.units
-        return digest(*(f"{unit.heading}\n{unit.text}" for unit in units if unit.kind != "figure"), length=16)
+        texts = [f"{unit.heading}\n{unit.text}" for unit in units if unit.kind != "figure"]
+        return digest(*texts, *([ASSISTANT] if self.is_an_agents else []), length=16)
 
 
 class Quote(Record, frozen=True):
@@ -220,10 +222,11 @@ class Detail(Record, frozen=True):
     page: str = ""  # the id (or path) of the page that was merged away, or deleted: restoring that one reverses it
     into: str = ""  # the id (or path) of the page that a merge keeps, which its name may not single out
     emptied: str = ""  # the id of a removed page that stays for what a person wrote there
-    sources: tuple[str, ...] = ()  # ids of the sources that a split takes from a page
+    sources: tuple[str, ...] = ()  # ids of the sources that a split or a veto takes from a page
     claims: tuple[str, ...] = ()  # refs of the claims of a section that was split off
     shared: tuple[str, ...] = ()  # those of them that stay on the old page too
     sketch: tuple[str, ...] = ()  # of a forgotten source, to tell an edit of it from another text under its name
+    findings: tuple[str, ...] = ()  # keys of the lint findings that one line ignores
     purge: str = ""  # names the purge of a forgotten source: none of its words may be kept
 
 

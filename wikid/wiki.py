@@ -293,14 +293,18 @@ class Wiki:
         plan = self._safely(self._plan)
         return [describe(self._editor, plan, job.entry.path, None) for job in plan.in_review]
 
-    def review(self, source: _Name, verdict: Literal["approve", "reject", "redo"], *, focus: str = "") -> Added:
+    def review(
+        self, source: _Name, verdict: Literal["approve", "reject", "redo"], *, focus: str = "", veto: Sequence[str] = ()
+    ) -> Added:
+        """`veto` leaves claims, by their ids, and pages out of an approval."""
+
         def work(plan: Plan) -> tuple[str, Outcome | None]:
             paths = lookup.sources(self._editor, plan.entries, source)
             job = next((job for job in plan.in_review if job.entry.path in paths), None)
             if job is None:
                 raise WikidError(f"“{source}” is not waiting for review", "`wikid review` lists those that are.")
             compiler = Compiler(self._editor, self._source_cache, self._model)
-            return job.entry.path, requests.rule_on(self._editor, compiler, plan, job, verdict, focus)
+            return job.entry.path, requests.rule_on(self._editor, compiler, plan, job, verdict, focus, veto)
 
         path, outcome = self._write(work)
         after = self._compile([path])[0]

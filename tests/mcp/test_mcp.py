@@ -18,7 +18,7 @@ FILES = {
 
 
 def session(vault, settings, script):
-    """Runs `script(call, tool names)` against `wikid mcp` in a process of its own."""
+    """Runs `script(call, tools by name)` against `wikid mcp` in a process of its own."""
     for path, text in (FILES | {"wikid.toml": f'compile = "lazy"\n{settings}\n[watch]\nsettle_seconds = 0'}).items():
         (vault / path).parent.mkdir(exist_ok=True)
         (vault / path).write_text(text)
@@ -33,13 +33,16 @@ def session(vault, settings, script):
                 result = await client.call_tool(tool, arguments)
                 return {"error": result.content[0].text} if result.is_error else result.structured_content
 
-            await script(call, {tool.name for tool in (await client.list_tools()).tools})
+            tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+            assert all(tool.output_schema["properties"] for tool in tools.values())
+            call.skill = (await client.read_resource("wikid://skill")).contents[0].text
+            await script(call, tools)
 
     asyncio.run(run())
 
 
-def test_an_agent_can_search_read_ask_and_add(vault):
-    async def script(call, _):
+def test_an_agent_can_search_read_ask_and_add(vault, pytestconfig):
+    async def script(call, tools):
         found = await asyncio.gather(*(call("search", query="1884", scope="sources") for _ in range(4)))
         assert [result["hits"][0]["path"] for result in found] == ["raw/Harbour.md"] * 4
         assert (await call("read", path="[[Lighthouse|it]]"))["text"] == "See [[Harbour]] and [[Nowhere]].\n"
@@ -65,6 +68,18 @@ def test_an_agent_can_search_read_ask_and_add(vault):
         states = {source["path"]: source["state"] for source in (await call("status"))["sources"]}
         assert states[added["path"]] == states[chat["path"]] == "indexed"
 
+        # The client holds each result to its tool's schema.
+        assert (await call("compile", sources=["Harbour"]))["compiled"][0]["state"] == "compiled"
+        (claim,) = (await call("claims", query="1884"))["claims"]
+        filed = await call("file_page", title="Varna", markdown=f"{claim['text']} [{claim['id']}]")
+        assert [page["path"] for page in (await call("pages", type="synthesis"))["pages"]] == [filed["path"]]
+        (finding,) = (await call("lint", rule="broken-link", path="wiki"))["findings"]
+        assert (await call("fix", finding=finding["id"], choice="unlink"))["updated"] == ["wiki/Lighthouse.md"]
+        assert (await call("undo"))["undone"] == ["fix: Links in 1 note"]
+        manual = (pytestconfig.rootpath / "docs/mcp.md").read_text()
+        assert [name for name in tools if f"`{name}" not in call.skill or f"| `{name}` |" not in manual] == []
+        assert tools["forget"].annotations.destructive_hint and not tools["ask"].annotations.read_only_hint
+
     session(vault, "", script)
     assert (vault / "raw/Harbour.md").read_text() == FILES["raw/Harbour.md"]
 
@@ -78,7 +93,8 @@ def test_a_read_only_vault_is_not_written_and_nothing_outside_it_is_read(vault, 
 
     async def script(call, tools):
         before = set(vault.rglob("*"))
-        assert tools == {"search", "read", "neighbours", "ask", "lint", "status"}
+        assert all(tool.annotations.read_only_hint for tool in tools.values())
+        assert set(tools) == {"search", "read", "neighbours", "pages", "claims", "ask", "lint", "status", "proposals"}
         assert (await call("ask", question="Who built the Varna Lighthouse?"))["path"] is None
         assert (await call("lint"))["total"] > 0
         assert "Terns dive." in (await call("read", path=f"{tmp_path}/papers/Terns.txt"))["text"]

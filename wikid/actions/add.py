@@ -3,16 +3,20 @@
 import filecmp
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import count
 from pathlib import Path
 
 from wikid.config import VaultConfig
 from wikid.errors import WikidError
+from wikid.sources.cache import Entry
 from wikid.state.files import staging_path, sync_folder
+from wikid.text import header
 from wikid.text.words import fold
 from wikid.vault.layout import file_stem, may_instruct_agents
 from wikid.walk import within
+
+_RULE = "---\n"
 
 
 def add_file(config: VaultConfig, file: Path) -> str:
@@ -36,6 +40,22 @@ def add_file(config: VaultConfig, file: Path) -> str:
 
 def add_text(config: VaultConfig, title: str, text: str) -> str:
     return _place(config, file_stem(title), ".md", lambda staged: staged.write_text(text, "utf-8", "replace"))
+
+
+def as_an_agents(text: str) -> str:
+    """With the property that makes all of it the assistant's word."""
+    from wikid.sources.readers.markdown import AGENTS_PROPERTY
+
+    opening, properties, closing, body = header.split(text)
+    return f"{opening or _RULE}{AGENTS_PROPERTY}\n{properties}{closing or _RULE}{body}"
+
+
+def source_with_text(entries: Iterable[Entry], title: str, text: str) -> str | None:
+    """The path of a source that reads just so."""
+    from wikid.sources.readers import markdown
+
+    digest = markdown.read(Path(f"{file_stem(title)}.md"), text).digest
+    return next((entry.path for entry in entries if entry.digest == digest), None)
 
 
 def _place(config: VaultConfig, stem: str, suffix: str, fill: Callable[[Path], object]) -> str:

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from wikid.claims import Subject
 from wikid.errors import WikidError
+from wikid.knowledge.store import StoredClaim
 from wikid.pages.context import PageContext
+from wikid.pages.registry import KINDS
 from wikid.text.words import fold
 from wikid.vault.resolver import link_name
 from wikid.walk import within
@@ -56,3 +58,18 @@ def page(context: PageContext, name: str | Path) -> str:
     if found is None:
         raise _unknown("page", name, catalog.paths("wiki"))
     return found
+
+
+def claims(context: PageContext, name: str | Path | None) -> list[StoredClaim]:
+    """All of them, those of a source, those about a subject, or those that any other page of wikid's cites."""
+    store = context.store
+    if name is None:
+        return sorted(store.all_claims(), key=lambda cited: cited.source.origin.path)
+    by_path = {path: source for source in store.sources() for path in (source.page, source.origin.path)}
+    path = str(name) if str(name) in by_path else page(context, name)
+    if source := by_path.get(path) or store.source_on(path):
+        return store.claims_from(source.id)
+    ledger = context.ledger(path)
+    if ledger and ledger.kind in KINDS and ledger.kind != "subject":
+        return list(filter(None, map(store.claim, sorted(KINDS[ledger.kind].depends_on(ledger)))))
+    return store.claims_about(path)

@@ -2,13 +2,16 @@
 
 from msgspec.structs import replace
 
+from wikid.claims import Subject
 from wikid.digests import digest
+from wikid.errors import WikidError
 from wikid.ingest import earn
 from wikid.pages import compiled, corrections, properties
 from wikid.pages.editor import Editor
 from wikid.pages.kinds import source as source_page
 from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import ManagedNote
+from wikid.text.words import name_key
 
 _DERIVED_PROPERTIES = ("source_count", "sources", "related", "status", "confidence")
 
@@ -20,6 +23,22 @@ def create(editor: Editor, page_of_source: str, name: str) -> None:
         if source and subject.name == name and page is None:
             with editor.change("create", name) as op:
                 earn.create_page(editor, op, subject, source.id)
+
+
+def write_wanted(editor: Editor, name: str, target: str) -> None:
+    """From the claims that name it. `target` is what the links to it say."""
+    from wikid.lint.actions import lead_links_to  # the rules are slow to import
+
+    store = editor.store
+    with editor.change("create", name) as op:
+        # Compiling its sources may have made it already.
+        if (page := store.resolve(Subject(name))) is None:
+            filed = (subject for _, subject, note in store.subjects_keyed([name_key(name)]) if note is None)
+            subject = next(filed, Subject(name, "concept" if name == name.lower() else "entity"))
+            page = earn.create_page(editor, op, replace(subject, name=name, forms=()))
+            if not store.claims_about(page):
+                raise WikidError(f"No claim names “{name}”, so it gets no page", "Add a source about it.")
+    lead_links_to(editor, page, target)
 
 
 def unhide(editor: Editor, path: str) -> None:

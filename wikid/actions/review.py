@@ -1,22 +1,24 @@
 """Review mode: a note in wiki/review/ says what a source would change, and waits for a tick."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
+from functools import partial
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
+from wikid.actions import review_note, vetoes
 from wikid.claims import CompiledSource, Decision, Detail
-from wikid.ingest.compiler import Compiler, Outcome
+from wikid.ingest.compiler import Compiler, Gain, Outcome
 from wikid.ingest.job import Job
 from wikid.pages import housekeeping
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.ledger import Ledger
-from wikid.pages.managed_note import Block, ManagedNote, box, heading, untick
+from wikid.pages.managed_note import ManagedNote, untick
 from wikid.text.words import shorten
-from wikid.vault import layout, markup
+from wikid.vault import layout
 
 Verdict = Literal["approve", "reject", "redo"]
 _VERDICTS: tuple[Verdict, ...] = ("reject", "redo", "approve")  # if several are ticked, the most cautious counts
@@ -29,6 +31,7 @@ class Proposal(Struct, frozen=True):
     disputes: list[tuple[str, str]]
     asked_focus: str = ""
     afresh: bool = False
+    gains: tuple[Gain, ...] = ()
 
 
 def propose(editor: Editor, compiler: Compiler, job: Job, draft: CompiledSource) -> Outcome:
@@ -36,30 +39,12 @@ def propose(editor: Editor, compiler: Compiler, job: Job, draft: CompiledSource)
     title = layout.file_stem(shorten(outcome.title, 80))
     with editor.change("review") as op:
         path = job.proposal or editor.catalog.free_path(layout.REVIEW, f"{title} (review)", "again")
-        content = msgspec.json.encode(Proposal(draft, outcome.disputes, job.asked_focus, job.afresh))
+        content = msgspec.json.encode(Proposal(draft, outcome.disputes, job.asked_focus, job.afresh, outcome.gains))
         managed = ManagedNote(untick(op.read(path) or "", [(verdict,) for verdict in _VERDICTS]))
-        blocks = list(_blocks(editor, outcome, draft))
+        blocks = list(review_note.blocks(editor, outcome, draft))
         ledger = Ledger(kind="note", content=msgspec.Raw(content))
         op.write(path, managed.rewrite(ledger, blocks, respect_removals=False, point_at_text=False))
     return outcome
-
-
-def _blocks(context: PageContext, outcome: Outcome, draft: CompiledSource) -> Iterator[Block]:
-    labels = context.labels
-    yield Block("source", f"{labels('log_source')} {markup.link(outcome.path, outcome.title)}")
-    points = [f"- {markup.text(point)}" for point in outcome.takeaways]
-    yield Block("takeaways", markup.callout("abstract", labels("source_takeaways"), points))
-    yield heading(labels("review_changes"))
-    yield Block("claims", "- " + labels("page_claims", n=len(draft.claims)))
-    if outcome.created:
-        names = (markup.text(path.rsplit("/", 1)[-1].removesuffix(".md")) for path in outcome.created)
-        yield Block("created", f"- {labels('review_new')} {' · '.join(names)}")
-    if outcome.updated:
-        yield Block("updated", f"- {labels('source_adds_to')} {' · '.join(map(context.page_link, outcome.updated))}")
-    for new, old in outcome.disputes:
-        yield Block(new + old, f"- {labels('page_disagree')}: “{markup.text(new)}” ↔ “{markup.text(old)}”")
-    yield heading(labels("review_decide"))
-    yield from (box(labels(f"review_{verdict}"), verdict) for verdict in ("approve", "reject", "redo"))
 
 
 def ticked(context: PageContext, jobs: Iterable[Job]) -> tuple[Job, Verdict, str] | None:
@@ -72,10 +57,26 @@ def ticked(context: PageContext, jobs: Iterable[Job]) -> tuple[Job, Verdict, str
     return None
 
 
-def approve(editor: Editor, compiler: Compiler, job: Job, proposal: Proposal) -> Outcome | None:
-    """An approval that would now open a dispute that the person has not seen is proposed again."""
+def vetoed_in(context: PageContext, note: str) -> set[str]:
+    """The claim ids and paths whose boxes are ticked."""
+    return {action[1] for action in ManagedNote(context.catalog.read(note)).ticked if action[0] == vetoes.VERB}
+
+
+def approve(
+    editor: Editor, compiler: Compiler, job: Job, proposal: Proposal, veto: Collection[str] = ()
+) -> Outcome | None:
+    """Without the claims and pages that `veto` names, or whose boxes are ticked.
+
+    An approval that would now open a dispute that the person has not seen is proposed again.
+    """
+    vetoed = vetoes.named(proposal.draft, proposal.gains, veto) | vetoed_in(editor, job.proposal)
+    if proposal.draft.claims and vetoed >= {claim.id for claim in proposal.draft.claims}:
+        reject(editor, job)
+        return None
     if set(compiler.preview(job, proposal.draft).disputes) <= set(proposal.disputes):
-        return compiler.commit(job, proposal.draft)
+        return compiler.commit(
+            job, proposal.draft, partial(vetoes.apply, editor, proposal.draft, proposal.gains, vetoed)
+        )
     propose(editor, compiler, job, proposal.draft)
     return None
 

@@ -2,6 +2,7 @@
 
 import difflib
 
+from wikid.actions import correct
 from wikid.claims import Decision, Detail
 from wikid.errors import WikidError
 from wikid.pages import decisions, housekeeping, synthesis
@@ -23,7 +24,7 @@ def undo(editor: Editor, *, batch: bool = False) -> list[str]:
         histories = editor.writer.latest(batch=batch)
         if not histories:
             raise WikidError("There is nothing to undo", "Undo history is kept in the state folder of this machine.")
-        undone = [f"{history.kind}: {history.title}" for history in histories]
+        undone = list(map(name_of, histories))
         with editor.change("undo", "; ".join(undone[:5]) + ("…" if undone[5:] else "")) as op:
             op.undoable = False
             op.keeps_losses = any(history.kind == "restore" for history in histories)
@@ -31,6 +32,10 @@ def undo(editor: Editor, *, batch: bool = False) -> list[str]:
                 _reverse(editor, op, history)
                 editor.writer.drop(history)
         return undone
+
+
+def name_of(history: History) -> str:
+    return f"{history.kind}: {history.title}"
 
 
 def _reverse(editor: Editor, op: Operation, history: History) -> None:
@@ -54,6 +59,8 @@ def _reverse(editor: Editor, op: Operation, history: History) -> None:
         elif is_their_ledger(new) and not old:
             housekeeping.withdraw(editor, op, path)
         elif old and old.kind in KINDS:
+            if history.kind == "strike" and new:
+                correct.forget_striking(editor, op, path, old, new)
             restored.append((path, old.kind, ManagedNote(before)))
         elif new and new.kind == "source":
             source.withdraw(editor, op, path)

@@ -133,16 +133,21 @@ def service(action: str) -> None:
 
 
 @click.command()
+@click.option("--skill", is_flag=True, help="Print the skill file that teaches an agent the tools, and exit.")
 @vault_options
-def mcp() -> None:
+def mcp(skill: bool) -> None:
     """Serve the wiki to an MCP client over stdio.
 
     \b
     claude mcp add wikid -- wikid mcp --vault ~/Notes
+    wikid mcp --skill > .claude/skills/wikid/SKILL.md
     """
-    from wikid.mcp.server import serve
+    from wikid.mcp import server
 
-    serve(open_wiki())
+    if skill:
+        click.echo(server.skill(), nl=False)
+    else:
+        server.serve(open_wiki())
 
 
 COMMANDS = [init, run, pause, resume, take_over, doctor, service, mcp]

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 
 from msgspec import Struct
@@ -32,6 +32,15 @@ from wikid.writing.schema import Schema
 _log = logging.getLogger(__name__)
 
 
+class Gain(Struct, frozen=True):
+    """What one page gets from a source."""
+
+    path: str
+    is_new: bool
+    claims: tuple[str, ...]  # ids
+    subjects: tuple[str, ...]  # what the source calls its subject
+
+
 class Outcome(Struct, frozen=True):
     """What compiling a source did to the wiki."""
 
@@ -42,6 +51,7 @@ class Outcome(Struct, frozen=True):
     created: list[str]
     updated: list[str]
     disputes: list[tuple[str, str]]  # this source's claim, and the earlier one
+    gains: tuple[Gain, ...] = ()  # only in a preview, the largest first
 
 
 class Compiler:
@@ -66,14 +76,19 @@ class Compiler:
         editor, model = self._editor, self._model
         draft = relate.relate(editor.store, draft)
         with editor.change("ingest", rehearse=True) as op:
+            had = _filing(editor, draft.id)
             outcome = _outcome(editor, op, draft, _stage(editor, op, job, draft))
+            outcome = replace(outcome, gains=_gains(editor, outcome, draft.id, had))
             staged = list(filter(None, [editor.store.source(draft.id)]))
             comparisons = list(compare.comparisons(editor.store, staged, model.context_tokens)) if model else []
         disputes = _disputes(self._disagreements(comparisons)[0])
         return replace(outcome, disputes=list(dict.fromkeys([*outcome.disputes, *disputes])))
 
-    def commit(self, job: Job, draft: CompiledSource) -> Outcome:
-        """The source lands with its claims. Comparing it and writing its pages wait for the rest of its batch."""
+    def commit(self, job: Job, draft: CompiledSource, amend: Callable[[Operation], None] | None = None) -> Outcome:
+        """The source lands with its claims. Comparing it and writing its pages wait for the rest of its batch.
+
+        `amend` may change what was staged, within the same operation.
+        """
         editor = self._editor
         title = shorten(credit.short_title(draft.origin), 120)
         with editor.change("ingest", title, fresh=self._model is None) as op:
@@ -82,6 +97,8 @@ class Compiler:
             if job.source and job.source.page not in editor.catalog:
                 raise EditConflictError(f"{job.source.page} went while it was compiled", "It is looked for again.")
             page = _stage(editor, op, job, relate.relate(editor.store, draft))
+            if amend:
+                amend(op)
             if job.proposal:
                 housekeeping.withdraw(editor, op, job.proposal)
             outcome = _outcome(editor, op, draft, page)
@@ -179,8 +196,27 @@ def _outcome(editor: Editor, op: Operation, draft: CompiledSource, page: str) ->
         path=draft.origin.path,
         title=credit.short_title(draft.origin),
         page=page,
-        takeaways=[claim.text for claim in draft.takeaways],
+        takeaways=[claim.text for claim in draft.takeaways if store.claim(ref(draft.id, claim.id))],
         created=[change.path for change in pages if change.before is None],
         updated=[change.path for change in pages if change.before is not None],
         disputes=_disputes(relations),
+    )
+
+
+def _filing(context: PageContext, source_id: str) -> list[tuple[str, str]]:
+    """(page, claim id) for each of the source's claims, and each page that it is filed under."""
+    store = context.store
+    return [(page, cited.claim.id) for cited in store.claims_from(source_id) for page in store.pages_of(cited.ref)]
+
+
+def _gains(context: PageContext, outcome: Outcome, source_id: str, had: list[tuple[str, str]]) -> tuple[Gain, ...]:
+    changed, old = {*outcome.created, *outcome.updated}, set(had)
+    gained = defaultdict(list)
+    for page, claim_id in _filing(context, source_id):
+        if page in changed and (page, claim_id) not in old:
+            gained[page].append(claim_id)
+    subjects = context.store.subjects(source_id)
+    return tuple(
+        Gain(page, page in outcome.created, tuple(ids), tuple(each.name for each, note in subjects if note == page))
+        for page, ids in sorted(gained.items(), key=lambda pair: (-len(pair[1]), pair[0]))
     )

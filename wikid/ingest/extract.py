@@ -185,6 +185,8 @@ class Extraction:
                 managed = context.managed(path)
                 text = managed.text if context.store.kind_of(path) == "answer" else "\n".join(managed.written)
                 precious |= {claim.id for claim in lost if f"^{claim.id}" in text}
+                if managed.ledger and managed.ledger.kind == "essay":
+                    precious |= {ref.partition("/")[2] for mark in managed.ledger.marks for ref in mark.claims}
         place = {unit.text: at for at, unit in enumerate(self._units)}
         chunk_of = {unit.text: chunk_digest(units) for units in self._chunks for unit in units} if precious else {}
         for claim in lost:

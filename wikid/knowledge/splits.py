@@ -1,9 +1,9 @@
-"""A source's claims and subjects as the `split` decisions file them.
+"""A source's claims and subjects as the `split` and `veto` decisions file them.
 
 The source page keeps what its compiler said, so a split outlasts a recompile, and removing its line reverses it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -21,14 +21,21 @@ def source_ids(split: Decision) -> set[str]:
     return {*split.detail.sources, *(each.partition("/")[0] for each in split.detail.claims)}
 
 
-def applied(source: CompiledSource, decisions: Iterable[Decision]) -> CompiledSource:
+def applied(source: CompiledSource, decisions: Sequence[Decision]) -> CompiledSource:
     for split in among(decisions):
         if source.id in split.detail.sources:
             source = _with_subject_renamed(source, split)
         elif source.id in source_ids(split):
             source = _with_section_moved(source, split)
         source = replace(source, subjects=tuple(_kept_on_old_page(each, split) for each in source.subjects))
+    for veto in (each for each in decisions if each.verb == "veto" and source.id in each.detail.sources):
+        source = _without(source, {each.name for each in _on_old_page(source, veto)})
     return source
+
+
+def _without(source: CompiledSource, names: set[str]) -> CompiledSource:
+    claims = (replace(each, subjects=tuple(n for n in each.subjects if n not in names)) for each in source.claims)
+    return replace(source, claims=tuple(claims), subjects=tuple(s for s in source.subjects if s.name not in names))
 
 
 def _on_old_page(source: CompiledSource, split: Decision) -> list[Subject]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from wikid.claims import Claim, Decision, Origin, RelationKind, Subject, ref, split_qualifier
+from wikid.claims import ASSISTANT, Claim, Decision, Origin, RelationKind, Subject, ref, split_qualifier
 from wikid.knowledge import identity
 from wikid.knowledge.stale import GUEST, StalePages
 from wikid.state.database import Database
@@ -63,6 +63,13 @@ class ClaimRelation(NamedTuple):
     one: StoredClaim
     kind: RelationKind
     other: StoredClaim
+
+
+def _weighed(one: StoredClaim, kind: RelationKind, other: StoredClaim) -> ClaimRelation:
+    """An assistant's word may differ from a source's, but never overrules it."""
+    winner, loser = (one, other) if kind in ("supersedes", "corrects") else (other, one)
+    is_overreach = kind in _REVERSE and winner.claim.speaker == ASSISTANT != loser.claim.speaker
+    return ClaimRelation(one, "contradicts" if is_overreach else kind, other)
 
 
 class Listed(NamedTuple):
@@ -214,6 +221,10 @@ class Store:
     def claim(self, claim_ref: str) -> StoredClaim | None:
         return next(iter(self._claims("ref = ?", claim_ref)), None)
 
+    def claims_with_id(self, claim_id: str) -> list[StoredClaim]:
+        """In any source."""
+        return self._claims("ref IN (SELECT id || '/' || ? FROM sources)", claim_id)
+
     def claims_from(self, source_id: str) -> list[StoredClaim]:
         return self._claims("source = ?", source_id)
 
@@ -228,6 +239,13 @@ class Store:
         quoted = [f'"{word}"' for word in tokens(words)]
         best = "rowid IN (SELECT rowid FROM claim_words WHERE words MATCH ? ORDER BY rank LIMIT ?)"
         return self._claims(best, (" + " if phrase else " OR ").join(quoted), limit) if quoted else []
+
+    def refs_with(self, words: str) -> list[str]:
+        """Of all the claims that have any of the words, the best match first."""
+        query = """SELECT ref FROM claim_words JOIN claims ON claims.rowid = claim_words.rowid
+            WHERE words MATCH ? ORDER BY rank"""
+        quoted = [f'"{word}"' for word in tokens(words)]
+        return self.db.column(query, " OR ".join(quoted)) if quoted else []
 
     def claims_with_figures(self) -> list[StoredClaim]:
         return self._claims("instr(claim, CAST(? AS BLOB))", '"kind":"figure"')
@@ -351,12 +369,12 @@ class Store:
                 if ours or theirs:
                     found.append(ClaimRelation(cited, "supersedes" if ours else "superseded", other))
                 else:
-                    found.append(ClaimRelation(cited, kind if forward else _REVERSE.get(kind, kind), other))
+                    found.append(_weighed(cited, kind if forward else _REVERSE.get(kind, kind), other))
         return found
 
     def disputes(self) -> list[ClaimRelation]:
         """Every open contradiction, once."""
-        claims = self._claims("ref IN (SELECT ref FROM relations WHERE kind = 'contradicts')")
+        claims = self._claims("ref IN (SELECT ref FROM relations WHERE kind NOT IN ('same', 'opposes'))")
         pairs = {
             frozenset((relation.one.ref, relation.other.ref)): relation
             for relation in self.relations(claims)

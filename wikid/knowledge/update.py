@@ -60,6 +60,8 @@ class Update:
                 namesakes = self._store.subjects_keyed(map(name_key, decision.about))
                 refiled |= {*splits.source_ids(decision), *(source_id for source_id, _, _ in namesakes)}
                 self._stale.mark(*map(self._store.page_titled, decision.about))
+            elif decision.verb == "veto":
+                refiled.update(decision.detail.sources)
             elif decision.verb == "deleted" and decision.detail.emptied:
                 self._changed_keys |= {name_key(name) for name in (*decision.about, *decision.detail.names)}
                 self._stale.mark(self._store.page_with_id(decision.detail.emptied))

@@ -75,11 +75,13 @@ def tidy(editor: "Editor", statuses: Sequence[SourceStatus], *, after_a_return: 
     return lint(editor, statuses, report=True, fix=False, model=None)
 
 
-def act_on_ticks(editor: "Editor", page_actions: Mapping[str, Callable[..., object]]) -> bool:
+def act_on_ticks(
+    editor: "Editor", page_actions: Mapping[str, Callable[..., object]], statuses: Sequence[SourceStatus] = ()
+) -> bool:
     """Carry out the boxes ticked in the report, and say whether there were any. `page_actions` are by verb."""
     if editor.config.settings.why_read_only or not (ticked := ManagedNote(editor.catalog.read(REPORT)).ticked):
         return False
     from wikid.lint.actions import carry_out
 
-    carry_out(editor, ticked, page_actions)
+    carry_out(editor, statuses, ticked, page_actions)
     return True

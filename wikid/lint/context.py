@@ -164,7 +164,7 @@ class LintContext:
         if note.generated and note.properties.get("source_count") == "0":  # emptied or merged, and kept for a person
             return True
         kind = header.string(note.properties.get("type"))
-        return kind in ("source", "answer") or (note.generated and kind == "comparison")
+        return kind in ("source", "answer") or (note.generated and kind in ("comparison", "synthesis"))
 
     @cached_property
     def graph(self) -> LinkGraph:

@@ -5,7 +5,8 @@ import re
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from wikid.lint.findings import Fix
+from wikid.lint.findings import Finding, Fix
+from wikid.lint.targets import last_part
 from wikid.vault import markup
 from wikid.vault.links import Link
 
@@ -35,6 +36,24 @@ def retarget(context: "LintContext", path: str, link: Link, target: str, *, safe
         return Fix(*address.span(1), name, safe)
     pipe = "\\|" if _in_table(text, link.start) else "|"
     return Fix(address.start(1), address.end(), f"{name}{address[2] or ''}{pipe}{label}", safe)
+
+
+def pointed_at(context: "LintContext", finding: Finding, file: str) -> list[Fix]:
+    """For each broken or ambiguous link on the finding's line."""
+    links = _links_of(context, finding) if file in context.catalog else []
+    fixes = (retarget(context, finding.path, link, file, safe=False, label=last_part(link)) for link in links)
+    return list(filter(None, fixes))
+
+
+def unlinked(context: "LintContext", finding: Finding) -> list[Fix]:
+    """Only the words stay."""
+    links = (link for link in _links_of(context, finding) if not (link.embed or link.in_properties))
+    return [Fix(link.start, link.end, link.label or last_part(link)) for link in links]
+
+
+def _links_of(context: "LintContext", finding: Finding) -> list[Link]:
+    links = context.notes[finding.path].links if finding.rule in ("broken-link", "ambiguous-link") else ()
+    return [link for link in links if (link.line, link.target) == (finding.line, finding.target)]
 
 
 def reanchor(context: "LintContext", path: str, link: Link, heading: str, *, safe: bool) -> Fix | None:

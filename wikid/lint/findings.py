@@ -30,6 +30,7 @@ class Finding(Struct, frozen=True):
     cause: str = ""  # what it shares with other findings, such as a missing folder
     size: int = 1  # how many places it speaks for
     offers: tuple[tuple[str, ...], ...] = ()  # what a box can do to the page: a verb, its path, and details
+    candidates: tuple[str, ...] = ()  # the files that have the name which its link gives
     # A rule leaves these to the registry.
     rule: str = ""
     severity: Severity = "info"

@@ -66,6 +66,7 @@ def check(context: LintContext) -> list[Finding]:
     check_settings(context.config)
     decisions = context.wiki.store.decided("ignore") if context.wiki else []
     ignored = {_spaced((*decision.about, "", "", "")[:3]) for decision in decisions}
+    ignored_keys = {key for decision in decisions for key in decision.detail.findings}
     # Which of two twins is absorbed, and where a wanted page is first named, change as the wiki grows.
     ignored |= {(rule, target, path) for rule, path, target in ignored if rule == "duplicate-page"}
     unwanted = {target for rule, _, target in ignored if rule == "wanted-page"}
@@ -78,7 +79,7 @@ def check(context: LintContext) -> list[Finding]:
                     continue
                 if not ignored or _spaced((rule.name, finding.path, finding.target)) not in ignored:
                     findings.append(replace(finding, rule=rule.name, severity=rule.severity))
-    return findings
+    return [each for each in findings if each.key not in ignored_keys] if ignored_keys else findings
 
 
 def _spaced(parts: Iterable[str]) -> tuple[str, ...]:

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import groupby
 
-from wikid.lint import actions, ranking
+from wikid.lint import actions, choices, ranking
+from wikid.lint.choices import Choice
 from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding, Severity
 from wikid.lint.memory import Memory
+from wikid.lint.registry import RULES
 from wikid.lint.rows import Rows
 from wikid.pages.managed_note import Block, box, heading
 from wikid.vault import markup
@@ -15,6 +18,13 @@ from wikid.vault import markup
 _ROWS: dict[Severity, int] = {"error": 25, "warning": 15, "info": 8}
 _CALLOUTS = {"error": "failure", "warning": "warning", "info": "tip"}
 _NAMED_AS_NEW = 3
+_A_BACKLOG = 4  # findings of one rule
+
+
+def _is_urgent(choice: Choice) -> bool:
+    """What to do with a broken link is a guess, so that choice stands with the links that it is about."""
+    _, rule, name = choice.action
+    return RULES[rule].severity == "warning" and name != "ignore"
 
 
 class Report:
@@ -41,9 +51,9 @@ class Report:
             yield heading(self._labels("lint_actions"))
         for number, finding in enumerate(top, 1):
             yield from self._rows.action(finding, f"{number}. {self._name(finding.rule)}")
-        if self._live and (automatic := sum(map(actions.is_automatic, self._all))):
+        if self._live and (boxes := list(self._all_at_once())):
             yield Block("all at once", f"**{self._labels('lint_all_at_once')}**")
-            yield box(self._labels("lint_fix_all", n=automatic), *actions.FIX_ALL)
+            yield from boxes
         rest = [finding for finding in self._findings if finding not in top]
         if rest:
             yield heading(self._labels("lint_rest"))
@@ -51,6 +61,23 @@ class Report:
             yield from self._section(rule, list(findings))
         yield from self._review()
         yield from self._trend()
+
+    def _all_at_once(self) -> Iterator[Block]:
+        """The other choices for a whole kind are in its section."""
+        if automatic := sum(map(actions.is_automatic, self._all)):
+            yield box(self._labels("lint_fix_all", n=automatic), *actions.FIX_ALL)
+        for rule, offered in self._for_all.items():
+            yield from (box(f"{self._name(rule)}: {each.words}", *each.action) for each in offered if _is_urgent(each))
+
+    @cached_property
+    def _for_all(self) -> dict[str, list[Choice]]:
+        """By rule. For a few findings, their own boxes will do."""
+        by_rule = {rule: list(found) for rule, found in groupby(self._all, key=lambda finding: finding.rule)}
+        return {
+            rule: list(choices.for_all(self._context, rule, found))
+            for rule, found in by_rule.items()
+            if self._live and len({each.key for each in found}) >= _A_BACKLOG
+        }
 
     def _name(self, rule: str) -> str:
         return self._labels(f"lint_rule_{rule.replace('-', '_')}")
@@ -82,6 +109,8 @@ class Report:
         title = f"{self._name(rule)} ({len(findings)})"
         why = f"{self._labels('lint_why_' + rule.replace('-', '_'))} `{rule}`"
         yield Block(rule, markup.callout(_CALLOUTS[severity], title, [why], folded=True))
+        offered = (each for each in self._for_all.get(rule, ()) if not _is_urgent(each))
+        yield from (box(f"**{each.words}**", *each.action, in_callout=True) for each in offered)
 
         def rank(finding: Finding) -> tuple[bool, float, int]:
             return finding.key in self._new, ranking.value(context, finding), context.graph.backlinks(finding.path)
@@ -106,8 +135,14 @@ class Report:
             advice = [(each.path, text) for each in review.advice if each.path in read for text in getattr(each, kind)]
             if advice:
                 title = f"{labels(f'lint_review_{kind}')} ({len(advice)})"
-                lines = (f"- {self._rows.page(path)}: {markup.text(text)}" for path, text in advice)
-                yield Block(f"review {kind}", markup.callout("question", title, lines, folded=True))
+                yield Block(f"review {kind}", markup.callout("question", title, [], folded=True))
+                yield from (self._advice(kind, path, text) for path, text in advice)
+
+    def _advice(self, kind: str, path: str, text: str) -> Block:
+        line = f"{self._rows.page(path)}: {markup.text(text)}"
+        if kind == "questions":
+            return box(line, "ask", text, in_callout=True)
+        return Block(f"review {kind} {line}", f"> - {line}")
 
     def _trend(self) -> Iterator[Block]:
         points = self._memory.trend

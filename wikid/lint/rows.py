@@ -1,14 +1,13 @@
 """One finding in the report: where it is, what it is, and the boxes that act on it."""
 
 import re
-from collections.abc import Iterator
-from urllib.parse import unquote
+from collections.abc import Iterable, Iterator
 
-from wikid.lint import actions
+from wikid.lint import choices
+from wikid.lint.choices import Choice
 from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
-from wikid.pages import citations
-from wikid.pages.managed_note import Action, Block, box
+from wikid.pages.managed_note import Block, box
 from wikid.text.words import shorten
 from wikid.vault import links, markup
 
@@ -32,13 +31,13 @@ class Rows:
     def action(self, finding: Finding, title: str) -> Iterator[Block]:
         """On the first screen: a paragraph, then its boxes."""
         yield Block(finding.key, f"**{title}** · {self._describe(finding)}")
-        yield from (box(words, *action) for words, action in self._choices(finding))
+        yield from (box(words, *action) for _, words, action in self._choices(finding))
 
     def row(self, finding: Finding, *, is_new: bool) -> Iterator[Block]:
         """In a folded section: an item, then its boxes."""
         new = f"**{self._labels('lint_new')}** " if is_new else ""
         yield Block(finding.key, f"> - {new}{self._describe(finding)}")
-        yield from (box(f"↳ {words}", *action, in_callout=True) for words, action in self._choices(finding))
+        yield from (box(f"↳ {words}", *action, in_callout=True) for _, words, action in self._choices(finding))
 
     def _describe(self, finding: Finding) -> str:
         place = self.page(finding.path, self._heading_above(finding))
@@ -61,27 +60,5 @@ class Rows:
         last = next(reversed(links.headings(above, links.masked(above))), "")
         return last if _PLAIN_HEADING.fullmatch(last) else ""
 
-    def _offer(self, verb: str, _path: str, name: str = "", *source_ids: str) -> str:
-        return self._labels(f"lint_do_{verb}", name=markup.code_span(name) if name else "", n=len(source_ids))
-
-    def _choices(self, finding: Finding) -> Iterator[tuple[str, Action]]:
-        if not self._live:
-            return
-        labels, wiki = self._labels, self._context.wiki
-        if finding.fix:
-            yield (
-                labels("lint_do_fix", text=markup.code_span(shorten(unquote(finding.fix.text), 90))),
-                actions.fix_action(finding),
-            )
-        # A merge moves claims. It cannot move what a person wrote.
-        if finding.rule == "duplicate-page" and self._context.is_wikids(finding.path):
-            yield labels("lint_do_merge", page=markup.code_span(finding.other)), ("merge", finding.path, finding.other)
-        yield from ((self._offer(*action), action) for action in finding.offers)
-        if finding.claims and wiki:
-            for right, wrong in (finding.claims, finding.claims[::-1]):
-                if cited := wiki.store.claim(right):
-                    claim = f"{markup.text(shorten(cited.claim.statement, 140))} ({citations.link(cited)})"
-                    yield labels("lint_do_settle", claim=claim), ("settle", right, wrong)
-            yield labels("lint_do_compatible"), ("compatible", *finding.claims)
-        else:
-            yield labels("lint_do_ignore"), ("ignore", finding.rule, finding.path, finding.target)
+    def _choices(self, finding: Finding) -> Iterable[Choice]:
+        return choices.for_one(self._context, finding) if self._live else ()

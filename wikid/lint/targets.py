@@ -8,9 +8,15 @@ from wikid.lint.names import GENERIC
 from wikid.vault.links import Link
 from wikid.vault.resolver import link_name
 
+_EXTENSION = re.compile(r"\.[a-z][a-z0-9]{1,5}$|/$")
+
 
 def is_citation(link: Link) -> bool:
     return re.fullmatch(r"\^c-[0-9a-f]{6}", link.subpath) is not None
+
+
+def is_to_a_note(link: Link) -> bool:
+    return link.target.endswith(".md") or not _EXTENSION.search(link.target)
 
 
 def last_part(link: Link) -> str:
@@ -25,6 +31,15 @@ def missing_folder(context: LintContext, path: str, link: Link) -> str:
     parts = folder.strip("/").split("/")
     outward = ("/".join(parts[:depth]) for depth in range(1, len(parts) + 1))
     return "" if parts[0] in ("", ".", "..") else next((each for each in outward if each not in context.folders), "")
+
+
+def namesakes(context: LintContext, path: str, link: Link) -> tuple[str, ...]:
+    """The other files with the link's name, title or alias."""
+    name = last_part(link)
+    if link.target.endswith("/") or link_name(name) in GENERIC:
+        return ()
+    named = (file for file in context.catalog.resolver.named(name) if "." in posixpath.basename(file))
+    return tuple(file for file in dict.fromkeys([*named, *context.names.called(name)]) if file != path)
 
 
 def likely_target(context: LintContext, path: str, link: Link) -> tuple[str, bool]:

@@ -1,48 +1,46 @@
-"""What an agent may do with the wiki. Each docstring is the description that the agent reads."""
+"""The tools with which an agent reads the wiki. Each docstring is the description that the agent reads."""
 
-import json
 import re
-import tempfile
-from datetime import date
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from collections import Counter
+from typing import TYPE_CHECKING, Literal
 
-from typing_extensions import TypedDict
-
+from wikid.actions import lookup, review
 from wikid.ask import Format
+from wikid.claims import SourceState
 from wikid.errors import WikidError
+from wikid.lint import actions
+from wikid.mcp import claims, findings, results
+from wikid.mcp.results import MAX_ITEMS, page_of
 from wikid.pages.editor import Editor
 from wikid.search import Scope, is_inside, passages
+from wikid.text.words import fold
 from wikid.vault import layout
 from wikid.vault.catalog import legible
+from wikid.walk import within
+from wikid.writing.backlog import DuePages
 
 if TYPE_CHECKING:
     from wikid.wiki import Wiki
 
 _PAGE = 20_000  # characters of one read
-_MAX_ITEMS = 200
 _OWN_COMMENT = re.compile(r"^<!-- wikid:.*?-->\r?\n*", re.MULTILINE | re.DOTALL)
-
-
-class Message(TypedDict):
-    role: Literal["user", "assistant"]
-    content: str
 
 
 class Tools:
     def __init__(self, wiki: "Wiki") -> None:
         self._wiki = wiki
-        self.why_read_only = self._editor.standby.why_read_only
 
     @property
     def _editor(self) -> Editor:
         return self._wiki._editor  # not kept, since the wiki reopens it after rebuilding damaged state
 
-    def search(self, query: str, limit: int = 10, scope: Scope = "all") -> dict[str, Any]:
+    def search(self, query: str, limit: int = 10, scope: Scope = "all", offset: int = 0) -> results.Hits:
         """Search sources, wiki pages and the user's notes. One hit a file, with its best passage."""
-        return {"hits": self._wiki.search(query, limit=min(limit, _MAX_ITEMS), scope=scope)}
+        found = self._wiki.search(query, limit=max(offset, 0) + min(max(limit, 0), MAX_ITEMS) + 1, scope=scope)
+        hits, _, next_offset = page_of(found, offset, limit)
+        return results.Hits(hits, next_offset)
 
-    def read(self, path: str, offset: int = 0) -> dict[str, Any]:
+    def read(self, path: str, offset: int = 0) -> results.Text:
         """Read a note, or the text of a source in any format, by its path or its name as in a wikilink.
 
         If `next_offset` is not null, call again with it for more.
@@ -50,51 +48,124 @@ class Tools:
         path = self._find(path)
         text, start = self._text(path), max(offset, 0)
         end = start + _PAGE
-        return {"path": path, "text": text[start:end], "next_offset": end if end < len(text) else None}
+        return results.Text(path, text[start:end], end if end < len(text) else None)
 
-    def neighbours(self, path: str) -> dict[str, Any]:
+    def neighbours(self, path: str, offset: int = 0, limit: int = MAX_ITEMS) -> results.Neighbours:
         """The files that a note links to, and the notes that link to it, apart from the index and reports."""
         path = self._find(path)
         others = (other for other in self._editor.catalog.may_link_to(path) if not layout.is_housekeeping(other))
-        backlinks = [other for other in others if path in self._links(other)]
-        return {"path": path, "links": self._links(path)[:_MAX_ITEMS], "backlinks": backlinks[:_MAX_ITEMS]}
+        links, _, more_links = page_of(self._links(path), offset, limit)
+        backlinks, _, more = page_of([other for other in others if path in self._links(other)], offset, limit)
+        return results.Neighbours(path, links, backlinks, more_links or more)
 
-    def ask(self, question: str, save: bool = True, wide: bool = False, format: Format = "note") -> dict[str, Any]:
+    def pages(self, type: str = "", title: str = "", offset: int = 0, limit: int = 50) -> results.Pages:
+        """List the wiki's pages, each with a line on it.
+
+        `type` keeps one type, such as entity, concept, source, answer or synthesis. `title` keeps those with
+        these letters in their title.
+        """
+        self._wiki._safely(lambda: self._editor.refresh())
+        found = [
+            results.Page(*each)
+            for each in self._editor.store.listed()
+            if type.casefold() in ("", each.type) and fold(title) in fold(each.title)
+        ]
+        return results.Pages(*page_of(found, offset, limit))
+
+    def claims(self, page: str = "", query: str = "", offset: int = 0, limit: int = 40) -> results.Claims:
+        """The wiki's evidence: claims, each with its id, its source and the quotes that bear it out.
+
+        `page` is a subject (what is said of it), a source (what it says), or an answer or synthesis (what it
+        cites). `query` keeps the claims with any of its words, the best first. `quotes` is empty where `text` is
+        the source's own words. `relations` names the claims that this one contradicts, supersedes and so on.
+        """
+        self._wiki._safely(lambda: self._editor.refresh())
+        found = lookup.claims(self._editor, page or None)
+        if query.strip():
+            by_ref = {each.ref: each for each in found}
+            found = [by_ref[ref] for ref in self._editor.store.refs_with(legible(query)) if ref in by_ref]
+        shown, total, next_offset = page_of(found, offset, limit)
+        return results.Claims([claims.standing(self._editor.store, each) for each in shown], total, next_offset)
+
+    def ask(self, question: str, save: bool = True, wide: bool = False, format: Format = "note") -> results.Answer:
         """A cited answer from the sources. With `save`, one that draws on several sources is filed in the wiki.
 
-        `wide` splits the question into several searches.
+        `wide` splits the question into several searches. If wikid has no model, it only quotes passages that share
+        the question's words, and misses much: use `search`, `read` and `claims`, and answer from those.
         """
         answer = self._wiki.ask(question, save=save, wide=wide, format=format)
-        return {"text": answer.text, "citations": answer.citations, "path": answer.path}
+        return results.Answer(answer.text, answer.citations, answer.path)
 
-    def lint(self) -> dict[str, Any]:
-        """Check the wiki for broken links, orphans, disputes and stale pages. Changes nothing."""
-        findings = self._wiki.lint(report=False).findings
-        return {"findings": findings[:_MAX_ITEMS], "total": len(findings)}
+    def lint(
+        self,
+        rule: str = "",
+        severity: Literal["", "error", "warning", "info"] = "",
+        path: str = "",
+        offset: int = 0,
+        limit: int = MAX_ITEMS,
+    ) -> results.Findings:
+        """Check the wiki for broken links, orphans, disputes and stale pages, the gravest first. Changes nothing.
 
-    def status(self) -> dict[str, Any]:
-        """Each source's state, those that need attention first, and the tokens spent."""
-        status = self._wiki.status()
-        sources = sorted(status.sources, key=lambda source: source.state in ("compiled", "indexed", "duplicate"))
-        return {"sources": sources[:_MAX_ITEMS], "total": len(sources), "usage": status.usage}
+        Each finding has an `id` and `choices` for `fix`. `kinds` counts them by rule, with the choices for a whole
+        rule. `path` keeps the findings of one note or folder. Start with a small `limit`.
+        """
+        wiki = self._wiki
+        context, everything = wiki._safely(lambda: actions.look(self._editor, wiki.status().sources))
+        of_rule = findings.of_rule(everything, rule)
+        found = [
+            each
+            for each in of_rule
+            if severity in ("", each.severity) and (not path or within(each.path, path.rstrip("/"), f"{path}.md"))
+        ]
+        shown, total, next_offset = page_of(found, offset, limit)
+        # A choice for a whole rule takes no notice of `path`, so neither may its count.
+        rules = {each.rule for each in found}
+        kinds = findings.kinds(context, [each for each in of_rule if each.rule in rules])
+        return results.Findings([findings.listed(context, each) for each in shown], total, next_offset, kinds)
 
-    def add_text(self, title: str, text: str) -> dict[str, Any]:
-        """Add a Markdown text to the vault as a new source, and ingest it. No file is overwritten."""
-        if not text.strip():
-            raise WikidError("There is no text to add", "Give the source's text.")
-        return {"added": self._wiki.add_text(title, text)}
+    def status(self, state: SourceState | Literal[""] = "", offset: int = 0, limit: int = MAX_ITEMS) -> results.Sources:
+        """Each source's state, those that need attention first, and the tokens spent. `state` keeps one state.
 
-    def add_conversation(self, title: str, messages: list[Message]) -> dict[str, Any]:
-        """Add a conversation as a new source. The assistant's words are attributed to it, and confirm nothing."""
-        if not any(message["content"].strip() for message in messages):
-            raise WikidError("The conversation is empty", "Give its messages.")
-        # In the shape of a chat export, which is read with its speakers.
-        turns = [{"sender": message["role"], "text": message["content"]} for message in messages]
-        export = {"name": title, "created_at": date.today().isoformat(), "chat_messages": turns}
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, f"{layout.file_stem(title)}.json")
-            file.write_text(legible(json.dumps(export, ensure_ascii=False, indent=1)), encoding="utf-8")
-            return {"added": self._wiki.add(file)[0]}
+        A `queued` source is due, and an `indexed` one can be searched but has no claims until it is compiled.
+        """
+        status, settings = self._wiki.status(), self._editor.config.settings
+        found = [each for each in status.sources if state in ("", each.state)]
+        found.sort(key=lambda source: source.state in ("compiled", "indexed", "duplicate"))
+        return results.Sources(
+            *page_of(found, offset, limit),
+            states=dict(Counter(each.state for each in status.sources)),
+            usage=status.usage,
+            mode="read-only" if self._editor.standby.why_read_only else settings.mode,
+            has_model=settings.model is not None,
+            paused=status.paused,
+            pages_due=len(DuePages(self._editor).waiting) if settings.model else 0,
+        )
+
+    def proposals(self, source: str = "", offset: int = 0, limit: int = 40) -> results.Proposals:
+        """In review mode, the sources that wait, each with the claims (by id) that each page would gain.
+
+        With a `source`, it gives that one and pages through its `claims`. `vetoed` is what the user has ticked.
+        """
+        wiki = self._wiki
+        plan = wiki._safely(wiki._plan)
+        waiting = [job.entry.path for job in plan.in_review]
+
+        def described(path: str) -> results.Proposal:
+            note, proposal = plan.proposals[path]
+            pages = [results.ProposedPage(each.path, each.is_new, each.claims) for each in proposal.gains]
+            takeaways = [claim.text for claim in proposal.draft.takeaways]
+            return results.Proposal(
+                path, takeaways, proposal.disputes, pages, sorted(review.vetoed_in(self._editor, note))
+            )
+
+        if not source:
+            paths, total, next_offset = page_of(waiting, offset, limit)
+            return results.Proposals(list(map(described, paths)), [], total, next_offset)
+        path = next((each.path for each in wiki._entries(plan, [source]) if each.path in waiting), None)
+        if path is None:
+            raise WikidError(f"“{source}” is not waiting for review", "With no `source`, this lists those that are.")
+        shown, total, next_offset = page_of(plan.proposals[path][1].draft.claims, offset, limit)
+        return results.Proposals([described(path)], [claims.proposed(each, path) for each in shown], total, next_offset)
 
     def _find(self, name: str) -> str:
         """Only a file that wikid lists is ever opened, so no path can lead elsewhere."""

@@ -4,6 +4,7 @@ forget `raw path`              ignore this source
 held `raw path`                it was undone, and waits until it changes or is retried
 merge `name` `other name`      what is said of the first goes to the second's page
 split `name` `new name`        some sources, or a section, go from the first's page to the second's
+veto `name` `raw path`         this source adds nothing to that page
 deleted `name`                 this subject gets no page
 settle `ref` `other ref`       of two claims that disagree, the first is right
 compatible `ref` `other ref`   they do not disagree
@@ -26,7 +27,7 @@ from wikid.pages.ledger import as_comment_text
 from wikid.text.labels import Labels
 from wikid.vault import markup
 
-_VERBS = "forget|held|merge|split|deleted|settle|compatible|ignore|backlog|adopted|adopt"
+_VERBS = "forget|held|merge|split|veto|deleted|settle|compatible|ignore|backlog|adopted|adopt"
 _LINE = re.compile(rf"[-*+] +({_VERBS})\b:?(.*?)(?:<!-- (\{{.*\}}) -->)?\s*", re.IGNORECASE)
 # A formatter may have wrapped one of wikid's lines, which end in a date and perhaps a comment.
 _WHOLE_LINE = re.compile(

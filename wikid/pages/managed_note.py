@@ -1,7 +1,7 @@
 """A note with a region that wikid writes, and that people may write in too."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -187,6 +187,14 @@ class ManagedNote:
         inside = pieces.join([piece for piece, mark in self.pieces if mark is None], self._apart)
         before = self._before + inside + "\n" if inside else self._before.removesuffix("\n\n")
         return self._line_ends("".join(self._parts[:3]) + before + self._after)
+
+    def without_pieces(self, is_unwanted: Callable[[Mark], bool]) -> str:
+        """As if a person had deleted these pieces of wikid's."""
+        assert self.ledger is not None
+        kept = [(piece, mark) for piece, mark in self.pieces if not (mark and is_unwanted(mark))]
+        region = pieces.join([piece for piece, _ in kept], self._apart, self._as_formatted(kept))
+        ledger = replace(self.ledger, content=pointers.to_pointers(self.ledger.content, kept))
+        return self._assemble(self._parts.header, region, ledger)
 
     def rewrite(
         self,

@@ -1,9 +1,10 @@
 """What a user can ask of the queue, from a command or with a tick in status.md."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from wikid.actions import review
 from wikid.claims import Decision
+from wikid.errors import WikidError
 from wikid.ingest.compiler import Compiler, Outcome
 from wikid.ingest.job import Job
 from wikid.knowledge.store import Store
@@ -65,11 +66,19 @@ def act(editor: Editor, source_cache: SourceCache, plan: Plan, action: Action) -
 
 
 def rule_on(
-    editor: Editor, compiler: Compiler, plan: Plan, job: Job, verdict: review.Verdict, focus: str = ""
+    editor: Editor,
+    compiler: Compiler,
+    plan: Plan,
+    job: Job,
+    verdict: review.Verdict,
+    focus: str = "",
+    veto: Collection[str] = (),
 ) -> Outcome | None:
     """Act on a verdict about a source that waits for review."""
+    if veto and verdict != "approve":
+        raise WikidError("A veto goes only with an approval", "Approve the source, or leave out `veto`.")
     if verdict == "approve":
-        return review.approve(editor, compiler, job, plan.proposals[job.entry.path][1])
+        return review.approve(editor, compiler, job, plan.proposals[job.entry.path][1], veto)
     if verdict == "redo":
         SourceAttempts(editor.store.db).want(job.entry.path, afresh=job.afresh, focus=focus)
         review.clear_redo(editor, job)

@@ -91,12 +91,6 @@ def describe(context: PageContext, plan: Plan, path: str, outcome: Outcome | Non
 def list_claims(editor: Editor, page: str | Path | None) -> list[ClaimEntry]:
     editor.refresh()
     store = editor.store
-    if page is None:
-        claims = sorted(store.all_claims(), key=lambda cited: cited.source.origin.path)
-    else:
-        by_path = {path: source for source in store.sources() for path in (source.page, source.origin.path)}
-        path = str(page) if str(page) in by_path else lookup.page(editor, page)
-        claims = store.claims_from(by_path[path].id) if path in by_path else store.claims_about(path)
     return [
         ClaimEntry(
             id=cited.claim.id,
@@ -107,5 +101,5 @@ def list_claims(editor: Editor, page: str | Path | None) -> list[ClaimEntry]:
             source_page=cited.page,
             kind=cited.claim.kind,
         )
-        for cited in claims
+        for cited in lookup.claims(editor, page)
     ]

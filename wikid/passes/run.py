@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 
 from wikid import ask, lint
-from wikid.actions import boxes, init, purge, reinstate, retract, review
+from wikid.actions import init, purge, reinstate, retract, review
 from wikid.actions.vanished import absent_pages
 from wikid.claims import Notice
 from wikid.errors import EditConflictError, OutageError, StandbyError, VaultError
@@ -17,7 +17,7 @@ from wikid.ingest.compiler import Outcome
 from wikid.llm.client import Model
 from wikid.llm.meter import Meter
 from wikid.pages.context import PageContext
-from wikid.passes import backlog, briefings, notices, requests, status, timeline
+from wikid.passes import backlog, briefings, notices, requests, status, timeline, wanted
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.model_work import ModelWork
 from wikid.passes.notices import PassNotices
@@ -226,10 +226,12 @@ class Pass:
                 self._tell(
                     [Notice(editor.labels("notice_backlog"), editor.labels("notice_backlog_body", n=len(waiting)))]
                 )
-        elif lint.act_on_ticks(editor, boxes.page_actions(editor)):
+        elif lint.act_on_ticks(editor, wanted.page_actions(editor), list(plan.statuses.values())):
             self._lint(self._look())
         elif briefings.ask_ticked(editor) or backlog.leave_cited(editor, plan):
             pass
+        elif wanted.write_next(editor, plan):
+            self._lint(self._look())
         elif plan.moved:
             retract.follow_moves(editor, self._source_cache, plan.moved)
         elif plan.returned:

@@ -67,12 +67,15 @@ class Index:
 
     def refresh(self) -> None:
         """Index what changed on disk, and embed all that is not embedded yet."""
+        self.refresh_words()
+        if self._vectors:
+            self._vectors.catch_up()
+
+    def refresh_words(self) -> None:
         try:
             self._follow_disk()
         except sqlite3.DatabaseError as error:
             self._repair(error)
-        if self._vectors:
-            self._vectors.catch_up()
 
     def erase_remains(self) -> bool:
         """Of the files that are no longer indexed. Says whether nothing of them is left on disk."""
@@ -107,6 +110,17 @@ class Index:
         except sqlite3.DatabaseError as error:
             self._repair(error)
             return self._find(legible(query), limit, scope, sections)
+
+    def best_passages(self, words: str, limit: int) -> dict[str, str]:
+        """By path, the section of each source that best matches the words. No endpoint is asked, nor the disk."""
+        with self._snapshot():
+            sections = Query(self._db, legible(words)).best_sections("sources", limit)
+            return {
+                self._db.value("SELECT path FROM files WHERE id = ?", tables.file_of(section)): "\n".join(
+                    passage.text for passage in tables.passages(self._db, section)
+                )
+                for section in sections
+            }
 
     def query(self, text: str) -> Query:
         """To weigh other texts against a question, as passages are weighed."""

@@ -14,6 +14,7 @@ OUTPUTS = "outputs"
 SOURCES = "wiki/sources"
 ANSWERS = "wiki/answers"
 COMPARISONS = "wiki/comparisons"
+SYNTHESES = "wiki/syntheses"
 MAPS = "wiki/maps"
 BRIEFINGS = "wiki/briefings"
 REPORTS = "wiki/reports"
@@ -66,7 +67,7 @@ def own_folders(config: VaultConfig) -> list[str]:
     """Those that wikid refers to by name."""
     pages = (f"{WIKI}/{kind.folder}" for kind in config.settings.page_types.values())
     fixed = (ASK, OUTPUTS, SOURCES, ANSWERS, COMPARISONS, MAPS, BRIEFINGS, REPORTS, REVIEW, INDEXES, WITHDRAWN)
-    return [*fixed, *pages, *config.source_folders]
+    return [*fixed, SYNTHESES, *pages, *config.source_folders]
 
 
 def schema_file(root: Path) -> Path:

@@ -261,6 +261,15 @@ class Writer:
         records = self._db.column(f"SELECT record FROM operations WHERE {column} = ({newest}) ORDER BY number DESC")
         return [_unpack(record) for record in records]
 
+    def last_number(self) -> int:
+        return int(self._db.value("SELECT MAX(number) FROM operations") or 0)
+
+    def since(self, number: int) -> list[History]:
+        """The operations after the one with this number, oldest first."""
+        return list(
+            map(_unpack, self._db.column("SELECT record FROM operations WHERE number > ? ORDER BY number", number))
+        )
+
     def drop(self, history: History) -> None:
         self._db.run("DELETE FROM operations WHERE id = ?", history.id)
 

@@ -19,4 +19,4 @@ def check(context: LintContext) -> Iterator[Finding]:
         if context.links_matter(path):
             message = context.labels("lint_ambiguous_link", target=link.target, files=", ".join(files[:4]))
             fix = edits.retarget(context, path, link, files[0], safe=False, label=last_part(link))
-            yield Finding(path, link.line, link.target, message, files[0], fix)
+            yield Finding(path, link.line, link.target, message, files[0], fix, candidates=tuple(files))

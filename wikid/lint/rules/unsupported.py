@@ -1,7 +1,8 @@
 """A statement whose evidence is gone.
 
-It cites a claim that was withdrawn, it is a filed answer that rested on one, or it is a claim whose quote is no longer
-in its source. wikid takes such sentences out of its own text; what a person wrote stays, and is reported here.
+It cites a claim that was withdrawn, it is a filed answer or an agent's page that rested on one, or it is a claim
+whose quote is no longer in its source. wikid takes such sentences out of its own text; what a person wrote stays, and
+is reported here.
 """
 
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.targets import is_citation
+from wikid.pages.kinds import essay
 from wikid.pages.kinds.answer import filed_in
 
 SEVERITY = "warning"
@@ -30,6 +32,9 @@ def check(context: LintContext) -> Iterator[Finding]:
     for path in store.paths("answer"):
         if (filed := filed_in(context.wiki.ledger(path))) and filed.withdrawn:
             yield Finding(path, 1, "", context.labels("lint_unsupported_answer", n=filed.withdrawn))
+    for path in store.paths("essay"):
+        if essay.is_damaged(context.wiki, path):
+            yield Finding(path, 1, "", context.labels("essay_damaged"))
     for source in context.changed_sources:
         file, document = source.origin.path, source_cache.document(source.origin.path)
         text = "\n".join(unit.text for unit in document.units) if document else ""

@@ -1,7 +1,7 @@
 """A page that two or more notes link to, and that does not exist under any name.
 
 Or a subject that three or more sources name, and none says enough of to earn it a page.
-Write it, or add a source about it. wikid never makes a page without a source.
+If a source names it, a box has it written. wikid never makes a page without a source.
 """
 
 import re
@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from wikid.claims import Subject
 from wikid.knowledge import identity
 from wikid.knowledge.store import Store
+from wikid.lint import wanted
 from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 from wikid.lint.names import GENERIC, spelling
-from wikid.lint.targets import is_citation, last_part
+from wikid.lint.targets import is_citation, is_to_a_note, last_part
 from wikid.text import name_shapes
 from wikid.text.words import has_cjk, name_key
 from wikid.vault.links import Link
@@ -22,16 +23,16 @@ from wikid.vault.links import Link
 SEVERITY = "info"
 _SEVERAL_SOURCES = 3
 _SAMPLE = 40  # claims
-_EXTENSION = re.compile(r"\.[a-z][a-z0-9]{1,5}$|/$")
 
 
 def check(context: LintContext) -> Iterator[Finding]:
-    linked = {name_key(each.target): each for each in _linked(context)}
-    yield from linked.values()
-    yield from (each for each in _named(context) if name_key(each.target) not in linked)
+    with wanted.material(context) as material:
+        linked = {name_key(each.target): each for each in _linked(context, material)}
+        yield from linked.values()
+        yield from (each for each in _named(context, material) if name_key(each.target) not in linked)
 
 
-def _named(context: LintContext) -> Iterator[Finding]:
+def _named(context: LintContext, material: wanted.Material) -> Iterator[Finding]:
     if not context.wiki:
         return
     store = context.wiki.store
@@ -51,7 +52,8 @@ def _named(context: LintContext) -> Iterator[Finding]:
         )
         if is_wanted and (source := store.source(source_id)):
             message = context.labels("lint_wanted_subject", n=len(accounts), name=subject.name)
-            yield Finding(source.page, 1, subject.name, message, size=len(accounts))
+            offers = material.offers(source.page, subject.name, [subject.name])
+            yield Finding(source.page, 1, subject.name, message, size=len(accounts), offers=offers)
 
 
 def _is_a_subject(store: Store, subject: Subject) -> bool:
@@ -70,11 +72,11 @@ def _is_a_subject(store: Store, subject: Subject) -> bool:
     return 2 * alone > text.lower().count(name.lower()) or subject.category != "other"
 
 
-def _linked(context: LintContext) -> Iterator[Finding]:
+def _linked(context: LintContext, material: wanted.Material) -> Iterator[Finding]:
     wanting: defaultdict[str, dict[str, Link]] = defaultdict(dict)
     for path, link in context.graph.unresolved:
-        is_note = link.target.endswith(".md") or not _EXTENSION.search(link.target)
-        if is_note and not is_citation(link) and path not in context.navigation and context.links_matter(path):
+        is_wanted = is_to_a_note(link) and not is_citation(link)
+        if is_wanted and path not in context.navigation and context.links_matter(path):
             wanting[spelling(last_part(link))].setdefault(path, link)
     for name, links in wanting.items():
         path, link = next(iter(links.items()))
@@ -84,4 +86,8 @@ def _linked(context: LintContext) -> Iterator[Finding]:
             and not (context.names.called(name) or context.names.resembling(last_part(link)))
         ):
             message = context.labels("lint_wanted_page", n=len(links), name=last_part(link))
-            yield Finding(path, link.line, last_part(link), message, size=len(links))
+            # A slug may be in another language than its page, whose name is then the label that all its links share.
+            labels = {each.label for each in links.values()}
+            names = [last_part(link), *(filter(None, labels) if len(labels) == 1 else ())]
+            offers = material.offers(path, last_part(link), names)
+            yield Finding(path, link.line, last_part(link), message, size=len(links), offers=offers)

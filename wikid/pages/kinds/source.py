@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin, Record
+from wikid.claims import ASSISTANT, EXTRACTIVE, Claim, CompiledSource, Origin, Record
 from wikid.digests import digest
 from wikid.knowledge import credit, splits
 from wikid.knowledge.stale import SUMMARY
@@ -113,7 +113,11 @@ def _opening(context: PageContext, source: CompiledSource, parts: list[tuple[str
     source = splits.applied(source, store.decisions)
     pages = {subject.name: store.resolve(subject, merges) for subject in source.subjects}
     counts = Counter(page for claim in source.claims for page in set(map(pages.get, claim.subjects)) if page)
-    met = ((each.kind, each.other.source) for each in store.relations(store.claims_from(source.id)))
+    met = (
+        (kind, other.source)
+        for one, kind, other in store.relations(store.claims_from(source.id))
+        if kind != "same" or ASSISTANT not in (one.claim.speaker, other.claim.speaker)
+    )
     # An article and a selection from it do not confirm each other.
     url = source.origin.url
     others = (("excerpt" if kind == "same" and url and other.origin.url == url else kind, other) for kind, other in met)

@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from wikid.claims import ASSISTANT, Document
 from wikid.sources.readers.builder import Builder
 
@@ -30,7 +32,8 @@ def read(file: Path, content: Any) -> Document | None:
                 add_markdown(builder, _CITATION_MARK.sub("", text))
     if len(conversations) > 1:
         return builder.document(file.stem)
-    return builder.document(_title(conversations[0]) or file.stem, published=_date(conversations[0]))
+    document = builder.document(_title(conversations[0]) or file.stem, published=_date(conversations[0]))
+    return replace(document, is_an_agents=conversations[0].get("added_by") == "agent")
 
 
 def _is_conversation(value: Any) -> bool:

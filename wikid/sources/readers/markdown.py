@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from wikid.claims import Document
+from wikid.claims import ASSISTANT, Document
 from wikid.sources.readers import papers, syntax
 from wikid.sources.readers.builder import Builder
 from wikid.sources.readers.inline import Line
@@ -15,6 +15,9 @@ from wikid.sources.readers.syntax import Token
 from wikid.text import header
 from wikid.text.tidy import tidy
 
+AGENTS_PROPERTY = "added_by: agent"
+# Found in the text, since properties that are not valid YAML must not hide it.
+_AGENTS_PROPERTY = re.compile(r"""^added_by: *["']?agent\b""", re.MULTILINE)
 _CLIPPER_TAGS = {"clippings", "clipping"}
 _PROPERTY_LINK = re.compile(r"\[\[([^\[\]|#\n]+)")
 _MAX_LIST_ITEM = 240  # characters; longer items are prose
@@ -30,12 +33,14 @@ def read(file: Path, text: str) -> Document:
     def first(*keys: str) -> str:
         return next((tidy(text) for key in keys if (text := header.string(properties.get(key)))), "")
 
+    is_an_agents = _AGENTS_PROPERTY.search(parts.header) is not None
     builder = Builder()
+    builder.speaker = ASSISTANT if is_an_agents else ""
     builder.attachments += filter(is_media, _PROPERTY_LINK.findall(parts.header))
     add_markdown(builder, parts.body)
     addresses = (first(key) for key in ("source", "url", "link"))
     tags = (tidy(tag).lstrip("#") for tag in header.strings(properties.get("tags")))
-    return replace(
+    document = replace(
         builder.document(
             first("title") or builder.first_heading or papers.title_of(parts.body, file.stem) or file.stem
         ),
@@ -47,6 +52,8 @@ def read(file: Path, text: str) -> Document:
         tags=tuple(tag for tag in tags if tag.casefold() not in _CLIPPER_TAGS),
         warning=f"Its properties are not valid ({problem}); the text was read all the same." if problem else "",
     )
+    # With its address, it could pass for a newer version of a real clip.
+    return replace(document, url="", author="", is_an_agents=True) if is_an_agents else document
 
 
 def add_markdown(builder: Builder, text: str, *, convert_html: bool = True) -> None:

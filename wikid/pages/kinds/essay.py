@@ -1,0 +1,86 @@
+"""A page in `wiki/syntheses/` that an agent wrote. It loses what rested on a claim that goes, and is never evidence."""
+
+from collections.abc import Iterator
+
+from wikid.claims import Record
+from wikid.digests import digest
+from wikid.pages import lists, prose
+from wikid.pages.context import PageContext
+from wikid.pages.ledger import Ledger, from_json
+from wikid.pages.managed_note import Block, ManagedNote
+from wikid.pages.properties import Value
+from wikid.pages.prose import Prose
+from wikid.pages.synthesis import Synthesis
+from wikid.text.words import fold
+from wikid.vault import layout, markup
+from wikid.vault.writer import Operation
+
+
+class Content(Record, frozen=True):
+    title: str = ""
+
+
+def _content_of(ledger: Ledger | None) -> Content:
+    return (from_json(ledger.content, Content) if ledger else None) or Content()
+
+
+def titled(context: PageContext, title: str) -> str | None:
+    """The page that was filed under this title, wherever a person has moved it."""
+    paths = (path for path in context.store.paths("essay") if not context.store.is_copy(path))
+    return next((path for path in paths if fold(_content_of(context.ledger(path)).title) == fold(title)), None)
+
+
+def file(context: PageContext, op: Operation, title: str, blocks: Prose) -> Synthesis:
+    """On a new page, or on that of the same title, around what people wrote there."""
+    path = titled(context, title) or context.catalog.free_path(layout.SYNTHESES, title, "synthesis")
+    page = Synthesis.load(context, path, op)
+    page.written(blocks, "", set())
+    # Each edition has an id of its own, so that a source that returns cannot bring an earlier one back.
+    page_id = digest("essay", title, [(block.text, block.claims) for block in blocks], length=8)
+    _render(context, op, page, page_id, Content(title))
+    return page
+
+
+def is_damaged(context: PageContext, path: str) -> bool:
+    """Whether some of its text went with a claim."""
+    return Synthesis.load(context, path).record.damaged
+
+
+def _render(context: PageContext, op: Operation, page: Synthesis, page_id: str, content: Content) -> None:
+    properties: dict[str, Value] = {
+        "type": "synthesis",
+        "title": markup.property_text(content.title),
+        "author": "agent",
+        "created": "",
+        "updated": "",
+        "source_count": len({cited.source.id for cited in page.cited}),
+        "status": "needs-update" if page.record.damaged else "active",
+    }
+    page.render(op, Ledger(kind="essay", id=page_id), list(_blocks(context, page)), properties, content)
+
+
+def _blocks(context: PageContext, page: Synthesis) -> Iterator[Block]:
+    labels = context.labels
+    if page.record.damaged:
+        yield Block("outdated", markup.callout("warning", labels("essay_outdated"), [labels("essay_damaged")]))
+    if prose.cited(page.prose):
+        yield from page.prose_blocks(lists.source_titles({cited.source for cited in page.cited}))
+        yield from page.disputes(page.untold_disputes(), labels("page_disagree"))
+        yield from page.foot()
+    yield Block("author", f"*{labels('essay_author')}*")
+
+
+def refresh(context: PageContext, op: Operation, path: str) -> None:
+    page = Synthesis.load(context, path, op)
+    _render(context, op, page, page.ledger.id, _content_of(page.ledger))
+
+
+def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
+    page = Synthesis.load(context, path, op)
+    page.take_back(before)
+    ledger = before.ledger or page.ledger
+    _render(context, op, page, ledger.id, _content_of(ledger))
+
+
+def depends_on(ledger: Ledger) -> set[str]:
+    return {ref for mark in ledger.marks for ref in mark.claims}

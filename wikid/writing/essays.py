@@ -1,0 +1,174 @@
+"""An agent's Markdown, whose marks name claims, put through the checker as the writer's own is."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from wikid.errors import WikidError
+from wikid.knowledge import claim_names
+from wikid.knowledge.store import StoredClaim
+from wikid.llm.client import Model
+from wikid.pages import citations, prose
+from wikid.pages.context import PageContext
+from wikid.pages.prose import Pins, ProseBlock
+from wikid.text import header
+from wikid.text.words import count_tokens, runs, terms
+from wikid.writing import draft
+from wikid.writing.check import Case, Checker
+from wikid.writing.checked_draft import CheckedDraft
+from wikid.writing.doubts import Doubts
+from wikid.writing.draft import DraftBlock
+from wikid.writing.evidence import Evidence, Item, in_reading_order, item_of
+from wikid.writing.marks import Statement
+
+MAX_CHARACTERS, MAX_CLAIMS = 40_000, 300
+_LONGEST_LABEL = 16  # tokens
+_NAME = re.compile(claim_names.NAME)
+_MARK = re.compile(rf"\[(?:[ab]\b|{claim_names.NAME}|[ ,;:^，])++\](?!\()|\{{\{{ ?{claim_names.NAME} ?\}}\}}")
+_FENCE = re.compile(r"^[ >]*(```|~~~)", re.MULTILINE)
+_HOW_TO_MARK = "End each sentence with the ids of its claims, as in [c-3f9a1b, c-77d0e2]."
+
+
+class Problem(Struct, frozen=True):
+    statement: str
+    verdict: Literal["repaired", "withdrawn", "doubted"]
+    detail: str  # the repair, or the reason
+
+
+class CheckedEssay(Struct, frozen=True):
+    prose: list[ProseBlock]  # empty if a statement stays in doubt, since its author is there to mend it
+    problems: list[Problem]
+
+
+def check(context: PageContext, model: Model | None, title: str, markdown: str) -> CheckedEssay:
+    """Raises WikidError for a text that cannot be checked, and OutageError if the model cannot be reached."""
+    markdown = _vetted(header.split(markdown.replace("\r\n", "\n")).body)
+    named = _claims_named(context, markdown)
+    claims = in_reading_order({each.ref: each for each in named.values()}.values())
+    numbers = {each.ref: str(number) for number, each in enumerate(claims, 1)}
+
+    def numbered(mark: re.Match[str]) -> str:
+        return _NAME.sub(lambda name: numbers[named[name[0]].ref], mark[0].replace("^", ""))
+
+    blocks = draft.parse(_MARK.sub(lambda mark: re.sub(r"(?<=\d) +(?=\d)", ", ", numbered(mark)), markdown))
+    review = _Review(context, model, claims)
+    checked = CheckedDraft(title, blocks, review.taken_as_read(blocks))
+    for case in checked.cases:
+        case.context = ""  # the title is the agent's too, so no name or figure may come from it
+    problems = review.problems(checked.cases)
+    if any(each.verdict == "doubted" for each in problems):
+        return CheckedEssay([], problems)
+    refs = {number: each.ref for number, each in enumerate(claims, 1)}
+    found = checked.prose(
+        refs.get,
+        lambda number: bool(claims[number - 1].claim.exhibits),
+        background=context.config.settings.background,
+    )
+    written = list(map(Pins(context.store).pinned, prose.without_empty_sections(found)))
+    return CheckedEssay(written if prose.cited(written) else [], problems)
+
+
+def check_wording(context: PageContext, model: Model | None, cited: StoredClaim, text: str) -> str:
+    """Why a claim's quotes do not bear out these words, or nothing if they do."""
+    origin, claim = cited.source.origin, cited.claim
+    source = item_of(cited).source
+    evidence = Evidence(
+        [
+            Item(source, quote.text, claim.speaker and f"said by {claim.speaker}", language=origin.language)
+            for quote in claim.quotes
+        ]
+    )
+    statement = Statement(text, "sourced", tuple(range(1, len(claim.quotes) + 1)))
+    case = Case(statement, context=" ".join([origin.title, claim.heading, *claim.subjects]))
+    Checker(model, "extract", context.labels.code, evidence).check([case])
+    if case.verdict is None:
+        return Doubts(evidence, context.labels.code).objection(statement, case.context) or "the checker gave no verdict"
+    repair = " ".join(each.text for each in case.verdict)
+    return "" if repair == text else f"the checker would have it read “{repair}”" if repair else "they do not say so"
+
+
+def _vetted(markdown: str) -> str:
+    if len(markdown) > MAX_CHARACTERS:
+        raise WikidError(f"The page has over {MAX_CHARACTERS:,} characters", "File it as several pages.")
+    if _FENCE.search(markdown):
+        raise WikidError(
+            "A filed page cannot have a code block of its own",
+            "Put {{c-3f9a1b}} on a line to show a claim's code, table or formula.",
+        )
+    if citations.MARKS.search(markdown):
+        raise WikidError("The page has marks as wikid shows them, such as ¹ or †", _HOW_TO_MARK)
+    statements = (each for block in draft.parse(_MARK.sub("[b]", markdown)) for line in block.lines for each in line)
+    if stray := next((each for each in statements if each.evidence), None):
+        raise WikidError(f"The number in brackets in “{stray}” is no claim's id", _HOW_TO_MARK)
+    return markdown
+
+
+def _claims_named(context: PageContext, markdown: str) -> dict[str, StoredClaim]:
+    if stray := re.search(r"\bc-[0-9a-f]{4,}\b", _MARK.sub("", markdown)):
+        raise WikidError(f"{stray[0]} stands in no mark that can be read", _HOW_TO_MARK)
+    names = dict.fromkeys(_NAME.findall(markdown))
+    if not names:
+        raise WikidError("The page cites no claim", _HOW_TO_MARK)
+    if len(names) > MAX_CLAIMS:
+        raise WikidError(f"The page cites over {MAX_CLAIMS} claims", "File it as several pages.")
+    return {name: claim_names.find(context.store, name) for name in names}
+
+
+class _Review:
+    def __init__(self, context: PageContext, model: Model | None, claims: Sequence[StoredClaim]) -> None:
+        language = context.labels.code
+        evidence = Evidence([item_of(each, language) for each in claims])
+        self._claims = claims
+        self._background = context.config.settings.background
+        self._checker = Checker(model, "compose", language, evidence, textbook=self._background)
+        self._doubts = Doubts(evidence, language)
+
+    def taken_as_read(self, blocks: Sequence[DraftBlock]) -> set[Statement]:
+        """The strict test passes nothing without a mark. A short heading or table head need only have no fault."""
+        if self._checker.is_able:
+            return set()
+        labels = (block.lines[0][0] for block in blocks if block.kind in ("heading", "subheading", "table"))
+        return {
+            each
+            for each in labels
+            if max(map(count_tokens, each.text.split("\t"))) <= _LONGEST_LABEL and not self._doubts.certain_fault(each)
+        }
+
+    def problems(self, cases: Sequence[Case]) -> list[Problem]:
+        written = {case: case.statement for case in cases if case.verdict is None}
+        for case in written if not self._checker.is_able else ():
+            # So that a view can be put in its author's name.
+            authors = (each.source.origin for each in self._cited(case.statement))
+            case.context = " ".join(f"{origin.author} {origin.publisher}" for origin in authors)
+        self._checker.check(cases)
+        return [problem for case, statement in written.items() for problem in self._problem(case, statement)]
+
+    def _problem(self, case: Case, written: Statement) -> Iterator[Problem]:
+        if case.verdict is None:
+            yield Problem(written.text, "doubted", self._why_doubted(case))
+        elif not self._background and any(each.voice == "background" for each in case.verdict):
+            yield Problem(written.text, "doubted", "it is background, which this wiki's settings forbid")
+        elif not case.verdict:
+            yield Problem(written.text, "withdrawn", "its claims do not bear it out")
+        elif case.verdict != [written]:
+            yield Problem(written.text, "repaired", " ".join(map(self._with_its_mark, case.verdict)))
+
+    def _why_doubted(self, case: Case) -> str:
+        statement = case.statement
+        if self._checker.is_able:
+            return self._doubts.certain_fault(statement, case.context) or "the checker gave no verdict"
+        if statement.voice != "sourced":
+            return "with no model that can check, only a sentence that retells its claims can pass"
+        said = " ".join([case.context, *(each.claim.statement for each in self._cited(statement))])
+        lacking = ", ".join(word for word in dict.fromkeys(runs(statement.text)) if not terms(word) <= terms(said))
+        objection = self._doubts.objection(statement, case.context)
+        return f"{objection}; its claims do not have: {lacking}" if lacking else objection
+
+    def _cited(self, statement: Statement) -> list[StoredClaim]:
+        return [self._claims[number - 1] for number in statement.evidence]
+
+    def _with_its_mark(self, statement: Statement) -> str:
+        words, bracket, mark = str(statement).rpartition("[") if statement.evidence else (str(statement), "", "")
+        return words + bracket + re.sub(r"\d+", lambda number: self._claims[int(number[0]) - 1].claim.id, mark)
