@@ -80,6 +80,14 @@ def test_an_entry_has_the_form_and_order_of_theirs(offline, log, expected):
     assert offline.read("wiki/log.md") == log
 
 
+def test_undo_also_takes_back_an_overview_that_the_wiki_did_not_have(offline):
+    furnish(offline).remove("wiki/overview.md")
+    assert not offline.run().exists("wiki/overview.md")
+    assert offline.clip("Engine", ENGINE).run().exists("wiki/overview.md")
+    offline.do("undo", batch=True)
+    assert not offline.exists("wiki/overview.md") and not offline.exists("wiki/index (wikid).md")
+
+
 def test_an_entry_names_the_pages_that_gained_a_passage_and_a_purge_removes_it(online):
     move_in(online).clip("Secret life", "Ada Lovelace bet on horses. Ada Lovelace lost.").run()
     assert "- Updated: [[ada-lovelace]] <!--" in online.read("wiki/log.md")

@@ -1,5 +1,7 @@
 """New knowledge goes into the owner's pages, and comes out again without a trace."""
 
+import os
+
 import pytest
 from desk import ADA, BABBAGE, ENGINE
 from kept_wiki import OVERVIEW, OWN_NOTES, PAGE, TEXT, WEAVER, add_under, furnish, move_in
@@ -59,17 +61,13 @@ def test_nothing_of_the_owners_changes_or_is_sent_before_they_tick(online):
 def test_a_passage_is_marked_cited_and_where_it_belongs(desk):
     passage = f"\n\n> [!note] Added by wikid \n>\n> {WORKED}¹\n>\n> — ¹ Ada"
     assert desk.shown(PAGE).startswith(
-        desk_shown(TEXT).replace("\n\n---\n\n## See", f"{passage}\n\n---\n\n## See").rstrip()
+        TEXT.replace("[[index]]", "index").replace("\n\n---\n\n## See", f"{passage}\n\n---\n\n## See").rstrip()
     )
     assert "indeed" in desk.read("wiki/overview.md") and desk.read("wiki/overview.md").startswith(OVERVIEW)
     assert desk.broken() == []
     before, calls = desk.snapshot("wiki/status.md", "wiki/reports/"), len(desk.calls())
     desk.drop_state()
     assert desk.run().snapshot("wiki/status.md", "wiki/reports/") == before and len(desk.calls()) == calls
-
-
-def desk_shown(text):
-    return text.replace("[[index]]", "index")
 
 
 def test_a_sentence_that_fails_the_check_is_not_added(online):
@@ -129,6 +127,14 @@ def test_a_deleted_passage_stays_deleted_and_its_place_can_be_used_again(desk):
     add_under(desk, "## Work", {WORKED: "worked with", MET: "1833"})
     page = desk.clip("Party", "Ada Lovelace met Charles Babbage in 1833.").run().shown(PAGE)
     assert WORKED not in page and page.index("## Work") < page.index(MET) < page.index("## See also")
+
+
+def test_lint_still_takes_the_page_for_the_owners(desk):
+    desk.edit(PAGE, "type: person", "type: person\nfrom: raw/Ada.md")
+    os.utime(desk.root / PAGE, (0, 0))
+    assert ("stale", PAGE, "raw/Ada.md") in [
+        (f.rule, f.path, f.target) for f in desk.do("lint", no_report=True).findings
+    ]
 
 
 def test_the_owner_may_empty_or_delete_their_page(desk):

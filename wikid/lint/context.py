@@ -78,7 +78,7 @@ class LintContext:
         """The files in its `sources` property, and the sources that it links to or that any property names."""
         names = header.strings(note.properties.get("sources"))
         listed = (self.catalog.resolver.resolve(name, note.path) for name in names)
-        named = () if note.generated else files_in_properties(self.catalog, note)
+        named = () if self.is_wikids(note.path) else files_in_properties(self.catalog, note)
         return {*filter(None, listed), *self.sources.intersection([*self.graph.outgoing[note.path], *named])}
 
     def line_of(self, path: str, words: str) -> int:

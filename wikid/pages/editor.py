@@ -88,11 +88,11 @@ class Editor(PageContext):
     def _keep_overview(self, op: Operation) -> None:
         """A wiki that has one gets no second, until wikid has something of its own to tell."""
         ours = self.store.page_with_id(synthesis.OVERVIEW_ID)
-        if passages.keep_overview(self, op):
-            if ours:
-                withdraw(self, op, ours)
-        elif ours or self.store.counts()["sources"] or not consent.keeps_own_notes(self.catalog):
+        is_needed = self.store.counts()["sources"] or not consent.keeps_own_notes(self.catalog)
+        if not passages.keep_overview(self, op) and (is_needed or (ours and op.kind != "undo")):
             overview.update(self, op)
+        elif ours:
+            withdraw(self, op, ours)
 
     def settle(self, op: Operation) -> None:
         """Render every page that may be out of date."""

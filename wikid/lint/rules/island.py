@@ -18,6 +18,6 @@ def check(context: LintContext) -> Iterator[Finding]:
     notes = [path for path in context.notes if path not in context.navigation and not context.config.is_source(path)]
     groups = [[path for path in group if path in pages] for group in context.graph.components(notes)]
     for group in sorted(groups, key=len, reverse=True)[1:]:
-        if sum(not context.notes[path].generated for path in group) > 1:
+        if sum(not context.is_wikids(path) for path in group) > 1:
             titles = ", ".join(map(context.title, group[:5])) + ("…" if len(group) > 5 else "")
             yield Finding(group[0], 1, "", context.labels("lint_island", n=len(group), pages=titles))

@@ -25,7 +25,7 @@ def check(context: LintContext) -> Iterator[Finding]:
             yield Finding(mention.path, mention.line, mention.target, message, mention.target, fix)
     titles = {path: context.names.titles[path][0] for path in context.topics}
     for path, title in titles.items():
-        if context.notes[path].generated:  # wikid keeps its Related section
+        if context.is_wikids(path):  # wikid keeps its Related section
             continue
         linking = [other for other in graph.incoming.get(path, ()) if title[1:] in titles.get(other, "")]
         narrower = [

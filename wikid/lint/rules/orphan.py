@@ -17,7 +17,7 @@ def check(context: LintContext) -> Iterator[Finding]:
         return
     named_in = {mention.target: mention.path for mention in context.mentions}
     for path in context.pages:
-        if context.graph.backlinks(path) or (context.notes[path].generated and path not in context.topic_set):
+        if context.graph.backlinks(path) or (context.is_wikids(path) and path not in context.topic_set):
             continue
         other = named_in.get(path, "")
         hint = " " + context.labels("lint_orphan_named", page=context.title(other)) if other else ""

@@ -39,7 +39,7 @@ def _updated(context: LintContext, note: Note) -> date:
 
 
 def _changed_source(context: LintContext, note: Note) -> str:
-    if note.generated:  # its sources are known by their text, not their dates
+    if context.is_wikids(note.path):  # its sources are known by their text, not their dates
         return ""
     cited = context.cited_by(note)
     written = context.modified[note.path] + _COPY_SECONDS

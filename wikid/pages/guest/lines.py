@@ -18,7 +18,7 @@ from wikid.vault.links import Link
 
 LinkStyle = Literal["markdown", "name", "labelled name", "path"]
 # With no colon, since that would make the note one of wikid's own.
-MARK = re.compile(r" <!-- wikid ([0-9a-f]+) ([0-9a-f]{6}) -->(?=(?: \|)?[ \t]*\r?$)", re.MULTILINE)
+MARK = re.compile(r" <!-- wikid ([0-9a-f]+) ([0-9a-f]{6}) -->(?=[ \t|]*\r?$)", re.MULTILINE)
 _LONGEST = 12  # lines
 
 
