@@ -2,6 +2,7 @@
 
 import pytest
 from desk import ADA, ADA_PAGE, ENGINE, ENGINE_PAGE, LONG
+from kept_wiki import PAGE, move_in
 
 PROPOSAL = "wiki/review/Engine (review).md"
 
@@ -70,3 +71,11 @@ def test_a_claim_with_its_quote_is_vetoed_from_a_note_of_claims(online):
     approve(online, "[ ] **1**", note=note)
     assert online.exists("wiki/sources/Ada (claims).md") and len(online.texts()) == 24
     assert not any(b"mathematician" in content for content in online.snapshot("raw").values())
+
+
+def test_a_veto_keeps_every_byte_of_the_owners_page(either):
+    move_in(either).configure('mode = "review"')
+    before, note = either.read(PAGE), "wiki/review/Ada (review).md"
+    assert "It would gain 3 claims" in either.clip("Ada", ADA).run().read(note)
+    approve(either, "Keep this source off ada-lovelace", note=note)
+    assert either.read(PAGE) == before and either.subjects() == [] and len(either.texts()) == 3

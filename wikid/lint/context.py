@@ -158,13 +158,13 @@ class LintContext:
     def _is_record(self, path: str) -> bool:
         note = self.notes[path]
         if within(path, layout.SOURCES, layout.ANSWERS) or (
-            self.wiki and self.wiki.store.kind_of(path) in ("source", "answer")
+            self.wiki and self.wiki.store.kind_of(path) in ("source", "answer", "essay")
         ):
             return True
         if note.generated and note.properties.get("source_count") == "0":  # emptied or merged, and kept for a person
             return True
         kind = header.string(note.properties.get("type"))
-        return kind in ("source", "answer") or (note.generated and kind in ("comparison", "synthesis"))
+        return kind in ("source", "answer") or (note.generated and kind == "comparison")
 
     @cached_property
     def graph(self) -> LinkGraph:

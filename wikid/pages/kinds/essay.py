@@ -32,7 +32,9 @@ def titled(context: PageContext, title: str) -> str | None:
 
 def file(context: PageContext, op: Operation, title: str, blocks: Prose) -> Synthesis:
     """On a new page, or on that of the same title, around what people wrote there."""
-    path = titled(context, title) or context.catalog.free_path(layout.SYNTHESES, title, "synthesis")
+    path = titled(context, title) or context.catalog.free_path(
+        layout.SYNTHESES, title, "synthesis", context.rules.file_name
+    )
     page = Synthesis.load(context, path, op)
     page.written(blocks, "", set())
     # Each edition has an id of its own, so that a source that returns cannot bring an earlier one back.
