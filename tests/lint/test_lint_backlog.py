@@ -94,3 +94,12 @@ def test_one_broken_link_is_enough_where_claims_name_its_page(offline):
     offline.write("wiki/A.md", "See [[Charles Babbage]].")
     offline.clip("Ada", ADA).run().tick(REPORT, "Write `Charles Babbage`")
     assert "worked with" in offline.run().read("wiki/entities/Charles Babbage.md") and offline.broken() == []
+
+
+def test_a_source_that_names_a_wanted_page_only_in_a_list_feeds_it(offline):
+    offline.configure('compile = "lazy"')
+    for path in ("wiki/A.md", "wiki/B.md"):
+        offline.write(path, "See [[heddles]].")
+    offline.clip("Loom", "Joseph Jacquard built a loom. It has these parts:\n\n- heddles\n- a shuttle").run()
+    offline.tick(REPORT, "Write `heddles`, after compiling")
+    assert "a shuttle" in offline.run().read("wiki/concepts/Heddles.md") and offline.broken() == []

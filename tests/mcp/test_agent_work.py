@@ -98,6 +98,7 @@ def test_marks_that_cannot_be_read_are_refused_with_the_remedy(offline):
         "She wrote ({notes}).": "stands in no mark",
         "She wrote.[[Ada (source)#^{notes}|¹]]": "as wikid shows them",
         "She wrote. [{notes}]\n\n```\ncode\n```": "code block",
+        "She wrote. [{notes}]\n\n{{{{{notes}}}}}": "no code, table or formula",
         "x" * 40_001: "over 40,000",
     }.items():
         with pytest.raises(WikidError, match=error):

@@ -14,7 +14,6 @@ from wikid.pages.kinds import source as source_page
 from wikid.pages.ledger import Ledger, row
 from wikid.pages.managed_note import ManagedNote
 from wikid.pages.quotes import fingerprint
-from wikid.text.words import shorten
 from wikid.vault.writer import Operation
 
 
@@ -33,7 +32,7 @@ def add(editor: Editor, source: Source, document: Document, words: str, context_
 
 def reword(editor: Editor, cited: StoredClaim, text: str) -> None:
     """The words have been checked. They are wikid's from now on, and no person's."""
-    with editor.change("correct", shorten(text, 120)) as op:
+    with editor.change("correct", _title(cited)) as op:
         _refuse_if_theirs(editor, cited)
         whole = compiled.load(editor, cited.source.page)
         assert whole is not None
@@ -42,9 +41,14 @@ def reword(editor: Editor, cited: StoredClaim, text: str) -> None:
 
 
 def strike(editor: Editor, cited: StoredClaim) -> None:
-    with editor.change("strike", f"{cited.source.origin.path} {cited.claim.id}") as op:
+    with editor.change("strike", _title(cited)) as op:
         _refuse_if_theirs(editor, cited)
         delete_claims(editor, op, cited.source.id, [cited.claim.id])
+
+
+def _title(cited: StoredClaim) -> str:
+    """For the log, which must not keep words that a purge would miss."""
+    return f"{cited.source.origin.path} {cited.claim.id}"
 
 
 def delete_claims(editor: Editor, op: Operation, source_id: str, claim_ids: Collection[str]) -> None:

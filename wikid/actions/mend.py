@@ -1,5 +1,7 @@
 """Put right what lint found amiss with wikid's own pages."""
 
+from collections.abc import Collection
+
 from msgspec.structs import replace
 
 from wikid.claims import Subject
@@ -25,19 +27,21 @@ def create(editor: Editor, page_of_source: str, name: str) -> None:
                 earn.create_page(editor, op, subject, source.id)
 
 
-def write_wanted(editor: Editor, name: str, target: str) -> None:
+def write_wanted(editor: Editor, name: str, target: str, compiled_for_it: Collection[str] = ()) -> None:
     """From the claims that name it. `target` is what the links to it say."""
     from wikid.lint.actions import lead_links_to  # the rules are slow to import
 
     store = editor.store
     with editor.change("create", name) as op:
+        filed = (subject for _, subject, _ in store.subjects_keyed([name_key(name)]))
+        like = next(filed, Subject(name, "concept" if name == name.lower() else "entity"))
+        subject = Subject(name, like.type, like.category, like.aliases)
         # Compiling its sources may have made it already.
-        if (page := store.resolve(Subject(name))) is None:
-            filed = (subject for _, subject, note in store.subjects_keyed([name_key(name)]) if note is None)
-            subject = next(filed, Subject(name, "concept" if name == name.lower() else "entity"))
-            page = earn.create_page(editor, op, replace(subject, name=name, forms=()))
-            if not store.claims_about(page):
-                raise WikidError(f"No claim names “{name}”, so it gets no page", "Add a source about it.")
+        page = store.resolve(subject) or earn.create_page(editor, op, subject)
+        pages = [each.page for each in store.sources() if each.origin.digest and each.origin.path in compiled_for_it]
+        earn.gain_quoting_claims(editor, op, subject, pages)
+        if not store.claims_about(page):
+            raise WikidError(f"No claim names “{name}”, so it gets no page", "Add a source about it.")
     lead_links_to(editor, page, target)
 
 

@@ -85,7 +85,26 @@ def _gain_earlier_claims(editor: Editor, op: Operation, subject: Subject, own_id
             continue  # it has its own idea of what that name means
         mentions = Mentions([*whole.subjects, subject])
         ids = {c.claim.id for c in found if subject.name in mentions.unmistakable_in(c.claim.text)}
-        if ids:
-            claims = tuple(replace(c, subjects=(*c.subjects, subject.name)) if c.id in ids else c for c in whole.claims)
-            source.render(editor, op, page, replace(whole, claims=claims, subjects=(*whole.subjects, subject)))
+        _file_under(editor, op, page, whole, subject, ids)
     editor.sync()
+
+
+def gain_quoting_claims(editor: Editor, op: Operation, subject: Subject, source_pages: Iterable[str]) -> None:
+    """These sources were compiled for the subject's sake, so a name in a list or table counts too."""
+    for page in source_pages:
+        if whole := compiled.load(editor, page):
+            own = next((each for each in whole.subjects if name_key(each.name) == name_key(subject.name)), subject)
+            mentions = Mentions([own])
+            unfiled = (claim for claim in whole.claims if own.name not in claim.subjects)
+            ids = {claim.id for claim in unfiled if any(mentions.named_in(quote.text) for quote in claim.quotes)}
+            _file_under(editor, op, page, whole, own, ids)
+    editor.sync()
+
+
+def _file_under(
+    editor: Editor, op: Operation, page: str, whole: CompiledSource, subject: Subject, ids: set[str]
+) -> None:
+    if ids:
+        claims = tuple(replace(c, subjects=(*c.subjects, subject.name)) if c.id in ids else c for c in whole.claims)
+        subjects = tuple(dict.fromkeys((*whole.subjects, subject)))
+        source.render(editor, op, page, replace(whole, claims=claims, subjects=subjects))

@@ -57,11 +57,8 @@ def run_on_notes(catalog: "Catalog") -> LintResult | None:
     from wikid.lint import registry
     from wikid.lint.context import LintContext
 
-    catalog.refresh()
-    context = LintContext(catalog)
-    if any(note.generated for note in context.notes.values()):
-        return None
-    return LintResult(registry.check(context), [], None, [])
+    context = LintContext.of_notes(catalog)
+    return LintResult(registry.check(context), [], None, []) if context else None
 
 
 def tidy(editor: "Editor", statuses: Sequence[SourceStatus], *, after_a_return: bool = False) -> LintResult | None:

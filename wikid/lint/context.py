@@ -71,6 +71,13 @@ class LintContext:
         context.wiki, context.review = wiki, review or Review()
         return context
 
+    @classmethod
+    def of_notes(cls, catalog: Catalog) -> "LintContext | None":
+        """For a folder with no claims or decisions to load. None if wikid has written there."""
+        catalog.refresh()
+        context = cls(catalog)
+        return None if any(note.generated for note in context.notes.values()) else context
+
     def version(self, path: str) -> str:
         return self.digests[path][:8]
 

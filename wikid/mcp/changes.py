@@ -67,8 +67,8 @@ class Changes:
     def compile(self, sources: Sequence[str] = (), dry_run: bool = False) -> results.Compiled:
         """Ingest sources that are in the vault: draw their claims, and write their pages.
 
-        `sources` are files or folders, in any state but forgotten. With none, it does all that is due: queued
-        sources, and pages that wait to be written. Sources that are only indexed must be named.
+        `sources` are files or folders. With none, it does all that is due: queued sources, and pages that wait to be
+        written. Sources that are only indexed must be named, and those that are held stay held.
         `dry_run` gives only the `estimate` of calls and tokens.
         """
         wiki = self._wiki

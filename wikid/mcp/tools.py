@@ -8,10 +8,12 @@ from wikid.actions import lookup, review
 from wikid.ask import Format
 from wikid.claims import SourceState
 from wikid.errors import WikidError
-from wikid.lint import actions
+from wikid.lint import Finding, actions, registry
+from wikid.lint.context import LintContext
 from wikid.mcp import claims, findings, results
 from wikid.mcp.results import MAX_ITEMS, page_of
 from wikid.pages.editor import Editor
+from wikid.passes import backlog
 from wikid.search import Scope, is_inside, passages
 from wikid.text.words import fold
 from wikid.vault import layout
@@ -109,19 +111,23 @@ class Tools:
         Each finding has an `id` and `choices` for `fix`. `kinds` counts them by rule, with the choices for a whole
         rule. `path` keeps the findings of one note or folder. Start with a small `limit`.
         """
-        wiki = self._wiki
-        context, everything = wiki._safely(lambda: actions.look(self._editor, wiki.status().sources))
+        context, everything = self._wiki._safely(self._look)
+        place = path and (context.catalog.resolver.resolve(path, "") or path.rstrip("/"))
         of_rule = findings.of_rule(everything, rule)
         found = [
-            each
-            for each in of_rule
-            if severity in ("", each.severity) and (not path or within(each.path, path.rstrip("/"), f"{path}.md"))
+            each for each in of_rule if severity in ("", each.severity) and (not place or within(each.path, place))
         ]
         shown, total, next_offset = page_of(found, offset, limit)
         # A choice for a whole rule takes no notice of `path`, so neither may its count.
         rules = {each.rule for each in found}
         kinds = findings.kinds(context, [each for each in of_rule if each.rule in rules])
         return results.Findings([findings.listed(context, each) for each in shown], total, next_offset, kinds)
+
+    def _look(self) -> tuple[LintContext, list[Finding]]:
+        editor = self._editor
+        if backlog.is_first_run(editor) and (context := LintContext.of_notes(editor.catalog)):
+            return context, registry.check(context)
+        return actions.look(editor, self._wiki.status().sources)
 
     def status(self, state: SourceState | Literal[""] = "", offset: int = 0, limit: int = MAX_ITEMS) -> results.Sources:
         """Each source's state, those that need attention first, and the tokens spent. `state` keeps one state.

@@ -46,7 +46,7 @@ def write_next(editor: Editor, plan: Plan) -> bool:
     if ready is None:
         return False
     try:
-        mend.write_wanted(editor, ready.name, ready.target)
+        mend.write_wanted(editor, ready.name, ready.target, ready.sources)
     except EditConflictError:
         raise
     except WikidError as error:

@@ -26,7 +26,8 @@ from wikid.writing.marks import Statement
 MAX_CHARACTERS, MAX_CLAIMS = 40_000, 300
 _LONGEST_LABEL = 16  # tokens
 _NAME = re.compile(claim_names.NAME)
-_MARK = re.compile(rf"\[(?:[ab]\b|{claim_names.NAME}|[ ,;:^，])++\](?!\()|\{{\{{ ?{claim_names.NAME} ?\}}\}}")
+_EXHIBIT = re.compile(rf"\{{\{{ ?({claim_names.NAME}) ?\}}\}}")
+_MARK = re.compile(rf"\[(?:[ab]\b|{claim_names.NAME}|[ ,;:^，])++\](?!\()|{_EXHIBIT.pattern}")
 _FENCE = re.compile(r"^[ >]*(```|~~~)", re.MULTILINE)
 _HOW_TO_MARK = "End each sentence with the ids of its claims, as in [c-3f9a1b, c-77d0e2]."
 
@@ -113,7 +114,10 @@ def _claims_named(context: PageContext, markdown: str) -> dict[str, StoredClaim]
         raise WikidError("The page cites no claim", _HOW_TO_MARK)
     if len(names) > MAX_CLAIMS:
         raise WikidError(f"The page cites over {MAX_CLAIMS} claims", "File it as several pages.")
-    return {name: claim_names.find(context.store, name) for name in names}
+    named = {name: claim_names.find(context.store, name) for name in names}
+    if bare := [name for name in _EXHIBIT.findall(markdown) if not named[name].claim.exhibits]:
+        raise WikidError(f"The claim {bare[0]} has no code, table or formula to show", "Tell it in a sentence.")
+    return named
 
 
 class _Review:
