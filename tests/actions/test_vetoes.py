@@ -79,3 +79,11 @@ def test_a_veto_keeps_every_byte_of_the_owners_page(either):
     assert "It would gain 3 claims" in either.clip("Ada", ADA).run().read(note)
     approve(either, "Keep this source off ada-lovelace", note=note)
     assert either.read(PAGE) == before and either.subjects() == [] and len(either.texts()) == 3
+
+
+def test_a_page_can_be_vetoed_before_the_source_names_it(offline):
+    offline.clip("Ada", ADA).run().configure('mode = "review"')
+    offline.clip("Loom", "Joseph Jacquard built a loom.").run().do("review", "Loom", "approve", veto=["Ada Lovelace"])
+    offline.configure()
+    offline.clip("Loom", "Joseph Jacquard built a loom. Ada Lovelace admired the loom.").run()
+    assert len(offline.texts("raw/Loom.md")) == 2 and "admired" not in offline.read(ADA_PAGE)

@@ -121,6 +121,7 @@ def test_an_agents_figure_does_not_supersede_a_sources(offline):
     offline.clip("Ada", f"{ADA} As of 2019, Ada Lovelace had 30 biographies.").run()
     assert call(offline, "add_text", "News", "As of 2024, Ada Lovelace had 45 biographies.").added.disputes
     assert "superseded" not in offline.read(ADA_PAGE) and call(offline, "lint", rule="contradiction").total == 1
+    assert [each.relations[0].kind for each in call(offline, "claims", contested=True).claims] == ["contradicts"] * 2
 
 
 def test_a_text_that_is_a_source_already_is_not_added(offline):
@@ -196,9 +197,10 @@ def test_an_agent_reviews_a_clip_with_vetoes_but_cannot_approve_its_own(offline)
     offline.configure('mode = "review"')
     shown = call(offline.clip("Ada", ADA).run(), "proposals", "Ada")
     assert [(each.path, each.is_new, len(each.claims)) for each in shown.proposals[0].pages] == [(ADA_PAGE, True, 3)]
-    with pytest.raises(WikidError, match="no claim or page"):
+    with pytest.raises(WikidError, match="no claim of this proposal"):
         call(offline, "review", "Ada", "approve", ["Nobody"])
-    assert call(offline, "review", "Ada", "approve", ["ada lovelace", shown.claims[0].id]).added.state == "compiled"
+    veto = ["ada lovelace", shown.claims[0].id]
+    assert call(offline, "review", "Ada", "approve", veto).left_out == veto
     assert offline.subjects() == [] and offline.texts() == [each.text for each in shown.claims[1:]]
 
     chat = call(offline, "add_conversation", "Chat", [{"role": "user", "content": BABBAGE}]).added

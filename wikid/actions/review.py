@@ -69,7 +69,7 @@ def approve(
 
     An approval that would now open a dispute that the person has not seen is proposed again.
     """
-    vetoed = vetoes.named(proposal.draft, proposal.gains, veto) | vetoed_in(editor, job.proposal)
+    vetoed = vetoes.named(editor, proposal.draft, proposal.gains, veto) | vetoed_in(editor, job.proposal)
     if proposal.draft.claims and vetoed >= {claim.id for claim in proposal.draft.claims}:
         reject(editor, job)
         return None

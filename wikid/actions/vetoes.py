@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 
 from wikid.actions import correct
-from wikid.claims import CompiledSource, Decision, Detail
+from wikid.claims import CompiledSource, Decision, Detail, Subject
 from wikid.errors import WikidError
 from wikid.ingest.compiler import Gain
 from wikid.pages.article import record_of
+from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.text.words import fold
 from wikid.vault.resolver import link_name
@@ -15,16 +16,20 @@ from wikid.vault.writer import Operation
 VERB = "veto"  # of a box, which a claim's id or a page's path follows
 
 
-def named(draft: CompiledSource, gains: Sequence[Gain], names: Collection[str]) -> set[str]:
-    """The claim ids and paths that are meant. A page may be given by its name."""
+def named(context: PageContext, draft: CompiledSource, gains: Sequence[Gain], names: Collection[str]) -> set[str]:
+    """The claim ids and paths that are meant. A page may be given by its name, and need not gain anything yet."""
     known = {fold(claim.id): claim.id for claim in draft.claims}
     known |= {name: gain.path for gain in gains for name in (fold(gain.path), link_name(gain.path))}
-    if unknown := [name for name in names if fold(name) not in known]:
-        raise WikidError(
-            f"“{unknown[0]}” is no claim or page of this proposal",
-            "Give a claim's id or a page's path, as it has them.",
-        )
-    return {known[fold(name)] for name in names}
+
+    def meant(name: str) -> str:
+        path = name if name in context.catalog else context.store.resolve(Subject(name))
+        if fold(name) not in known and not (path and context.store.names_at(path)):
+            raise WikidError(
+                f"“{name}” is no claim of this proposal, and no subject's page", "Give a claim's id or a page's path."
+            )
+        return known.get(fold(name)) or str(path)
+
+    return set(map(meant, names))
 
 
 def apply(editor: Editor, draft: CompiledSource, gains: Sequence[Gain], vetoed: Collection[str], op: Operation) -> None:
@@ -34,13 +39,14 @@ def apply(editor: Editor, draft: CompiledSource, gains: Sequence[Gain], vetoed: 
     subjects = {name for gain in gains if gain.path in vetoed for name in gain.subjects}
     filed = [(subject.name, page) for subject, page in editor.store.subjects(draft.id) if page]
     created = {change.path for change in op.changes() if change.before is None}
-    for page in sorted({page for name, page in filed if name in subjects}):
-        names = tuple(name for name, other in filed if other == page)
-        record = record_of(editor.ledger(page))
-        if record and page in created:
-            op.write(page, None)
-            editor.decide(op, Decision("deleted", (record.name,), Detail(names=names)))
+    pages = {*(page for name, page in filed if name in subjects), *vetoed}
+    for note in filter(None, map(editor.catalog.note, sorted(pages))):
+        names = tuple(name for name, page in filed if page == note.path)
+        record = record_of(editor.ledger(note.path))
+        title = record.name if record else note.title
+        if note.path in created:
+            op.write(note.path, None)
+            editor.decide(op, Decision("deleted", (title,), Detail(names=names)))
         else:
-            title = record.name if record else names[0]
             editor.decide(op, Decision(VERB, (title, draft.origin.path), Detail(names=names, sources=(draft.id,))))
     correct.delete_claims(editor, op, draft.id, vetoed)

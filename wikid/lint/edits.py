@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from wikid.lint.context import LintContext
     from wikid.lint.mentions import Mention
 
+LINK_RULES = ("broken-link", "ambiguous-link")
 # The groups are the target, then the subpath with its `#`.
 _WIKI_ADDRESS = re.compile(r"!?\[\[([^#|]*?)(#[^|]*?)?(?=\\?\||\]\]\Z)")
 _MARKDOWN_ADDRESS = re.compile(r""".*\]\([ \t]*<?([^#]*?)(#.*?)?>?(?:[ \t]+["'].*["'])?[ \t]*\)\Z""", re.DOTALL)
@@ -52,7 +53,7 @@ def unlinked(context: "LintContext", finding: Finding) -> list[Fix]:
 
 
 def _links_of(context: "LintContext", finding: Finding) -> list[Link]:
-    links = context.notes[finding.path].links if finding.rule in ("broken-link", "ambiguous-link") else ()
+    links = context.notes[finding.path].links if finding.rule in LINK_RULES else ()
     return [link for link in links if (link.line, link.target) == (finding.line, finding.target)]
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from msgspec.structs import asdict
 from typing_extensions import TypedDict
 
-from wikid.actions import add, correct, essays, lookup, undo
+from wikid.actions import add, correct, essays, lookup, review, undo
 from wikid.errors import WikidError
 from wikid.knowledge import claim_names
 from wikid.lint import actions
@@ -69,7 +69,8 @@ class Changes:
 
         `sources` are files or folders. With none, it does all that is due: queued sources, and pages that wait to be
         written. Sources that are only indexed must be named, and those that are held stay held.
-        `dry_run` gives only the `estimate` of calls and tokens.
+        `dry_run` gives only the `estimate` of calls and tokens. `disputes` are only conflicts of fact: for opposing
+        views too, call `claims` with `contested`.
         """
         wiki = self._wiki
         estimate = wiki.estimate(*sources, queued=not sources)
@@ -147,7 +148,8 @@ class Changes:
         """Act on one lint `finding`, by its id, or on all findings of a `rule` in wiki/.
 
         `choice` is one of those that `lint` lists for the finding, or for the rule under `kinds`. A broken or
-        ambiguous link also takes "point:PATH" for any file. Notes outside wiki/ are never edited.
+        ambiguous link also takes "point:PATH" for any file. Notes outside wiki/ are never edited. After "write",
+        other pages gain links to the new one.
         """
         if bool(finding) == bool(rule):
             raise WikidError("It is not clear what to fix", "Give either a `finding` or a `rule`.")
@@ -168,22 +170,27 @@ class Changes:
                 wiki._pass()
 
         changed = self._changed(act)
-        after = {each.key for each in actions.look(wiki._editor, wiki.status().sources)[1]}
-        return results.Fixed(**asdict(changed), cleared=len(before - after), remaining=len(after))
+        after = {each.key: each for each in actions.look(wiki._editor, wiki.status().sources)[1]}
+        new = [f"{each.rule}: {each.path}" for key, each in after.items() if key not in before][: results.MAX_ITEMS]
+        return results.Fixed(**asdict(changed), cleared=len(before - after.keys()), remaining=len(after), new=new)
 
     def review(
         self, source: str, verdict: Literal["approve", "reject", "redo"], veto: Sequence[str] = (), focus: str = ""
-    ) -> results.NewSource:
+    ) -> results.Reviewed:
         """Decide on a source that waits for review, as the user wishes. `proposals` shows what it would change.
 
         With "approve", `veto` lists claims (by id) and pages (by path) to leave out for good. "redo" has it
         compiled again with a `focus`. Only the user can approve what an agent added.
         """
         wiki = self._wiki
-        for entry in wiki._entries(wiki._safely(wiki._plan), [source]) if verdict == "approve" else ():
+        plan, left_out = wiki._safely(wiki._plan), set(veto)
+        for entry in wiki._entries(plan, [source]) if verdict == "approve" else ():
             if (document := wiki._source_cache.document(entry.path)) and document.is_an_agents:
                 raise WikidError(f"An agent added {entry.path}", "Ask the user to approve it in wiki/review/.")
-        return results.NewSource(wiki.review(source, verdict, focus=focus, veto=veto))
+            if entry.path in plan.proposals:
+                left_out |= review.vetoed_in(wiki._editor, plan.proposals[entry.path][0])
+        added = wiki.review(source, verdict, focus=focus, veto=veto)
+        return results.Reviewed(added, sorted(left_out) if added.state == "compiled" else [])
 
     def merge(self, absorbed: str, kept: str) -> results.Changed:
         """Make two pages about one subject one: all that is said of `absorbed` goes to `kept`."""

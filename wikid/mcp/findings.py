@@ -36,7 +36,10 @@ def _shown(choice: Choice) -> results.Choice:
 
 
 def listed(context: LintContext, finding: Finding) -> results.Listed:
-    return results.Listed(**asdict(finding), id=finding.key, choices=tuple(map(_shown, _for_one(context, finding))))
+    offered = list(map(_shown, _for_one(context, finding)))
+    if finding.rule in edits.LINK_RULES and within_reach([finding]):
+        offered.insert(-1, results.Choice("point:PATH", "Point it at a file that you find with `search` or `pages`"))
+    return results.Listed(**asdict(finding), id=finding.key, choices=tuple(offered))
 
 
 def kinds(context: LintContext, findings: Sequence[Finding]) -> list[results.Kind]:

@@ -145,6 +145,10 @@ class NewSource(Struct):
     added: Added
 
 
+class Reviewed(NewSource):
+    left_out: list[str]
+
+
 class Compiled(Struct):
     compiled: list[Added]
     total: int
@@ -164,6 +168,7 @@ class Changed(Struct):
 class Fixed(Changed):
     cleared: int
     remaining: int
+    new: list[str]  # findings that the change brought about
 
 
 class Undone(Struct):

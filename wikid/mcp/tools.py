@@ -74,29 +74,38 @@ class Tools:
         ]
         return results.Pages(*page_of(found, offset, limit))
 
-    def claims(self, page: str = "", query: str = "", offset: int = 0, limit: int = 40) -> results.Claims:
+    def claims(
+        self, page: str = "", query: str = "", contested: bool = False, offset: int = 0, limit: int = 40
+    ) -> results.Claims:
         """The wiki's evidence: claims, each with its id, its source and the quotes that bear it out.
 
         `page` is a subject (what is said of it), a source (what it says), or an answer or synthesis (what it
         cites). `query` keeps the claims with any of its words, the best first. `quotes` is empty where `text` is
-        the source's own words. `relations` names the claims that this one contradicts, supersedes and so on.
+        the source's own words. `relations` names the claims that this one contradicts, opposes, supersedes and so
+        on, and `contested` keeps only claims that differ from another.
         """
         self._wiki._safely(lambda: self._editor.refresh())
         found = lookup.claims(self._editor, page or None)
         if query.strip():
             by_ref = {each.ref: each for each in found}
             found = [by_ref[ref] for ref in self._editor.store.refs_with(legible(query)) if ref in by_ref]
+        if contested:
+            differing = {each.one.ref for each in self._editor.store.relations(found) if each.kind != "same"}
+            found = [each for each in found if each.ref in differing]
         shown, total, next_offset = page_of(found, offset, limit)
         return results.Claims([claims.standing(self._editor.store, each) for each in shown], total, next_offset)
 
-    def ask(self, question: str, save: bool = True, wide: bool = False, format: Format = "note") -> results.Answer:
+    def ask(
+        self, question: str, save: bool = True, wide: bool = False, format: Format = "note", quotes: bool = True
+    ) -> results.Answer:
         """A cited answer from the sources. With `save`, one that draws on several sources is filed in the wiki.
 
         `wide` splits the question into several searches. If wikid has no model, it only quotes passages that share
         the question's words, and misses much: use `search`, `read` and `claims`, and answer from those.
+        The numbers in `text` are sources. `citations` has each quote, which is long: `quotes=false` leaves it empty.
         """
         answer = self._wiki.ask(question, save=save, wide=wide, format=format)
-        return results.Answer(answer.text, answer.citations, answer.path)
+        return results.Answer(answer.text, answer.citations if quotes else [], answer.path)
 
     def lint(
         self,
