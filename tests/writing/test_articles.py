@@ -321,3 +321,15 @@ class TestAModelThatCannotCheck:
 def test_the_writer_of_a_summary_sees_the_sources_own_headings(online):
     online.clip("Pumps", f"## The making\n\n{PUMPS}\n\n## The selling\n\n{SALES}").run()
     assert re.search(r"## The selling\n\[\d+\] Acme Works sold 40", online.calls("compose")[0].prompt)
+
+
+def test_a_revision_is_told_what_the_page_may_gain_and_a_long_page_gains_little(online):
+    def may_gain(*clip):
+        online.clip(*clip).run()
+        return int(
+            re.search(r"Acme Works \(entity\). It may grow by about (\d+)", online.calls("compose")[-1].prompt)[1]
+        )
+
+    online.clip("Sales", SALES).run()
+    assert may_gain("Valves", many_facts(0, 200)) == 650
+    assert may_gain("More valves", many_facts(200, 220)) == 30

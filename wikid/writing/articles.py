@@ -18,6 +18,7 @@ from wikid.writing.forms import Form
 from wikid.writing.schema import Schema
 
 _LEAST_WORDS, _WORDS_A_SOURCE, _WORDS_A_TOKEN = 40, 60, 0.4
+_WORDS_A_CLAIM, _TOKENS_A_WORD = 30, 1.6
 _WORTH_EVERYTHING = 300  # words. A shorter page is not shown all that its sources say
 _NEIGHBOURS = 2  # claims on either side of a mention
 _WIDE_SOURCES = 12
@@ -61,7 +62,7 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
         path=path,
         title=record.name,
         task=f"{'Revise the' if is_revision else 'An'} article on {record.name} ({record.page_type}).",
-        words=min(words, 60 + 30 * len(essential)) if is_revision else words,
+        words=_growth(article.prose, words, len(essential)) if is_revision else words,
         essential=list({cited.ref: cited for cited in essential if cited.ref not in evidence.hidden}.values()),
         publish=publish,
         wide=lambda: _wide(context.store, article, own, everything=not is_revision and words >= _WORTH_EVERYTHING),
@@ -71,6 +72,7 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
         hidden=evidence.hidden,
         related=article.related,
         is_full_page=is_full_page and not is_revision,
+        is_growth=is_revision,
         template=template,
         form=form,
     )
@@ -88,6 +90,12 @@ def _words_earned(store: Store, article: Article) -> int:
         return round(earned * 2 + _WORDS_A_TOKEN * around / 3)
     # An idea takes words to explain. The story of a person or body that no source is about is told on other pages.
     return round(earned * (5 / 4 if article.record.is_idea else 2 / 3))
+
+
+def _growth(standing: Prose, words: int, new_claims: int) -> int:
+    """A page that is revised for a year must not become a heap, so it slows down at twice its first length."""
+    left = 2 * words - round(_size(standing) / _TOKENS_A_WORD)
+    return max(_WORDS_A_CLAIM, min(left, words, _WORDS_A_CLAIM * (new_claims + 2)))
 
 
 def _wide(store: Store, article: Article, own: list[StoredClaim], *, everything: bool) -> list[list[StoredClaim]]:

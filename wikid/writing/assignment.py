@@ -40,12 +40,14 @@ class Assignment:
     related: list[str] = field(default_factory=list)  # paths
     is_article: bool = True
     is_full_page: bool = False  # the writer chooses its length, and `words` is only what to expect
+    is_growth: bool = False  # `words` is what the page may gain
     template: Sequence[Section] = ()  # of the owner's, for this type of page
     form: Form | None = None
 
     @property
     def reply_tokens(self) -> float:
-        return self.words * _TOKENS_A_WORD + _PLAN_TOKENS * self.is_full_page
+        retyped = self.page_tokens / 2 if self.is_growth else 0
+        return self.words * _TOKENS_A_WORD + _PLAN_TOKENS * self.is_full_page + retyped
 
     @property
     def sources(self) -> set[str]:

@@ -79,7 +79,7 @@ class Brief:
         return list(found.values())
 
     def _page(self, number: int, assignment: Assignment) -> str:
-        length = prompts.A_FULL_PAGE if assignment.is_full_page else f"Up to about {assignment.words} words."
+        length = prompts.length(assignment.words, is_full_page=assignment.is_full_page, is_growth=assignment.is_growth)
         lines = [f"=== {number}: {assignment.task} {length}", *assignment.notes]
         lines += templates.instructions(assignment.template)
         if assignment.is_article:

@@ -83,7 +83,6 @@ the sections that change, each whole and under its heading, and with the lead on
 sentences and their marks as they are, also marks for claims that are not listed. To drop a section, put "(remove)" \
 under its heading. If nothing should change, put "(keep)" under the page's number."""
 
-A_FULL_PAGE = "A full page."
 PLANNING = """\
 Think on paper first, ahead of the first page's line, where no reader will see it. Go through all the claims, and \
 note each place where the sources differ or one undercuts another, with what settles it, and whatever a source gets \
@@ -94,6 +93,12 @@ explains it, and which of those findings belong there. Then write."""
 def system(language: str, guidance: str, *, background: bool) -> str:
     craft = _CRAFT.format(language=language, background=_BACKGROUND if background else _NO_BACKGROUND)
     return f"{craft}\n\nThe wiki's owner describes it so:\n{guidance}" if guidance else craft
+
+
+def length(words: int, *, is_full_page: bool, is_growth: bool) -> str:
+    if is_growth:
+        return f"It may grow by about {words} words. To add more, cut what matters less."
+    return "A full page." if is_full_page else f"Up to about {words} words."
 
 
 def prompt(evidence: str, disagreements: Sequence[str], others: Sequence[str], pages: Sequence[str]) -> str:
