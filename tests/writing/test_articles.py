@@ -325,10 +325,8 @@ def test_the_writer_of_a_summary_sees_the_sources_own_headings(online):
 
 def test_a_revision_is_told_what_the_page_may_gain_and_a_long_page_gains_little(online):
     def may_gain(*clip):
-        online.clip(*clip).run()
-        return int(
-            re.search(r"Acme Works \(entity\). It may grow by about (\d+)", online.calls("compose")[-1].prompt)[1]
-        )
+        prompt = online.clip(*clip).run().calls("compose")[-1].prompt
+        return int(re.search(r"Acme Works \(entity\). It may grow by about (\d+)", prompt)[1])
 
     online.clip("Sales", SALES).run()
     assert may_gain("Valves", many_facts(0, 200)) == 650
