@@ -267,6 +267,12 @@ def test_an_answer_gets_the_schemas_folder_and_properties(desk):
     assert re.search(r"## Answers\n\n.*queries/", desk.read("wiki/index.md"))
 
 
+def test_a_type_with_no_name_keeps_its_template_and_folder(desk):
+    summary = {"name": "", "holds": "source", "sections": [{"heading": "Gist"}]}
+    desk.model.handlers["distil"] = changed(types=[summary, {"name": "", "folder": "wiki/people/", "holds": "person"}])
+    assert desk.run().exists(PERSON) and '- "Gist"' in desk.calls("compose")[0].prompt
+
+
 def test_coined_tags_follow_those_of_related_pages(desk):
     desk.write("wiki/Charles Babbage.md", "---\ntags: [inventors]\n---\nA friend.")
     desk.model.handlers["distil"] = changed(other_tags=True)

@@ -11,10 +11,12 @@ from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, key_of
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.schema import files, reading
+from wikid.schema.rules import Rules
 from wikid.text.words import fold, shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
+_RECORDS = Rules().of_records
 _Named = TypeVar("_Named", prompts.Property, prompts.Tag)
 
 
@@ -72,7 +74,7 @@ class DistilledNote:
         common = [each for reply in replies for each in reply.properties]
         yield from self._under("every_page", self._properties("", common))
         for kind in _merged(kind for reply in replies for kind in reply.types):
-            if self._is_said(kind.name) or self._is_said(kind.folder.rstrip("/").rpartition("/")[2]):
+            if kind.holds in _RECORDS or self._is_said(kind.name) or self._is_said(_last_part(kind.folder)):
                 yield from self._type(kind)
         yield from self._under("unused", self._unused(parts))
 
@@ -162,6 +164,10 @@ class DistilledNote:
                 yield Block(f"unused {path}", f"- {markup.link(path, path)}{listed}")
 
 
+def _last_part(folder: str) -> str:
+    return folder.rstrip("/").rpartition("/")[2]
+
+
 def _bare(text: str) -> str:
     return "".join(filter(str.isalnum, fold(text)))
 
@@ -189,7 +195,9 @@ def _merged(types: Iterable[prompts.PageType]) -> list[prompts.PageType]:
     """One part may give a type's folder, and another its template."""
     found: dict[str, prompts.PageType] = {}
     for kind in types:
-        known = found.setdefault(fold(kind.name), prompts.PageType(kind.name.strip(), holds=kind.holds))
+        # A schema may describe a kind of page and give it no name.
+        name = kind.name.strip() or (kind.holds if kind.holds in _RECORDS else _last_part(kind.folder))
+        known = found.setdefault(fold(name), prompts.PageType(name, holds=kind.holds))
         known.folder, known.description = known.folder or kind.folder, known.description or kind.description
         known.properties = [*known.properties, *kind.properties]
         known.sections = [*known.sections, *kind.sections]

@@ -80,8 +80,8 @@ cannot converse, browse, run commands, send anything, draw diagrams, write Datav
 links, or write outside wiki/. Its answers and comparisons get the owner's folder and the properties that wikid \
 knows, but no template or tags. Its topic overviews are wholly its own. It cannot translate a file's name.
 
-types: the page type that summarises one source, each type for a subject that sources tell of, and those for filed \
-answers and comparisons. Not those for guides or overviews.
+types: the page type that summarises one source (always, and as "source" if it has no name), each type for a subject \
+that sources tell of, and those for filed answers and comparisons. Not those for guides or overviews.
 - name: as the `type` property spells it. folder: its path, such as "wiki/people".
 - holds: "source" for the summary; "answer" and "comparison"; "idea" for concepts, methods and techniques; "thing" \
 for other named things, or a mix.
