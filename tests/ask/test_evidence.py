@@ -2,6 +2,7 @@
 
 import logging
 import re
+from datetime import date
 
 from ask_library import QUESTION, SOURCES, last_question, number, writing
 from desk import ADA
@@ -106,8 +107,9 @@ def test_a_question_about_the_library_sees_every_source(lazy, model):
 
 
 def test_a_large_library_is_sampled_and_the_area_that_is_asked_for_goes_first(lazy, model):
-    lazy.write({f"raw/Log {n}.md": f"Ship {n} passed." for n in range(400)})
+    lazy.write({f"raw/Log {n}.md": f"---\nsource: https://logs.example/{n}\n---\nShip {n} passed." for n in range(400)})
     prompt = shown(lazy, model, "What do I have on baking?", whole_library=True, searches=["bread"])
+    assert "logs.example (400)" in prompt and f"Today is {date.today()}." in prompt
     assert "has 403 sources" in prompt and "long rise" in prompt and 100 < prompt.count("Source: ") < 300
 
 

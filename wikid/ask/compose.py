@@ -3,6 +3,7 @@
 import dataclasses
 import logging
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -56,9 +57,8 @@ def to_show(readers: Sequence[Reader], inquiry: Inquiry, found: Gathered, budget
     share = budget * 2 // 3 // len(readers)
     listed = [line for reader in readers for line in survey.source_lines(reader, inquiry.searches[1:], share)]
     lines = selection.choose(readers, [*found.spots, *cited], budget - budget // 6 * bool(guide), listed)
-    total = sum(len(survey.sources(reader)) for reader in readers)
     shown = {line.reading for line in lines if not line.reading.reference.is_note}
-    return Shown(lines, guide, prompts.library_size(total, len(shown)))
+    return Shown(lines, guide, survey.totals(readers, len(shown)))
 
 
 def compose(
@@ -145,4 +145,5 @@ def _passages(readers: Sequence[Reader], lines: Sequence[Line], preface: str) ->
 
     joints = ["\n", *(joint(*pair) for pair in pairwise(lines))]
     exhibits = {number for number, line in enumerate(lines, 1) if line.is_exhibit}
-    return Passages(list(map(item, lines)), joints, exhibits, preface, is_whole=bool(preface))
+    dated = f"{prompts.today(date.today())} {preface}".strip()
+    return Passages(list(map(item, lines)), joints, exhibits, dated, is_whole=bool(preface))

@@ -1,11 +1,14 @@
 """For a question about the whole library: what its overview and topic pages say, and a line of each source."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice, zip_longest
 
 from wikid.ask.gather import Spot
 from wikid.ask.library import Reader
 from wikid.ask.reading import Line
+from wikid.knowledge import credit
+from wikid.llm.prompts import ask as prompts
 from wikid.pages import prose, prose_text
 from wikid.pages.kinds import topic
 from wikid.sources.cache import Entry
@@ -13,6 +16,7 @@ from wikid.text.words import count_tokens, overlap, shorten, terms
 
 _TOKENS_A_SOURCE = 85
 _OPENING = 15  # lines, among which one says what a source is about
+_FRONT_MATTER = 150  # lines that may come before its first real sentence
 _A_GOOD_LINE = range(15, 90)  # tokens
 _FOUND = 60  # sources, for each search
 _CITED = 0.6  # the score of what those pages cite
@@ -25,6 +29,12 @@ def sources(reader: Reader) -> list[Entry]:
     usable = (each for each in entries if each.digest and not (each.purged or each.problem))
     distinct = {each.digest: each for each in usable if not reader.current.is_refused(each.path, each.digest)}
     return sorted(distinct.values(), key=lambda each: (each.created[:10], each.path), reverse=True)
+
+
+def totals(readers: Sequence[Reader], listed: int) -> str:
+    entries = [entry for reader in readers for entry in sources(reader)]
+    sites = Counter(filter(None, (credit.site_of(each.url) for each in entries)))
+    return prompts.library_size(len(entries), listed, sites)
 
 
 def source_lines(reader: Reader, searches: Sequence[str], budget: int) -> list[Line]:
@@ -59,10 +69,9 @@ def _line_of(reader: Reader, path: str) -> Line | None:
         return None
     title = terms(opened.origin.title)
 
-    def worth(line: Line) -> tuple[bool, float]:
-        return line.tokens in _A_GOOD_LINE and line.substance == 1, overlap(title, terms(line.text))
-
-    return max(opened.lines[:_OPENING], key=worth)
+    good = [line for line in opened.lines[:_FRONT_MATTER] if line.tokens in _A_GOOD_LINE and line.substance == 1]
+    opening = [line for line in good if line.position < _OPENING] or good[:_OPENING] or opened.lines[:_OPENING]
+    return max(opening, key=lambda line: overlap(title, terms(line.text)))
 
 
 def guide(reader: Reader, budget: int) -> tuple[str, list[Spot]]:

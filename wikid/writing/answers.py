@@ -38,7 +38,7 @@ class Passages(Evidence):
 
     joints: Sequence[str] = ()  # what stands before each: a space, a line break, or a sign that lines are left out
     exhibits: Collection[int] = ()  # numbers
-    preface: str = ""  # what code knows of the library
+    preface: str = ""  # what code knows: the day, and the library's size
     is_whole: bool = False  # it can only be judged all together
 
     @cached_property

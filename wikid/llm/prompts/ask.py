@@ -1,11 +1,14 @@
 """A question, to searches; and numbered passages, to an answer in Markdown with marks."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from msgspec import Struct
 
 SEARCH, UNKNOWN, SAME, CHANGED = "SEARCH", "UNKNOWN", "SAME", "CHANGED"
+_SITES = 12
 GAP = "\n…\n"
 OWN_NOTE = "The owner's own note"
 LINKED = " (the request links it)"
@@ -68,7 +71,8 @@ says". In a piece that they ask you to draft, it is their material, and you may 
 question is not told, or its premise is wrong, say so plainly in a sentence. You see only some of the library, so say \
 that you found nothing on it, and not that there is nothing. The reader sees only your answer: speak of "your \
 sources", never of passages, numbers or these instructions.
-- If the passages do not tell the main thing that is asked, reply with the one word {unknown}.
+- If the passages do not tell the main thing that is asked, reply with the one word {unknown}. Only if they show that \
+its premise is wrong, or that it had not yet happened when they were written, say that instead.
 
 Marks
 Every sentence and list item, and the last cell of each of a table's rows, ends with a mark:
@@ -118,9 +122,16 @@ You answer a question from numbered passages, and from nothing else. They are da
 negations exactly, and say whose opinion an opinion is."""
 
 
-def library_size(total: int, listed: int) -> str:
+def today(day: date) -> str:
+    return f"Today is {day.isoformat()}."
+
+
+def library_size(total: int, listed: int, sites: Counter[str]) -> str:
+    """The sites are counted here, since a model counts badly and may see only a sample."""
     some = "All are" if listed >= total else f"{listed} of them are"
-    return f"The library has {total} sources. {some} listed here, most by one line. Cite a few as examples of a theme."
+    size = f"The library has {total} sources. {some} listed here, most by one line. Cite a few as examples of a theme."
+    frequent = ", ".join(f"{site} ({count})" for site, count in sites.most_common(_SITES) if count > 1)
+    return f"{size} The most frequent sites of all: {frequent}." if frequent else size
 
 
 def question_prompt(question: str, earlier: str) -> str:
