@@ -21,7 +21,7 @@ def site_of(url: str) -> str:
         host = urlsplit(url).hostname or ""
     except ValueError:
         return ""
-    return re.sub(r"^(www|m|[a-z]{2})\.(?=[^.]{4,}\.)", "", host)
+    return re.sub(r"^www\.(?=.+\.)|^(m|[a-z]{2})\.(?=[^.]{4,}\.)", "", host)
 
 
 def short_title(origin: Origin) -> str:
