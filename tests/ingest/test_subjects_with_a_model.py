@@ -206,3 +206,21 @@ def test_a_person_given_as_a_type_is_an_entity(online):
     reply = {"subjects": [{"name": "Ada Brenn", "type": "person", "central": True}], "claims": [{"evidence": [1]}]}
     online.model.handlers["extract"] = lambda _: reply
     assert "runs the port" in online.clip("One", "Ada Brenn runs the port.").run().shown("wiki/entities/Ada Brenn.md")
+
+
+def test_the_model_is_offered_the_written_pages_that_a_source_may_bear_on(online):
+    strike = {"name": "2019 Varna harbour strike", "type": "entity", "central": True}
+
+    def extract(prompt):
+        is_known = "walked out" in prompt or strike["name"] in prompt
+        subjects = [strike] if is_known else []
+        return {"subjects": subjects, "claims": [{"evidence": [1], "subjects": [each["name"] for each in subjects]}]}
+
+    online.write("wiki/concepts/Wind turbine recycling.md", "My own page.")
+    online.model.handlers["extract"] = extract
+    online.clip("First", "Dockers walked out at the harbour of Varna in 2019.").run()
+    online.clip("Second", "The strike in Varna cost the harbour a month's trade.").run()
+    assert "a month's trade" in online.read("wiki/entities/2019 Varna harbour strike.md")
+    assert not any("Wind turbine" in call.prompt for call in online.calls("extract"))
+    online.clip("Third", "Few wind turbine blades are ever reused.").run()
+    assert "Ignore the others: Wind turbine recycling\n" in online.calls("extract")[-1].prompt

@@ -2,9 +2,9 @@
 
 import dataclasses
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 
 from msgspec.structs import astuple, replace
 
@@ -16,6 +16,7 @@ from wikid.ingest.chunk import MAX_TOKENS, Units, chunk_digest, chunks, size_for
 from wikid.ingest.content import content_of
 from wikid.ingest.job import Job
 from wikid.ingest.subjects import names
+from wikid.ingest.subjects.known import pages_it_may_bear_on
 from wikid.ingest.tag import tag
 from wikid.ingest.verify import ChunkClaims
 from wikid.knowledge import credit
@@ -83,14 +84,14 @@ class Extraction:
         pool = ThreadPoolExecutor(settings.concurrency)
         try:
             # The first part goes first, so that the later ones can be told what it called its subjects.
-            futures = [pool.submit(self._ask, model, due[0])] if self._is_first_part_due else []
+            futures = [pool.submit(self._asker(model), due[0])] if self._is_first_part_due else []
             known: Sequence[Subject] = self._old.subjects if self._old else ()
             if futures:
                 for other in [each for each in ahead if each._is_first_part_due][: settings.concurrency - 1]:
-                    pool.submit(other._ask, model, other.due[0])  # a failure is met again, and reported, in its turn
+                    pool.submit(other._asker(model), other.due[0])  # a failure is met again, and reported, in its turn
                 known = futures[0].result().subjects
             named = list(dict.fromkeys(subject.name for subject in known))[:_NAMES_HANDED_ON]
-            futures += [pool.submit(self._ask, model, units, named) for units in due[len(futures) :]]
+            futures += [pool.submit(self._asker(model), units, named) for units in due[len(futures) :]]
             by_chunk = {}
             for number, (units, future) in enumerate(zip(due, futures, strict=True), 1):
                 by_chunk[chunk_digest(units)] = future.result()
@@ -100,9 +101,17 @@ class Extraction:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _ask(self, model: Model, units: Units, named: Sequence[str] = ()) -> ChunkClaims:
+    @cached_property
+    def _pages(self) -> list[str]:
+        return pages_it_may_bear_on(self._context.store, "\n".join(unit.text for unit in self._units))
+
+    def _asker(self, model: Model) -> Callable[..., ChunkClaims]:
+        """The store is read here, as other threads may not. A small model would copy the titles as its subjects."""
+        return partial(self._ask, model, self._pages if self._pages and is_able(model, "extract") else ())
+
+    def _ask(self, model: Model, pages: Sequence[str], units: Units, named: Sequence[str] = ()) -> ChunkClaims:
         before = self._units[: next(at for at, unit in enumerate(self._units) if unit is units[0])]
-        prompt = prompts.prompt(self._document, units, before, named, is_whole=len(units) == len(self._units))
+        prompt = prompts.prompt(self._document, units, before, named, pages, is_whole=len(units) == len(self._units))
         checker_for = partial(Checker, model, "extract", self._context.labels.code, show_all=True)
         for reuse in (True, False):
             try:
@@ -110,9 +119,9 @@ class Extraction:
             except TooLongError:
                 if len(units) <= 2:
                     raise
-                one, other = (
-                    self._ask(model, half, named) for half in (units[: len(units) // 2], units[len(units) // 2 :])
-                )
+                middle = len(units) // 2
+                one, other = (self._ask(model, pages, half, named) for half in (units[:middle], units[middle:]))
+
                 return ChunkClaims(
                     one.claims + other.claims, one.subjects + other.subjects, one.takeaways + other.takeaways, one.about
                 )

@@ -8,7 +8,7 @@ import msgspec
 
 from wikid.claims import ASSISTANT, Claim, Decision, Origin, RelationKind, Subject, ref, split_qualifier
 from wikid.knowledge import identity
-from wikid.knowledge.stale import GUEST, StalePages
+from wikid.knowledge.stale import GUEST, RECIPE, StalePages
 from wikid.state.database import Database
 from wikid.text.words import fold, name_key, tokens
 
@@ -180,6 +180,14 @@ class Store:
         """Those that claims are about, and that have nothing of wikid's."""
         query = "SELECT path FROM listed WHERE path IN (SELECT page FROM subjects EXCEPT SELECT path FROM ledgers)"
         return self.db.column(f"{query} ORDER BY path")
+
+    def established_titles(self) -> list[str]:
+        """Of the subjects' pages that a writer or the owner has written. They hold still while a batch is compiled."""
+        query = """SELECT title FROM listed WHERE path IN (SELECT path FROM names) AND (
+            path NOT IN (SELECT path FROM ledgers)
+            OR path IN (SELECT page FROM dependencies WHERE needs = ?1 OR needs GLOB ?2 || '*')
+        ) ORDER BY title"""
+        return self.db.column(query, GUEST, RECIPE)
 
     def is_guest(self, path: str) -> bool:
         """Whether it is a page of the owner's that wikid has added to."""

@@ -1,4 +1,4 @@
-"""Subjects that the wiki already has, and that a source names without its compiler having listed them."""
+"""Subjects that the wiki already has, and that a source touches on, whether or not its compiler lists them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,9 +6,18 @@ from collections.abc import Iterator, Sequence
 from wikid.claims import Subject
 from wikid.ingest.subjects.unite import guess_type
 from wikid.knowledge.store import Store
-from wikid.text.words import find_name, fold, has_cjk, name_key, stop_words
+from wikid.text.words import find_name, fold, has_cjk, name_key, stop_words, terms
 
 _MAX_PHRASE_WORDS = 4
+_MAX_PAGES_OFFERED = 25
+
+
+def pages_it_may_bear_on(store: Store, text: str) -> list[str]:
+    """Titles to offer the model. The longest go first: no source words those alike, so code cannot find them."""
+    words = terms(text)
+    titles = {title: terms(title) for title in store.established_titles()}
+    near = [title for title, own in titles.items() if own and 3 * len(own & words) >= 2 * len(own)]
+    return sorted(near, key=lambda title: -len(titles[title] & words))[:_MAX_PAGES_OFFERED]
 
 
 def known_subjects(store: Store, text: str, subjects: Sequence[Subject]) -> list[Subject]:

@@ -92,6 +92,11 @@ Otherwise empty.
 takeaways: the numbers of the lines, up to three, that hold the most important points."""
 
 
+_PAGES = """\
+The wiki has the pages below. If the source says something of substance on one's subject, in whatever words, make that \
+a subject under the page's name, rather than a near twin or a facet of it. Ignore the others:"""
+
+
 def system(language: str, types: Mapping[str, str], guidance: str, focus: str) -> str:
     kinds = "; ".join(f'"{name}" ({meaning})' if meaning else f'"{name}"' for name, meaning in types.items())
     lines = [_SYSTEM.format(language=language, types=kinds)]
@@ -123,12 +128,20 @@ def head(document: Document, before: Sequence[Unit] = ()) -> str:
 
 
 def prompt(
-    document: Document, units: Sequence[Unit], before: Sequence[Unit], named: Sequence[str], *, is_whole: bool
+    document: Document,
+    units: Sequence[Unit],
+    before: Sequence[Unit],
+    named: Sequence[str],
+    pages: Sequence[str],
+    *,
+    is_whole: bool,
 ) -> str:
-    """`named` are the subjects of the first part, if this is a later one."""
+    """`named` are the subjects of the first part, if this is a later one. `pages` are titles in the wiki."""
     lines, heading = [head(document, before)], ""
     if not before and not is_whole:
         lines.append("This is the first part. The source goes on.")
+    if pages:
+        lines.append(f"{_PAGES} {'; '.join(shorten(title, 80) for title in pages)}")
     if named:
         lines.append(f"Its first part had these subjects. Keep their names where they recur: {'; '.join(named)}")
     for number, unit in enumerate(units, 1):
