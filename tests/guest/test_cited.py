@@ -71,3 +71,13 @@ def test_the_summary_is_followed_when_it_moves_goes_and_returns(offline):
     offline.move(SUMMARY, "wiki/summaries/Lovelace.md")
     assert "[[wiki/summaries/Lovelace|" in offline.run().read(ADA_PAGE)
     assert offline.broken() == []
+
+
+def test_a_vault_that_was_put_back_to_before_wikid_is_not_compiled_whole(online):
+    online.write("wiki/ada.md", "[[raw/0]]")
+    for number in range(22):
+        online.clip(str(number), f"{ADA} It is part {number}.")
+    before = online.snapshot()
+    for path in online.run().snapshot().keys() - before.keys():
+        online.remove(path)
+    assert set(online.run().states().values()) == {"indexed"} and not online.calls()

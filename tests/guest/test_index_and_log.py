@@ -110,6 +110,7 @@ def test_an_index_and_a_log_at_the_top_of_the_vault_are_kept_too(offline):
 def test_doctor_foretells_the_first_run_and_writes_nothing(online):
     furnish(online).edit(PAGE, "type: person", "type: person\nfrom: [raw/0.md, raw/1.md]")
     online.write("wiki/sources/two.md", "A summary of `raw/2.md`.")
+    online.write("CLAUDE.md", "A wiki on early computers.")
     for number in range(25):
         online.clip(str(number), f"{ENGINE} It had {number} wheels.")
     before = online.snapshot()

@@ -50,9 +50,12 @@ def is_full(plan: Plan) -> bool:
 def begin(editor: Editor, plan: Plan, added: frozenset[str] = frozenset()) -> list[Entry]:
     """Start the wiki's own notes, and return the sources that were left to wait. `added` ones never are."""
     fresh = [job.entry for job in plan.jobs if job.source is None and job.entry.path not in added]
-    cited = CitedSources(editor)
+    indexed, cited = plan.in_state("indexed"), CitedSources(editor)
+    if editor.config.settings.compile == "eager" and own_path(editor.catalog, "decisions") not in editor.catalog:
+        # The vault was put back to before wikid, and only the state folder still has these waiting.
+        fresh, indexed = [*fresh, *indexed], []
     sorted_out = first_run(cited, fresh, is_full=is_full(plan))
-    lazy = first_run(cited, plan.in_state("indexed"), is_full=True)
+    lazy = first_run(cited, indexed, is_full=True)
     with editor.change("init") as op:
         op.write(own_path(editor.catalog, "log"), log.blank(editor))
         path = own_path(editor.catalog, "decisions")

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from wikid.digests import digest
 from wikid.pages.context import PageContext
@@ -17,11 +16,14 @@ from wikid.passes import backlog
 from wikid.passes.estimate import Estimate, estimate, estimate_passages, price
 from wikid.passes.queue import Plan
 from wikid.text.labels import Labels
+from wikid.text.words import count_tokens
 from wikid.vault import layout, markup
 from wikid.walk import within
+from wikid.writing.schema import Schema
 
 _SURVEY = "moving in"
 _LEAST_CITED = 3  # files in a folder, for it to look like a folder of sources
+_GUIDED_CALLS = 2  # extracting and writing are shown the schema
 _PAGES_A_CLIP = 3  # of the owner's, that gain passages
 
 
@@ -125,5 +127,7 @@ def _a_clip(context: PageContext, plan: Plan) -> Estimate | None:
     sizes = [note.length for note in map(context.catalog.note, context.store.foreign_pages()) if note]
     clip = estimate(settings, [entries[len(entries) // 2]])
     pages = estimate_passages(settings, [math.ceil(sum(sizes) / len(sizes))] * _PAGES_A_CLIP)
-    cost = None if clip.cost is None else clip.cost + (pages.cost or 0)
-    return replace(clip, calls=clip.calls + pages.calls, tokens=clip.tokens + pages.tokens, cost=cost)
+    guidance = _GUIDED_CALLS * count_tokens(Schema.read(context.config).guidance_within(settings.model.context_tokens))
+    costs = (clip.cost, pages.cost, settings.model.cost(guidance, 0))
+    cost = None if clip.cost is None else sum(filter(None, costs))
+    return Estimate([], clip.calls + pages.calls, clip.tokens + pages.tokens + guidance, cost)
