@@ -5,6 +5,7 @@ import re
 import fake_compiler
 import msgspec
 import pytest
+from desk import ADA
 from scripted_model import Reply
 from topic_library import BEES, HUB, LIGHTS, OVERVIEW, clip, library, synthesise, topics, written
 
@@ -200,6 +201,14 @@ def test_with_no_model_they_are_lists_of_whole_sentences_that_no_hub_joins(offli
     assert long in page and "**2020-01-02** Light 2 — Skerry Light got a lamp and a lens in 1802." in page
     assert "hive" not in page and HUB not in page + offline.shown(f"wiki/maps/{bees}.md")
     assert long in offline.shown(OVERVIEW) and "…" not in page + offline.shown(OVERVIEW)
+
+
+def test_a_topic_is_not_named_after_someone_in_just_one_of_its_stories(offline):
+    shared = "Unpaid clerks stayed home, and parks and museums closed their gates."
+    offline.clip("Shutdown begins", f"{ADA} {shared}")
+    offline.clip("A long shutdown", f"{shared} Flights were late on day nine.")
+    offline.clip("Shutdown ends", f"Wages came at last in the spring. {shared}").run().do("lint")
+    assert "Ada Lovelace" in offline.subjects() and topics(offline) == ["Around shutdown"]
 
 
 def test_a_topic_that_has_doubled_is_split_and_then_holds_still(offline):

@@ -22,7 +22,7 @@ from wikid.pages.housekeeping import is_linked_by_people, withdraw
 from wikid.pages.kinds import topic as topic_page
 from wikid.pages.kinds.topic import Content, TopicNote
 from wikid.pages.synthesis import Synthesis
-from wikid.text.words import fold, shorten, terms
+from wikid.text.words import fold, shorten, terms, tokens
 from wikid.vault import layout
 from wikid.vault.writer import Operation
 
@@ -162,8 +162,12 @@ def _neighbours(context: LintContext, topic: _Topic, home: dict[str, _Topic]) ->
 
 
 def _first_name(editor: Editor, context: LintContext, topic: _Topic) -> str:
-    """After its main pages, until a model has a better one."""
-    names = [shorten(split_qualifier(context.title(path))[0], 50) for path in topic.pages]
+    """After the pages that most of its sources feed, or a word of their titles, until a model has a better one."""
+    feeders = Counter(page for source_id in topic.sources for page in editor.store.pages_fed_by(source_id))
+    shared = [path for path in topic.pages if 2 * feeders[path] > len(topic.sources)]
+    if not shared and (word := _word_of_the_titles(editor, topic)):
+        return context.labels("topic_name", hub=word)
+    names = [shorten(split_qualifier(context.title(path))[0], 50) for path in shared or topic.pages]
     if not names:
         subjects = (each for source_id in sorted(topic.sources) for each, _ in editor.store.subjects(source_id))
         names = [name for name, _ in Counter(each.name for each in subjects).most_common(2)]
@@ -175,6 +179,16 @@ def _first_name(editor: Editor, context: LintContext, topic: _Topic) -> str:
     if topic.sources and second and len(first + second) <= _LONG_NAME:
         return context.labels("topic_name_of_two", first=first, second=second)
     return context.labels("topic_name", hub=first)
+
+
+def _word_of_the_titles(editor: Editor, topic: _Topic) -> str:
+    """The one that the most of them have, if any two do."""
+    sources = filter(None, map(editor.store.source, sorted(topic.sources)))
+    titles = [credit.short_title(each.origin) for each in sources]
+    users = Counter(term for title in titles for term in terms(title))
+    uses = {word: users[term] for title in titles for word in tokens(title) if word.isalpha() for term in terms(word)}
+    word = max(uses, key=uses.__getitem__, default="")
+    return word if word and uses[word] > 1 else ""
 
 
 def _write(editor: Editor, op: Operation, context: LintContext, topic: _Topic, page_id: str, content: Content) -> None:
