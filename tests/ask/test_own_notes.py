@@ -2,9 +2,10 @@
 
 import re
 
+import kept_wiki
 import pytest
 from ask_library import QUESTION, SOURCES, all_sent, last_question, writing
-from desk import ADA, ADA_PAGE
+from desk import ADA, ADA_PAGE, ENGINE
 
 from wikid.ask import answer_notes, review_answers
 
@@ -65,6 +66,21 @@ def test_what_a_person_wrote_on_a_page_is_evidence_and_what_wikid_wrote_is_not(o
     online.do("ask", "Who was Ada Lovelace?")
     prompt = last_question(online.model)
     assert "own note: “Ada Lovelace”" in prompt and "heroine" in prompt and not re.search("indeed|poet", prompt)
+
+
+def test_the_log_and_decisions_are_no_evidence_even_if_linked(offline):
+    answer = offline.clip("Ada", ADA).run().do("ask", "Summarise [[log]], [[decisions]], [[status]] and [[index]]")
+    assert not any(each.own for each in answer.citations) and "no text to read: wiki/log.md" in answer.text
+
+
+def test_what_wikid_added_to_the_owners_pages_index_and_log_is_no_evidence(online):
+    kept_wiki.add_under(kept_wiki.move_in(online), "## Work", {"She knew Babbage.": "worked with"})
+    online.clip("Ada", ADA).clip("Engine", ENGINE).run().model.handlers["ask"] = writing("UNKNOWN")
+    assert "She knew" in online.read(kept_wiki.PAGE) and "Analytical Engine" in online.read("wiki/index.md")
+    online.do("ask", "Summarise [[ada-lovelace]], [[wiki/index]] and [[wiki/log]]")
+    theirs = last_question(online.model).partition("own note")[2]
+    assert all(words in theirs for words in ("A mathematician", "Notes, 1843", "wrote notes", "By hand"))
+    assert not re.search("She knew|Added by|Engine", theirs)
 
 
 def test_a_note_is_never_counted_as_a_source(lazy, model):

@@ -7,9 +7,10 @@ from wikid.claims import Document
 from wikid.errors import SourceError
 from wikid.pages import pieces
 from wikid.pages.context import PageContext
+from wikid.pages.guest import lines
 from wikid.pages.managed_note import ManagedNote
 from wikid.text import header
-from wikid.vault import links
+from wikid.vault import layout, links
 from wikid.vault.catalog import legible
 
 _ANSWER = re.compile(r"^<!-- wikid:answer .*?^<!-- wikid:answer-end -->", re.MULTILINE | re.DOTALL)
@@ -26,10 +27,12 @@ def document(context: PageContext, path: str) -> Document | None:
         text = _ANSWER.sub("", legible(context.catalog.read(path) or ""))
     except OSError:
         return None
-    managed = ManagedNote(text, context.ledger(path))
+    managed = ManagedNote(lines.without(text, lines.runs(text)), context.ledger(path))
     if note is None or managed.has_a_lost_ledger:
         return None
-    body = "\n\n".join(managed.written) if managed.ledger else header.split(text).body
+    if note.generated and not managed.ledger and layout.is_housekeeping(path):
+        return None  # the log and the decisions, whose lines do not say who wrote them
+    body = "\n\n".join(managed.written) if managed.ledger else header.split(managed.text).body
     theirs = [piece for piece in pieces.split(links.without_comments(body)) if not _GENERATED.search(piece)]
     try:
         units = markdown.read(Path(path), "\n" + pieces.join(theirs)).units if theirs else ()
