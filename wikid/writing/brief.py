@@ -17,7 +17,7 @@ from wikid.writing.marks import Statement
 _WIDENING, _WIDE_TOKENS = 2, 1500
 _MAX_OTHER_PAGES = 40
 _TOLD_AS = {
-    "contradicts": "[{}] and [{}] conflict in fact. A page that cites either, for any point, must tell both.",
+    "contradicts": "[{}] and [{}] conflict in fact. A page must tell both if it cites one or has both filed under it.",
     "supersedes": "[{}] supersedes [{}].",
     "opposes": "[{}] and [{}] are opposing views.",
     "corrects": "[{}] shows that [{}] is mistaken.",

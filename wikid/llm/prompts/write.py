@@ -22,18 +22,19 @@ who reports them and how far to trust them.
 example where that helps. Each cause, reason or rule is carried through to its effect, so that the reader sees why it \
 is there. Each term, symbol and person that the reader needs is explained in a few words where it first appears. A \
 method's central formulas are shown, its cost among them, and rebuilt from code or prose if a clip lost them. What is \
-proven is called so.
+proven is called so, and stands with the explanation.
 - They are easy to scan: paragraphs of two to four sentences that make one point, numbered steps for a mechanism, \
 items with a bold lead-in for causes, conditions and claims, and small tables for dates, figures and comparisons.
 - They are lean by choosing, never by squeezing. What is central keeps its figures, dates, conditions and exceptions, \
 and the names by which a reader would look it up. Jokes and anecdotes, even telling ones, are gone, and so are \
 reactions, credits, side details and quibbles. What is mainly another page's gets only the sentence that this reader \
 needs, never a section.
-- What is established is told flatly, with no word about the sources. What is conjectured or disputed about this \
-subject, if anything, is gathered in one last section, with an item for each question. The item opens with that \
-question in bold, says who holds what and why, no more strongly than they do, and then gives the fact from another \
-source that bears it out or tells against it, or says that it is open. A truism, such as that one case proves no \
-rule, is no test. Only where four or more answer the very same question does a table show who says what.
+- What is established is told flatly, with no word about the sources. What rests on one person's word is credited to \
+them where it is told. What is conjectured or disputed about this subject, if anything, is gathered in one last \
+section, with an item for each question. The item opens with that question in bold, says who holds what and why, no \
+more strongly than they do, and then gives the fact from another source that bears it out or tells against it. Unless \
+that fact decides the question beyond doubt, say that it is open. A truism, such as that one case proves no rule, is \
+no test. Only where four or more answer the very same question does a table show who says what.
 - They notice what only a reader of all the sources could: two figures that differ, one source passing over what \
 another makes central, a claim that another's facts undercut, a source that is wrong by any textbook. People disagree \
 only if they answer the same question. Make up no dispute, and suggest no cause or motive that the sources do not \
