@@ -103,3 +103,9 @@ def test_a_source_that_names_a_wanted_page_only_in_a_list_feeds_it(offline):
     offline.clip("Loom", "Joseph Jacquard built a loom. It has these parts:\n\n- heddles\n- a shuttle").run()
     offline.tick(REPORT, "Write `heddles`, after compiling")
     assert "a shuttle" in offline.run().read("wiki/concepts/Heddles.md") and offline.broken() == []
+
+
+def test_an_empty_source_is_no_choice_of_target(offline):
+    offline.write("wiki/A.md", "[guide](../docs/Ada.md), [guide](../docs/Blank.md)")
+    offline.clip("Ada", ADA).clip("Blank", "").run()
+    assert ["raw/" in "".join(each.candidates) for each in found(offline, "broken-link")] == [True, False]

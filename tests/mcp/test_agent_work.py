@@ -235,3 +235,11 @@ def test_with_no_model_a_view_can_name_its_author_and_a_title_lends_no_figure(of
     assert call(offline, "file_page", "Notes", f"Mary Somerville: Ada Lovelace wrote notes in 1843. [{notes}]").path
     (problem,) = call(offline, "file_page", "Tom Thumb", f"Ada Lovelace and Tom Thumb wrote notes. [{notes}]").problems
     assert problem.detail == "a name differs; its claims do not have: Tom, Thumb"
+
+
+def test_with_no_model_a_name_may_come_from_the_claims_heading_in_any_script(offline):
+    offline.clip("论文", "## Barkour\n\n策略先在仿真中训练，再迁移到真机。").run()
+    (cited,) = call(offline, "claims").claims
+    assert call(offline, "file_page", "迁移", f"Barkour 的策略先在仿真中训练。[{cited.id}]").path
+    (problem,) = call(offline, "file_page", "迁移", f"Atlas 的策略先在仿真中训练。[{cited.id}]").problems
+    assert (cited.heading, problem.detail) == ("Barkour", "a name differs; its claims do not have: Atlas")

@@ -151,6 +151,10 @@ class LintContext:
         return frozenset(path for folder in self.config.source_folders for path in self.catalog.paths(folder))
 
     @cached_property
+    def unusable_sources(self) -> frozenset[str]:
+        return frozenset(each.path for each in self.statuses if each.state in ("held", "failed"))
+
+    @cached_property
     def modified(self) -> dict[str, float]:
         return defaultdict(float, self.catalog.db.run("SELECT path, mtime / 1e9 FROM notes"))
 

@@ -41,18 +41,18 @@ def retarget(context: "LintContext", path: str, link: Link, target: str, *, safe
 
 def pointed_at(context: "LintContext", finding: Finding, file: str) -> list[Fix]:
     """For each broken or ambiguous link on the finding's line."""
-    links = _links_of(context, finding) if file in context.catalog else []
+    links = links_of(context, finding) if file in context.catalog else []
     fixes = (retarget(context, finding.path, link, file, safe=False, label=last_part(link)) for link in links)
     return list(filter(None, fixes))
 
 
 def unlinked(context: "LintContext", finding: Finding) -> list[Fix]:
     """Only the words stay."""
-    links = (link for link in _links_of(context, finding) if not (link.embed or link.in_properties))
+    links = (link for link in links_of(context, finding) if not (link.embed or link.in_properties))
     return [Fix(link.start, link.end, link.label or last_part(link)) for link in links]
 
 
-def _links_of(context: "LintContext", finding: Finding) -> list[Link]:
+def links_of(context: "LintContext", finding: Finding) -> list[Link]:
     links = context.notes[finding.path].links if finding.rule in LINK_RULES else ()
     return [link for link in links if (link.line, link.target) == (finding.line, finding.target)]
 

@@ -34,12 +34,13 @@ def missing_folder(context: LintContext, path: str, link: Link) -> str:
 
 
 def namesakes(context: LintContext, path: str, link: Link) -> tuple[str, ...]:
-    """The other files with the link's name, title or alias."""
+    """The other files with the link's name, title or alias. An empty or broken source is worth no link."""
     name = last_part(link)
     if link.target.endswith("/") or link_name(name) in GENERIC:
         return ()
     named = (file for file in context.catalog.resolver.named(name) if "." in posixpath.basename(file))
-    return tuple(file for file in dict.fromkeys([*named, *context.names.called(name)]) if file != path)
+    found = dict.fromkeys([*named, *context.names.called(name)])
+    return tuple(file for file in found if file != path and file not in context.unusable_sources)
 
 
 def likely_target(context: LintContext, path: str, link: Link) -> tuple[str, bool]:

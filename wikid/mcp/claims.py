@@ -13,7 +13,9 @@ def proposed(claim: Claim, source: str) -> results.Claim:
     quotes = [quote.text for quote in claim.quotes if quote.text]
     quotes = [] if " ".join(quotes) == claim.statement else quotes
     exhibit = claim.exhibits[0].kind if claim.exhibits else ""
-    return results.Claim(claim.id, claim.statement, quotes, source, claim.kind, claim.speaker, claim.as_of, exhibit)
+    return results.Claim(
+        claim.id, claim.statement, quotes, source, claim.kind, claim.speaker, claim.as_of, exhibit, claim.heading
+    )
 
 
 def standing(store: Store, cited: StoredClaim) -> results.Claim:

@@ -39,7 +39,8 @@ def listed(context: LintContext, finding: Finding) -> results.Listed:
     offered = list(map(_shown, _for_one(context, finding)))
     if finding.rule in edits.LINK_RULES and within_reach([finding]):
         offered.insert(-1, results.Choice("point:PATH", "Point it at a file that you find with `search` or `pages`"))
-    return results.Listed(**asdict(finding), id=finding.key, choices=tuple(offered))
+    link_text = next((link.label for link in edits.links_of(context, finding)), "")
+    return results.Listed(**asdict(finding), id=finding.key, link_text=link_text, choices=tuple(offered))
 
 
 def kinds(context: LintContext, findings: Sequence[Finding]) -> list[results.Kind]:

@@ -76,6 +76,7 @@ class Claim(Struct, omit_defaults=True):
     speaker: str = ""
     date: str = ""
     exhibit: str = ""
+    heading: str = ""  # of its section in the source
     relations: tuple[Relation, ...] = ()
 
 
@@ -92,6 +93,7 @@ class Choice(Struct):
 
 class Listed(Finding, frozen=True):
     id: str = ""
+    link_text: str = ""
     choices: tuple[Choice, ...] = ()
 
 

@@ -117,8 +117,9 @@ class Tools:
     ) -> results.Findings:
         """Check the wiki for broken links, orphans, disputes and stale pages, the gravest first. Changes nothing.
 
-        Each finding has an `id` and `choices` for `fix`. `kinds` counts them by rule, with the choices for a whole
-        rule. `path` keeps the findings of one note or folder. Start with a small `limit`.
+        Each finding has an `id` and `choices` for `fix`. `path` keeps those of one note or folder: only links in
+        wiki/ can be edited. `kinds` counts each rule's findings in the whole vault, and has choices for all of them
+        in wiki/, where a link that recurs in a note counts once. A finding is long, so start with a small `limit`.
         """
         context, everything = self._wiki._safely(self._look)
         place = path and (context.catalog.resolver.resolve(path, "") or path.rstrip("/"))

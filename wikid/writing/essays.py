@@ -14,7 +14,7 @@ from wikid.pages import citations, prose
 from wikid.pages.context import PageContext
 from wikid.pages.prose import Pins, ProseBlock
 from wikid.text import header
-from wikid.text.words import count_tokens, runs, terms
+from wikid.text.words import count_tokens, is_unspaced, runs, terms
 from wikid.writing import draft
 from wikid.writing.check import Case, Checker
 from wikid.writing.checked_draft import CheckedDraft
@@ -24,7 +24,7 @@ from wikid.writing.evidence import Evidence, Item, in_reading_order, item_of
 from wikid.writing.marks import Statement
 
 MAX_CHARACTERS, MAX_CLAIMS = 40_000, 300
-_LONGEST_LABEL = 16  # tokens
+_LONGEST_LABEL = 24  # tokens
 _NAME = re.compile(claim_names.NAME)
 _EXHIBIT = re.compile(rf"\{{\{{ ?({claim_names.NAME}) ?\}}\}}")
 _MARK = re.compile(rf"\[(?:[ab]\b|{claim_names.NAME}|[ ,;:^，])++\](?!\()|{_EXHIBIT.pattern}")
@@ -120,6 +120,12 @@ def _claims_named(context: PageContext, markdown: str) -> dict[str, StoredClaim]
     return named
 
 
+def _names_around(cited: StoredClaim) -> str:
+    """A sentence may say whose view it is, and what the claim's section is about."""
+    origin = cited.source.origin
+    return " ".join([origin.author, origin.publisher, origin.title, cited.claim.heading])
+
+
 class _Review:
     def __init__(self, context: PageContext, model: Model | None, claims: Sequence[StoredClaim]) -> None:
         language = context.labels.code
@@ -143,9 +149,7 @@ class _Review:
     def problems(self, cases: Sequence[Case]) -> list[Problem]:
         written = {case: case.statement for case in cases if case.verdict is None}
         for case in written if not self._checker.is_able else ():
-            # So that a view can be put in its author's name.
-            authors = (each.source.origin for each in self._cited(case.statement))
-            case.context = " ".join(f"{origin.author} {origin.publisher}" for origin in authors)
+            case.context = " ".join(map(_names_around, self._cited(case.statement)))
         self._checker.check(cases)
         return [problem for case, statement in written.items() for problem in self._problem(case, statement)]
 
@@ -163,10 +167,14 @@ class _Review:
         statement = case.statement
         if self._checker.is_able:
             return self._doubts.certain_fault(statement, case.context) or "the checker gave no verdict"
+        if statement.voice == "none":
+            fault = self._doubts.certain_fault(statement)
+            return fault or "it has no mark, and with no model that can check, only a short heading may have none"
         if statement.voice != "sourced":
             return "with no model that can check, only a sentence that retells its claims can pass"
         said = " ".join([case.context, *(each.claim.statement for each in self._cited(statement))])
-        lacking = ", ".join(word for word in dict.fromkeys(runs(statement.text)) if not terms(word) <= terms(said))
+        words = (word for word in dict.fromkeys(runs(statement.text)) if not is_unspaced(word))
+        lacking = ", ".join(word for word in words if not terms(word) <= terms(said))
         objection = self._doubts.objection(statement, case.context)
         return f"{objection}; its claims do not have: {lacking}" if lacking else objection
 
