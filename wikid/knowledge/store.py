@@ -1,4 +1,4 @@
-"""Questions about sources, claims and pages, answered from the notes as `pages.sync` unfolded them."""
+"""Questions about sources, claims and subjects, answered from the notes as `pages.sync` unfolded them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,7 @@ import msgspec
 
 from wikid.claims import ASSISTANT, Claim, Decision, Origin, RelationKind, Subject, ref, split_qualifier
 from wikid.knowledge import identity
-from wikid.knowledge.stale import GUEST, RECIPE, StalePages
-from wikid.state.database import Database
+from wikid.knowledge.page_queries import PageQueries
 from wikid.text.words import fold, name_key, tokens
 
 
@@ -72,18 +71,7 @@ def _weighed(one: StoredClaim, kind: RelationKind, other: StoredClaim) -> ClaimR
     return ClaimRelation(one, "contradicts" if is_overreach else kind, other)
 
 
-class Listed(NamedTuple):
-    path: str
-    type: str
-    title: str
-    summary: str
-
-
-class Store:
-    def __init__(self, db: Database) -> None:
-        self.db = db
-        self.stale = StalePages(db)
-
+class Store(PageQueries):
     @property
     def decisions(self) -> list[Decision]:
         return self.db.get("decisions", list[Decision], [])
@@ -96,35 +84,6 @@ class Store:
         """Merges, splits and deletions whose lines were removed, and whose pages have yet to come back."""
         return self.db.get("reversed", list[Decision], [])
 
-    def encoded_ledger(self, path: str) -> bytes | None:
-        found: bytes | None = self.db.value("SELECT ledger FROM ledgers WHERE path = ?", path)
-        return found
-
-    def kind_of(self, path: str) -> str:
-        return str(self.db.value("SELECT kind FROM ledgers WHERE path = ?", path) or "")
-
-    def paths(self, kind: str) -> list[str]:
-        """Of the notes whose ledger is of this kind, such as `source`, `subject` or `topic`."""
-        return self.db.column("SELECT path FROM ledgers WHERE kind = ? ORDER BY path", kind)
-
-    def page_with_id(self, page_id: str) -> str | None:
-        """Of a page and its copies, the one that counts."""
-        query = "SELECT path FROM ledgers WHERE id = ? AND id != '' ORDER BY is_copy, path"
-        found: str | None = self.db.value(query, page_id)
-        return found
-
-    def notes_with_id(self, page_id: str) -> dict[str, bool]:
-        """A page and its copies, each with whether it is a copy."""
-        rows = self.db.run("SELECT path, is_copy FROM ledgers WHERE id = ?", page_id)
-        return {path: bool(is_copy) for path, is_copy in rows}
-
-    def is_copy(self, path: str) -> bool:
-        return bool(self.db.value("SELECT is_copy FROM ledgers WHERE path = ?", path))
-
-    def copies_of(self, path: str) -> list[str]:
-        query = "SELECT path FROM ledgers WHERE is_copy AND id = (SELECT id FROM ledgers WHERE path = ?) ORDER BY path"
-        return self.db.column(query, path)
-
     def due(self) -> list[str]:
         """The pages that wait for the writer, those with most claims first."""
         query = """SELECT path FROM ledgers WHERE pending AND NOT is_copy ORDER BY
@@ -134,35 +93,8 @@ class Store:
             path for path in self.db.column(query) if (source := self.source_on(path)) is None or source.origin.digest
         ]
 
-    def listed(self) -> list[Listed]:
-        """Every page in wiki/, whoever wrote it."""
-        return list(map(Listed._make, self.db.run("SELECT * FROM listed ORDER BY path")))
-
     def counts(self) -> dict[str, int]:
         return {name: self.db.value(f"SELECT COUNT(*) FROM {name}") for name in ("listed", "sources", "claims")}
-
-    def best_fed(self, limit: int) -> list[Listed]:
-        """The pages with the most sources and claims."""
-        query = """SELECT listed.* FROM listed JOIN (
-            SELECT page, COUNT(DISTINCT source) AS sources, COUNT(*) AS claims
-            FROM subjects JOIN mentions USING (source, name) GROUP BY page
-        ) ON page = path ORDER BY sources * claims DESC, path LIMIT ?"""
-        return list(map(Listed._make, self.db.run(query, limit)))
-
-    def fed_by_one(self, limit: int) -> list[str]:
-        """The pages with the most claims, of those that only one source speaks of."""
-        query = """SELECT page FROM subjects JOIN mentions USING (source, name) JOIN listed ON page = path
-            GROUP BY page HAVING COUNT(DISTINCT source) = 1 ORDER BY COUNT(*) DESC, page LIMIT ?"""
-        return self.db.column(query, limit)
-
-    def pages_fed_by(self, source_id: str) -> dict[str, int]:
-        """Each with the number of the source's claims about it."""
-        query = """SELECT page, COUNT(*) FROM subjects JOIN mentions USING (source, name) JOIN listed ON page = path
-            WHERE source = ? GROUP BY page ORDER BY page"""
-        return dict(self.db.run(query, source_id))
-
-    def listing(self, path: str) -> Listed | None:
-        return next(map(Listed._make, self.db.run("SELECT * FROM listed WHERE path = ?", path).fetchall()), None)
 
     def count_claims_about(self, pages: Iterable[str]) -> list[int]:
         query = "SELECT COUNT(*) FROM subjects JOIN mentions USING (source, name) WHERE page = ?"
@@ -170,28 +102,6 @@ class Store:
 
     def count_claims_from(self, source_id: str) -> int:
         return int(self.db.value("SELECT COUNT(*) FROM claims WHERE source = ?", source_id))
-
-    def foreign_pages(self) -> list[str]:
-        """The pages in wiki/ that wikid did not make, whether or not it has added to them."""
-        untouched = self.db.column("SELECT path FROM listed EXCEPT SELECT path FROM ledgers")
-        return sorted({*untouched, *self.stale.dependents(GUEST)})
-
-    def fed_foreign_pages(self) -> list[str]:
-        """Those that claims are about, and that have nothing of wikid's."""
-        query = "SELECT path FROM listed WHERE path IN (SELECT page FROM subjects EXCEPT SELECT path FROM ledgers)"
-        return self.db.column(f"{query} ORDER BY path")
-
-    def established_titles(self) -> list[str]:
-        """Of the subjects' pages that a writer or the owner has written. They hold still while a batch is compiled."""
-        query = """SELECT title FROM listed WHERE path IN (SELECT path FROM names) AND (
-            path NOT IN (SELECT path FROM ledgers)
-            OR path IN (SELECT page FROM dependencies WHERE needs = ?1 OR needs GLOB ?2 || '*')
-        ) ORDER BY title"""
-        return self.db.column(query, GUEST, RECIPE)
-
-    def is_guest(self, path: str) -> bool:
-        """Whether it is a page of the owner's that wikid has added to."""
-        return bool(self.db.value("SELECT 1 FROM dependencies WHERE page = ? AND needs = ?", path, GUEST))
 
     def sources(self) -> list[Source]:
         """Also those that were withdrawn, whose pages stay for what a person wrote there. Their digest is empty."""
@@ -347,10 +257,6 @@ class Store:
     def names_starting(self, prefix: str, limit: int) -> list[identity.Name]:
         query = "SELECT * FROM names WHERE key >= ? AND key < ? ORDER BY key, path LIMIT ?"
         return list(map(identity.Name._make, self.db.run(query, prefix, prefix + "\U0010ffff", limit)))
-
-    def summary_of(self, path: str) -> str:
-        """A page's line in the index."""
-        return str(self.db.value("SELECT summary FROM listed WHERE path = ?", path) or "")
 
     def names_at(self, path: str) -> list[identity.Name]:
         return list(map(identity.Name._make, self.db.run("SELECT * FROM names WHERE path = ? ORDER BY name", path)))

@@ -6,8 +6,9 @@ import msgspec
 
 from wikid.claims import Claim, Decision, Origin, Subject, ref
 from wikid.knowledge import identity, splits
+from wikid.knowledge.page_queries import Listed
 from wikid.knowledge.stale import SUMMARY, line_of
-from wikid.knowledge.store import Listed, Source, Store
+from wikid.knowledge.store import Source, Store
 from wikid.text.words import name_key, tokens
 
 _encode = msgspec.json.encode

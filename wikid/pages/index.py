@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from wikid.digests import digest
-from wikid.knowledge.store import Listed
+from wikid.knowledge.page_queries import Listed
 from wikid.pages.context import PageContext
 from wikid.pages.guest import consent, their_index
 from wikid.pages.housekeeping import own_path, publish, withdraw

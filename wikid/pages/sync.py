@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from wikid.claims import split_qualifier
 from wikid.knowledge import splits
 from wikid.knowledge.identity import Name
-from wikid.knowledge.store import Listed
+from wikid.knowledge.page_queries import Listed
 from wikid.knowledge.update import Update
 from wikid.pages import compiled, conflict_copies, copies, decisions, prose_text
 from wikid.pages.article import SubjectRecord, record_of

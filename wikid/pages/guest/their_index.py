@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from wikid.digests import digest
-from wikid.knowledge.store import Listed
+from wikid.knowledge.page_queries import Listed
 from wikid.pages.context import PageContext
 from wikid.pages.guest import consent, lines
 from wikid.pages.guest.cited import is_of_summaries
