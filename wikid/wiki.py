@@ -169,9 +169,7 @@ class Wiki:
 
         def work() -> Estimate:
             plan = self._plan()
-            return estimate(
-                self._config.settings, plan.in_state("queued") if queued else self._to_compile(plan, sources)
-            )
+            return estimate(self._editor, plan.in_state("queued") if queued else self._to_compile(plan, sources))
 
         return self._safely(work)
 

@@ -8,6 +8,7 @@ from desk import ADA, BABBAGE, ENGINE, QUICK
 from fake_compiler import numbered
 from scripted_model import Reply
 
+from wikid import Wiki
 from wikid.config import VaultConfig
 from wikid.daemon.doctor import examine
 from wikid.text import header
@@ -125,7 +126,9 @@ def properties(desk, path):
 
 
 def schema_of(desk):
-    return Schema.read(VaultConfig.load(desk.root))
+    with Wiki(desk.root) as wiki:
+        wiki.status()
+        return Schema.read(wiki._editor)
 
 
 def test_pages_get_the_schemas_folders_types_properties_and_tags(desk):
@@ -138,7 +141,7 @@ def test_pages_get_the_schemas_folders_types_properties_and_tags(desk):
     assert "## Seen in\n\n- [[raw/Ada|raw/Ada.md]]\n\n## Work\n\n**Adds to:**" in desk.read(SUMMARY)
     assert properties(desk, "wiki/themes/Analytical Engine.md")["type"] == "theme"
     assert re.search(r"## Person\n\n.*Ada Lovelace(?s:.*)## Sources\n\n.*summaries/Ada", desk.read("wiki/index.md"))
-    assert desk.broken() == [] and schema_of(desk).places == {"index": "wiki/index.md"}
+    assert desk.broken() == [] and schema_of(desk).rules.places == {"index": "wiki/index.md"}
 
 
 def test_the_model_is_shown_the_guidance_and_templates_and_no_private_note(desk):
@@ -210,6 +213,47 @@ def test_corrections_apply_and_outlive_a_new_version(desk):
     assert list(schema.rules.tags.known) == ["maths", "poetry"] and schema.rules.types["theme"].folder == "wiki/ideas"
     assert '- "Work"\n- "Family" who they married' in desk.calls("compose")[-1].prompt
     assert "(settled) Never use" in desk.calls("distil")[-1].prompt and schema.rules.unreadable == ()
+
+
+def corrected(desk):
+    desk.run().edit(NOTE, "`wiki/people`", "`wiki/folk`")
+    return desk.run()
+
+
+@pytest.mark.parametrize("path", ["wiki/House rules.md", "House rules.md"])
+def test_a_renamed_note_is_followed_and_is_no_page(desk, path):
+    corrected(desk).move(NOTE, path)
+    desk.drop_state()
+    assert desk.clip("Babbage", BABBAGE).run().exists("wiki/folk/Charles Babbage.md")
+    assert len(desk.calls("distil")) == 1 and f"[[{path[:-3]}|" in desk.read(STATUS)
+    desk.write("CLAUDE.md", SCHEMA + "\nRule one is brevity.\n")
+    assert all(words in desk.clip("Engine", ENGINE).run().read(path) for words in ("brevity", "wiki/folk"))
+    assert not desk.exists(NOTE) and "House rules" not in desk.read("wiki/index.md")
+    assert path not in [each.path for each in desk.do("lint", no_report=True).findings]
+
+
+def test_a_missing_note_applies_until_it_returns_or_is_let_go(desk):
+    corrected(desk).move(NOTE, ".trash/note.md")
+    assert desk.clip("Babbage", BABBAGE).run().exists("wiki/folk/Charles Babbage.md")
+    assert not desk.exists(NOTE) and "is missing" in desk.read(STATUS) and len(desk.calls("distil")) == 1
+    desk.tick(STATUS, "Drop those rules")
+    assert "wiki/folk" not in desk.clip("Engine", ENGINE).run().read(NOTE)
+    desk.move(".trash/note.md", "wiki/schema (wikid) 1.md")
+    assert f"`{NOTE}` is a copy" in desk.run().read(STATUS)
+    assert schema_of(desk).rules.types["person"].folder == "wiki/folk"
+
+
+def test_a_new_version_keeps_the_corrections_of_a_note_that_was_emptied(desk):
+    corrected(desk).write(NOTE, "")
+    desk.write("CLAUDE.md", SCHEMA + "\nRule one is brevity.\n")
+    assert all(words in desk.clip("Engine", ENGINE).run().read(NOTE) for words in ("brevity", "wiki/folk"))
+
+
+def test_the_estimate_includes_distilling_while_it_is_due(desk):
+    before = desk.do("estimate")
+    desk.move("CLAUDE.md", "Other.md")
+    plain = desk.do("estimate")
+    assert before.calls == plain.calls + 2 and before.tokens > plain.tokens + 3000
 
 
 def test_a_type_that_a_person_removed_gains_nothing_from_a_new_version(desk):

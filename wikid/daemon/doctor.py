@@ -4,8 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -27,6 +27,7 @@ from wikid.pages.editor import Editor
 from wikid.pages.housekeeping import own_path
 from wikid.pages.standby import Standby
 from wikid.passes import moving_in
+from wikid.passes.estimate import estimate_distilling
 from wikid.passes.queue import make_plan
 from wikid.sources.cache import SourceCache
 from wikid.state.database import Database
@@ -156,10 +157,21 @@ def _model(config: VaultConfig, task: Task) -> str:
         return f"{found} Prompts are sized for {window:,} tokens, and the server reports no smaller window."
 
 
+@contextmanager
+def _notes(config: VaultConfig) -> Iterator[Editor]:
+    with closing(Database(config.state_dir / "state.db", STATE)) as db:
+        editor = Editor(config, db)
+        editor.refresh()
+        yield editor
+
+
 def _schema(config: VaultConfig) -> str:
-    found = outlook(config)
-    cost = [f"That takes about {found.calls} calls and {found.tokens:,} tokens."] if found.calls else []
-    return " ".join([*map(links.labels_only, found.lines), *cost]) or "Nothing in it needs distilling."
+    if not config.root.is_dir():
+        return ""
+    with _notes(config) as editor:
+        lines, guess = list(outlook(editor, Labels("en"))), estimate_distilling(editor)
+    cost = [f"That takes about {guess.calls} calls and {guess.tokens:,} tokens."] if guess.calls else []
+    return " ".join([*map(links.labels_only, lines), *cost]) or "Nothing in it needs distilling."
 
 
 def _embeddings(config: VaultConfig) -> str:
@@ -171,12 +183,12 @@ def _moving_in(config: VaultConfig) -> str:
     """Nothing, unless wiki/ has pages that wikid did not make and may not yet add to."""
     if not (config.root / layout.WIKI).is_dir():
         return ""
-    with closing(Database(config.state_dir / "state.db", STATE)) as db:
-        editor, labels = Editor(config, db), Labels("en")
-        editor.refresh()
+    with _notes(config) as editor:
         if not editor.store.foreign_pages():
             return ""
-        standing, changes = moving_in.preview(editor, make_plan(editor, SourceCache(config, db)), labels)
+        standing, changes = moving_in.preview(
+            editor, make_plan(editor, SourceCache(config, editor.store.db)), Labels("en")
+        )
         ticking = f"If you tick the box in {own_path(editor.catalog, 'status')}, which the first run makes:"
     lines = [*(f"- {line}" for line in standing), ticking, *(f"- {line}" for line in changes)]
     return "\n      ".join(["Nothing of yours has been changed.", *lines]) if standing else ""

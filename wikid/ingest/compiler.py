@@ -65,7 +65,7 @@ class Compiler:
         return Extraction(self._editor, self._model, schema, job, document)
 
     def draft(self, job: Job, ahead: Sequence[Job] = ()) -> CompiledSource:
-        schema = Schema.read(self._editor.config)
+        schema = Schema.read(self._editor)
         others = [self._extraction(schema, other) for other in ahead] if self._model else []
         draft = self._extraction(schema, job).compiled(others)
         # A page whose note of claims is missing cannot be read, but citations still name its id.

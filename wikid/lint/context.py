@@ -14,6 +14,7 @@ from wikid.lint.memory import Review, Verdict
 from wikid.lint.mentions import Mention, find_mentions
 from wikid.lint.names import Names, display_name
 from wikid.lint.subject_pages import SubjectPage, subject_pages
+from wikid.pages import schema_place
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
 from wikid.pages.guest.cited import files_in_properties
@@ -57,6 +58,7 @@ class LintContext:
         self.notes = {note.path: note for note in catalog.notes()}
         self.digests = catalog.digests()
         self.navigation = {path for path in self.notes if is_navigation(path) or is_sync_conflict(path)}
+        self.navigation |= schema_place.of(catalog).notes
         own = [path for path in self.notes if path not in self.navigation and not self.config.is_source(path)]
         in_wiki = [path for path in own if within(path, layout.WIKI)]
         # In a folder that holds no wiki, every note is a page.

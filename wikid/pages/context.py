@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from wikid.config import VaultConfig
 from wikid.knowledge.store import Source, Store
-from wikid.pages import format1, schema_note
+from wikid.pages import format1, schema_note, schema_place
 from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import ManagedNote
 from wikid.pages.standby import Standby
@@ -29,8 +29,7 @@ class PageContext:
     @property
     def rules(self) -> Rules:
         """Of the schema, as far as it has been distilled."""
-        note = self.catalog.read(layout.DISTILLED) if layout.DISTILLED in self.catalog else ""
-        return schema_note.rules_in(legible(note or "")).under(self.config.settings)
+        return schema_note.rules_in(schema_place.of(self.catalog).text).under(self.config.settings)
 
     @property
     def standby(self) -> Standby:

@@ -28,7 +28,8 @@ def rows_for(versions: Mapping[str, str]) -> tuple[str, ...]:
 
 
 def versions_in(text: str) -> dict[str, str]:
-    ledger = ManagedNote(text).ledger
+    """Empty for any other note."""
+    ledger = ManagedNote(text).ledger if "+read {" in text else None
     return {each.path: each.version for each in (ledger.records("read", _Read) if ledger else ()) if each}
 
 
@@ -42,7 +43,7 @@ def _lines(managed: ManagedNote) -> Iterator[Line]:
     region = [piece for piece, _ in managed.pieces] if managed.ledger else []
     # With no ledger, all of it is read as it stands.
     around = [each for each in managed.written if each not in region]
-    whole = pieces.split(links.without_comments(header.split(managed.text.replace("\r\n", "\n")).body))
+    whole = pieces.split(links.without_comments(header.split(managed.text).body))
     for piece in [*around, *region] if managed.ledger else whole:
         words = links.without_comments(piece)
         # Items that are numbered or indented stay in one piece.

@@ -11,7 +11,7 @@ from wikid.knowledge import splits
 from wikid.knowledge.identity import Name
 from wikid.knowledge.page_queries import Listed
 from wikid.knowledge.update import Update
-from wikid.pages import compiled, conflict_copies, copies, decisions, prose_text
+from wikid.pages import compiled, conflict_copies, copies, decisions, prose_text, schema_place
 from wikid.pages.article import SubjectRecord, record_of
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path
@@ -43,12 +43,14 @@ class _Sync:
         self._managed: dict[str, ManagedNote] = {}
         self._page_ids: set[str] = set()
         self._newcomers: set[str] = set()  # paths
+        self._schema_notes: set[str] = set()
 
     def run(self) -> None:
         self._follow_source_folders()
         changed = self._catalog.take_changed()
         if not changed:
             return
+        self._schema_notes = schema_place.follow(self._catalog, changed).notes
         self._absorb_all(changed)
         self._absorb_all([path for page_id in sorted(self._page_ids) for path in self._tell_copies_apart(page_id)])
         if any(path.startswith("wiki/decisions") for path in changed):
@@ -139,7 +141,8 @@ class _Sync:
         self._update.names(path, _names_of(note, None if is_guest else record) if note and is_subject else set())
         if layout.is_page(path):
             own = managed if ledger and ledger.kind != "answer" and not is_guest else None
-            self._update.listing(path, _listed(note, own) if note and not is_sync_conflict(path) else None)
+            is_listed = not is_sync_conflict(path) and path not in self._schema_notes
+            self._update.listing(path, _listed(note, own) if note and is_listed else None)
         if path not in self._catalog:
             self._store.stale.mark(*self._catalog.may_link_to(path))
 
@@ -167,6 +170,7 @@ class _Sync:
         return not (
             self._catalog.config.is_source(path)
             or layout.is_housekeeping(path)
+            or path in self._schema_notes
             or is_sync_conflict(path)
             or within(path, layout.ASK, layout.OUTPUTS, layout.SOURCES)
             or note.properties.get("type") == "source"

@@ -114,7 +114,7 @@ def on_offer(context: PageContext, plan: Plan) -> dict[str, list[Entry]]:
 
 def outdated(context: PageContext, plan: Plan) -> list[Entry]:
     """Sources that were compiled with another model, schema or language."""
-    recipe = Schema.read(context.config).recipe
+    recipe = Schema.read(context).recipe
     has_model = context.config.settings.model is not None
     return [
         plan.entries[path]

@@ -7,11 +7,19 @@ from msgspec import Struct
 
 from wikid.config import ModelSettings, Settings
 from wikid.ingest.chunk import size_for
+from wikid.pages.context import PageContext
 from wikid.sources.cache import Entry
 from wikid.text.labels import Labels
+from wikid.text.words import count_tokens
+from wikid.writing import distil
+from wikid.writing.schema import Schema
 
-# For each token of a source: it is read, and its claims are checked, compared, written from and checked again.
-_PROMPT_RATIO, _REPLY_RATIO, _INSTRUCTIONS = 7.5, 3.5, 700
+# Fitted to the runs in docs/figures.md. Each token of a source is read, and its claims are checked, compared, written
+# from and checked again. However short it is, a source also has pages written, from other sources' claims too.
+_A_TOKEN, _A_SOURCE, _A_BATCH, _CALLS_A_BATCH, _REPLY_SHARE = 9.6, 18_000, 8000, 3, 0.16
+_GUIDED_CALLS = 2  # for each source: extracting and writing are shown the schema
+# For distilling: learning which of the notes that a schema names belong to it, and the size of the reply.
+_CHOOSING_TOKENS, _DISTILLED_SHARE = 1500, 0.7
 # For writing a page afresh. A hub's evidence is bounded.
 _PAGE_PROMPT, _PAGE_REPLY, _CLAIM_PROMPT, _CLAIM_REPLY, _MAX_CLAIMS = 1200, 250, 130, 15, 300
 _PAGES_A_CALL = 3
@@ -26,21 +34,49 @@ class Estimate(Struct, frozen=True):
     cost: float | None = None
 
 
-def estimate(settings: Settings, entries: Sequence[Entry]) -> Estimate:
-    paths = [entry.path for entry in entries]
-    if settings.model is None:
-        return Estimate(paths)
-    chunk = size_for(settings.model.context_tokens)
+def _priced(model: ModelSettings, calls: int, prompt: float, reply: float) -> Estimate:
+    return Estimate([], calls, int(prompt) + int(reply), model.cost(int(prompt), int(reply)))
+
+
+def total(*parts: Estimate) -> Estimate:
+    costs = [each.cost for each in parts if each.cost is not None]
+    sources = [path for each in parts for path in each.sources]
+    calls, tokens = sum(each.calls for each in parts), sum(each.tokens for each in parts)
+    return Estimate(sources, calls, tokens, sum(costs) if costs else None)
+
+
+def estimate(context: PageContext, entries: Sequence[Entry]) -> Estimate:
+    """As one batch, with the distilling of the schema if that must come first."""
+    return total(estimate_batch(context, entries), *([estimate_distilling(context)] if entries else []))
+
+
+def estimate_batch(context: PageContext, entries: Sequence[Entry]) -> Estimate:
+    named, model = Estimate([entry.path for entry in entries]), context.config.settings.model
+    if model is None:
+        return named
+    chunk, schema = size_for(model.context_tokens), Schema.read(context)
     calls = sum(2 + 2 * math.ceil(entry.tokens / chunk * (1.5 if entry.tokens > chunk else 1)) for entry in entries)
-    size = sum(entry.tokens for entry in entries)
-    prompt, reply = int(size * _PROMPT_RATIO) + calls * _INSTRUCTIONS, int(size * _REPLY_RATIO)
-    return Estimate(paths, calls, prompt + reply, settings.model.cost(prompt, reply))
+    tokens = sum(_A_SOURCE + _A_TOKEN * entry.tokens for entry in entries)
+    if entries:
+        calls, tokens = calls + _CALLS_A_BATCH, tokens + _A_BATCH
+    guidance = _GUIDED_CALLS * len(entries) * count_tokens(schema.guidance_within(model.context_tokens))
+    return total(named, _priced(model, calls, tokens * (1 - _REPLY_SHARE) + guidance, tokens * _REPLY_SHARE))
+
+
+def estimate_distilling(context: PageContext) -> Estimate:
+    """Nothing, unless the schema has a version that waits for it."""
+    model, schema = context.config.settings.model, Schema.read(context)
+    if model is None or not schema.needs_distilling(window := distil.context_tokens(context.config)):
+        return Estimate([])
+    parts = math.ceil(schema.tokens / distil.room_in(window))
+    prompt = schema.tokens + parts * distil.INSTRUCTION_TOKENS + _CHOOSING_TOKENS
+    return _priced(model, parts + 1, prompt, schema.tokens * _DISTILLED_SHARE)
 
 
 def estimate_rewriting(model: ModelSettings, claims_by_page: Sequence[int]) -> Estimate:
     pages, claims = len(claims_by_page), sum(min(count, _MAX_CLAIMS) for count in claims_by_page)
     prompt, reply = pages * _PAGE_PROMPT + claims * _CLAIM_PROMPT, pages * _PAGE_REPLY + claims * _CLAIM_REPLY
-    return Estimate([], 2 * math.ceil(pages / _PAGES_A_CALL), prompt + reply, model.cost(prompt, reply))
+    return _priced(model, 2 * math.ceil(pages / _PAGES_A_CALL), prompt, reply)
 
 
 def estimate_passages(settings: Settings, page_lengths: Sequence[int]) -> Estimate:
@@ -48,8 +84,7 @@ def estimate_passages(settings: Settings, page_lengths: Sequence[int]) -> Estima
         return Estimate([])
     prompt = sum(_PASSAGE_PROMPT + min(length // _CHARACTERS_A_TOKEN, _MAX_PAGE_TOKENS) for length in page_lengths)
     pages = len(page_lengths)
-    reply = pages * _PASSAGE_REPLY
-    return Estimate([], 2 * math.ceil(pages / _PAGES_A_CALL), prompt + reply, settings.model.cost(prompt, reply))
+    return _priced(settings.model, 2 * math.ceil(pages / _PAGES_A_CALL), prompt, pages * _PASSAGE_REPLY)
 
 
 def price(labels: Labels, guess: Estimate) -> str:

@@ -13,17 +13,14 @@ from wikid.pages.guest import consent, passages
 from wikid.pages.guest.cited import CitedSources
 from wikid.pages.housekeeping import own_path
 from wikid.passes import backlog
-from wikid.passes.estimate import Estimate, estimate, estimate_passages, price
+from wikid.passes.estimate import Estimate, estimate, estimate_batch, estimate_passages, price, total
 from wikid.passes.queue import Plan
 from wikid.text.labels import Labels
-from wikid.text.words import count_tokens
 from wikid.vault import layout, markup
 from wikid.walk import within
-from wikid.writing.schema import Schema
 
 _SURVEY = "moving in"
 _LEAST_CITED = 3  # files in a folder, for it to look like a folder of sources
-_GUIDED_CALLS = 2  # extracting and writing are shown the schema
 _PAGES_A_CLIP = 3  # of the owner's, that gain passages
 
 
@@ -80,7 +77,7 @@ def _as_it_stands(context: PageContext, plan: Plan, labels: Labels, survey: _Sur
     waiting = [path for path in (*survey.waiting, *survey.first) if path not in now]
     for key, paths in (("moving_now", now), ("moving_waiting", waiting)):
         if paths:
-            yield f"{labels(key, n=len(paths))} {price(labels, estimate(settings, [plan.entries[p] for p in paths]))}"
+            yield f"{labels(key, n=len(paths))} {price(labels, estimate(context, [plan.entries[p] for p in paths]))}"
     if is_first_run:
         yield labels("moving_own_notes")
     if survey.folder:
@@ -125,9 +122,5 @@ def _a_clip(context: PageContext, plan: Plan) -> Estimate | None:
     if not (entries and settings.model):
         return None
     sizes = [note.length for note in map(context.catalog.note, context.store.foreign_pages()) if note]
-    clip = estimate(settings, [entries[len(entries) // 2]])
     pages = estimate_passages(settings, [math.ceil(sum(sizes) / len(sizes))] * _PAGES_A_CLIP)
-    guidance = _GUIDED_CALLS * count_tokens(Schema.read(context.config).guidance_within(settings.model.context_tokens))
-    costs = (clip.cost, pages.cost, settings.model.cost(guidance, 0))
-    cost = None if clip.cost is None else sum(filter(None, costs))
-    return Estimate([], clip.calls + pages.calls, clip.tokens + pages.tokens + guidance, cost)
+    return total(estimate_batch(context, [entries[len(entries) // 2]]), pages)

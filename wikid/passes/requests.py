@@ -8,6 +8,7 @@ from wikid.errors import WikidError
 from wikid.ingest.compiler import Compiler, Outcome
 from wikid.ingest.job import Job
 from wikid.knowledge.store import Store
+from wikid.pages import schema_place
 from wikid.pages.editor import Editor
 from wikid.pages.managed_note import Action
 from wikid.passes import absences, backlog, moving_in
@@ -53,9 +54,11 @@ def act(editor: Editor, source_cache: SourceCache, plan: Plan, action: Action) -
             DuePages(editor).retry()
         case ("rewrite",):
             due = DuePages(editor)
-            due.rewrite(due.outdated(Schema.read(editor.config).recipe))
+            due.rewrite(due.outdated(Schema.read(editor).recipe))
         case ("distil",):
             Distiller(editor).ask_for()
+        case ("let schema go",):
+            schema_place.let_go(editor.catalog)
         case ("let go",):
             absences.confirm(editor.store, plan.absences.in_question)
         case ("adopt",):

@@ -7,17 +7,16 @@ from datetime import datetime
 from wikid.claims import Notice
 from wikid.digests import digest
 from wikid.llm.meter import Usage
-from wikid.pages import housekeeping, synthesis
+from wikid.pages import housekeeping, schema_place, synthesis
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.ledger import from_json
 from wikid.pages.managed_note import Action, Block, ManagedNote, box, heading, untick
 from wikid.passes import backlog, moving_in
-from wikid.passes.estimate import Estimate, estimate, estimate_rewriting, in_money, price
+from wikid.passes.estimate import estimate, estimate_distilling, estimate_rewriting, in_money, price, total
 from wikid.passes.queue import Plan
 from wikid.vault import markup
 from wikid.writing.backlog import DuePages
-from wikid.writing.distil import Distiller
 from wikid.writing.outlook import outlook
 from wikid.writing.schema import Schema
 
@@ -138,34 +137,29 @@ def _pages(context: PageContext) -> Iterator[Block]:
         yield box(labels("status_retry_pages"), "retry pages")
 
 
-def _schema(editor: Editor) -> Iterator[Block]:
-    labels, schema = editor.labels, Schema.read(editor.config)
-    found = outlook(editor.config, schema, failure=Distiller(editor).failure(schema))
-    if found.lines:
+def _schema(context: PageContext) -> Iterator[Block]:
+    labels = context.labels
+    if lines := list(outlook(context, labels)):
         yield heading(labels("schema_title"))
-    yield from (Block(line, line) for line in found.lines)
-    if found.calls:
-        guess = Estimate([], found.calls, found.tokens, found.cost)
+    yield from (Block(line, line) for line in lines)
+    if schema_place.of(context.catalog).is_missing:
+        yield box(labels("schema_let_go"), "let schema go")
+    if (guess := estimate_distilling(context)).calls:
         yield box(f"{labels('schema_distil')} {price(labels, guess)}", "distil")
 
 
 def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:
     labels = context.labels
     offers = [
-        box(
-            labels(f"status_{action}", n=len(entries))
-            + " "
-            + price(labels, estimate(context.config.settings, entries)),
-            action,
-        )
+        box(f"{labels(f'status_{action}', n=len(entries))} {price(labels, estimate(context, entries))}", action)
         for action, entries in backlog.on_offer(context, plan).items()
         if entries
     ]
     settings = context.config.settings
-    if settings.model and (old := DuePages(context).outdated(Schema.read(context.config).recipe)):
+    if settings.model and (old := DuePages(context).outdated(Schema.read(context).recipe)):
         counts = zip(old, context.store.count_claims_about(old), strict=True)
         sizes = [_CLAIMS_A_SYNTHESIS if synthesis.is_one(context.ledger(path)) else count for path, count in counts]
-        guess = estimate_rewriting(settings.model, sizes)
+        guess = total(estimate_rewriting(settings.model, sizes), estimate_distilling(context))
         offers.append(box(f"{labels('status_rewrite', n=len(old))} {price(labels, guess)}", "rewrite"))
     if offers:
         yield heading(labels("status_offers"))
@@ -183,12 +177,12 @@ def _moving_in(context: PageContext, plan: Plan) -> Iterator[Block]:
         yield box(context.labels("moving_box"), "move in")
 
 
-def _spend(context: PageContext, total: Usage) -> Iterator[Block]:
+def _spend(context: PageContext, spent: Usage) -> Iterator[Block]:
     model, labels = context.config.settings.model, context.labels
     if model is None:
         yield Block("compiler", labels("status_extractive"))
         return
     yield heading(labels("status_spend"))
-    tokens = f"{total.prompt_tokens + total.completion_tokens:,}"
-    money = in_money(model.cost(total.prompt_tokens, total.completion_tokens))
-    yield Block("spend", labels("status_total", calls=total.calls, tokens=tokens, money=money))
+    tokens = f"{spent.prompt_tokens + spent.completion_tokens:,}"
+    money = in_money(model.cost(spent.prompt_tokens, spent.completion_tokens))
+    yield Block("spend", labels("status_total", calls=spent.calls, tokens=tokens, money=money))

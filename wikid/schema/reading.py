@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple, cast, get_args
 
 from wikid.config import RESERVED_TYPES
-from wikid.schema.rules import Asked, Fact, Holds, PageList, Property, Rules, Section, Tags, TypeRules
+from wikid.schema.rules import RECORDS, Asked, Fact, Holds, PageList, Property, Rules, Section, Tags, TypeRules
 from wikid.text import labels
 from wikid.text.words import fold
 from wikid.vault import layout, markup
@@ -17,7 +17,6 @@ ANY_TAG = "*"
 # wikid reads these back from its pages, so a schema cannot give them another meaning.
 OWN_PROPERTIES = ("type", "title", "aliases", "tags", "created", "updated", "compiler", "focus")
 _PARTS = ("guidance", "general", "tags", "every_page", "cannot", "unused", "properties", "sections")
-_RECORDS = Rules().of_records
 _NAME = re.compile(r"[^\W\d][\w -]{0,39}")
 _BULLET = re.compile(r"^(?:[-*+]|\d+[.)]) +")
 NEXT_ITEM = re.compile(r"\n[ \t]*(?=(?:[-*+]|\d+[.)]) )")
@@ -94,7 +93,7 @@ class _Reader:
     def rules(self) -> Rules:
         names = dict.fromkeys(part.page_type for part in self._parts if part.name == "type")
         types = list(filter(None, map(self._type, names)))
-        records = {kind.holds: kind for kind in reversed(types) if kind.holds in _RECORDS}
+        records = {kind.holds: kind for kind in reversed(types) if kind.holds in RECORDS}
         self._unreadable += [kind.name for kind in types if records.get(kind.holds, kind) is not kind]
         general = self._settings(self._entries("general"), (*PLACES, "file names", "language"))
         values = {name: entry.value for name, entry in general.items()}
@@ -106,7 +105,7 @@ class _Reader:
         guidance = sorted(self._lines("guidance"), key=lambda line: not line.is_theirs)
         return Rules(
             guidance=tuple(map(_words, guidance)),
-            types={kind.name: kind for kind in types if kind.holds not in _RECORDS},
+            types={kind.name: kind for kind in types if kind.holds not in RECORDS},
             source=records.get("source", Rules.source),
             answer=records.get("answer", Rules.answer),
             comparison=records.get("comparison") or records.get("answer", Rules.comparison),
@@ -153,7 +152,7 @@ class _Reader:
         holds, description = (fold(said["holds"].value), said["holds"].remark) if "holds" in said else ("thing", "")
         if holds not in get_args(Holds):
             holds, description = "thing", said["holds"].rest
-        usual = _RECORDS[holds].folder if holds in _RECORDS else ""
+        usual = RECORDS[holds].folder if holds in RECORDS else ""
         if not _NAME.fullmatch(name) or (fold(name) in RESERVED_TYPES and fold(name) != holds):
             self._unreadable.append(name)
             return None

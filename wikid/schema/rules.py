@@ -100,7 +100,7 @@ class Rules:
 
     @property
     def type_names(self) -> list[str]:
-        own = (kind for name, kind in self.of_records.items() if kind != Rules().of_records[name])
+        own = (kind for name, kind in self.of_records.items() if kind != RECORDS[name])
         return list(dict.fromkeys(kind.name for kind in (*self.types.values(), *own)))
 
     def type_for(self, subject: Subject) -> TypeRules:
@@ -124,3 +124,6 @@ class Rules:
 
     def file_name(self, name: str) -> str:
         return layout.slug(name) if self.has_slugs else name
+
+
+RECORDS = Rules().of_records  # as they are with no schema

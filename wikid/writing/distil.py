@@ -4,11 +4,14 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
+from wikid.config import VaultConfig
 from wikid.errors import ReplyError, TooLongError
 from wikid.llm.client import Model
 from wikid.llm.prompts import schema as prompts
+from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.schema import files
 from wikid.text.words import count_tokens, shorten
@@ -38,19 +41,15 @@ class Distiller:
     def is_asked_for(self) -> bool:
         return self.editor.store.db.get(_WANTED, bool, False)
 
-    def failure(self, schema: Schema) -> str:
-        """Why this model could not distil this version."""
-        return self.editor.store.db.get(_FAILED, dict[str, str], {}).get(schema.recipe, "")
-
     def run_if_due(self, model: Model) -> bool:
         """Says whether it was. Raises OutageError if the model cannot be reached."""
-        db, schema = self.editor.store.db, Schema.read(self.editor.config)
-        is_due = schema.needs_distilling(model.context_tokens) and not self.failure(schema)
+        db, schema = self.editor.store.db, Schema.read(self.editor)
+        is_due = schema.needs_distilling(model.context_tokens) and not failure(self.editor, schema)
         if is_due:
             try:
                 self._distil(model, schema)
-                if Schema.read(self.editor.config) == schema:  # or the pass would never end
-                    raise ReplyError(f"{layout.DISTILLED} cannot be read back", "Shorten it, or delete it.")
+                if Schema.read(self.editor) == schema:  # or the pass would never end
+                    raise ReplyError("The distilled note cannot be read back", "Close any code block left open in it.")
             except ReplyError as error:
                 _log.warning("The schema could not be distilled: %s", error)
                 db.put(_FAILED, {schema.recipe: str(error)})
@@ -70,9 +69,20 @@ class Distiller:
             DistilledNote(editor, notes).write(op, distilled)  # read again, since a person may have corrected it
 
 
-def room_in(context_tokens: int) -> int:
+def failure(context: PageContext, schema: Schema) -> str:
+    """Why this model could not distil this version."""
+    return context.store.db.get(_FAILED, dict[str, str], {}).get(schema.recipe, "")
+
+
+def context_tokens(config: VaultConfig) -> int:
+    """The model's, which may have proved smaller than the settings say."""
+    with closing(Model(config)) as model:
+        return model.context_tokens
+
+
+def room_in(window: int) -> int:
     """For lines in one prompt. The reply may be nearly as long."""
-    return min(_PART_TOKENS, max(200, (context_tokens - INSTRUCTION_TOKENS) // 2))
+    return min(_PART_TOKENS, max(200, (window - INSTRUCTION_TOKENS) // 2))
 
 
 def _known(editor: Editor, schema: Schema) -> Iterator[str]:

@@ -6,17 +6,16 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from wikid.llm.prompts import schema as prompts
-from wikid.pages import schema_note
+from wikid.pages import schema_note, schema_place
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, key_of
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.schema import files, reading
-from wikid.schema.rules import Rules
+from wikid.schema.rules import RECORDS
 from wikid.text.words import fold, shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
-_RECORDS = Rules().of_records
 _Named = TypeVar("_Named", prompts.Property, prompts.Tag)
 
 
@@ -44,8 +43,9 @@ class DistilledNote:
         self._context = context
         self._labels = context.labels
         self._notes = notes
-        managed = context.managed(layout.DISTILLED)
-        self._dropped = managed.dropped if managed.text.strip() else set()
+        self._place = place = schema_place.of(context.catalog)
+        managed = ManagedNote(place.text, context.ledger(place.path))
+        self._dropped = managed.dropped
         self._standing = {mark.key for _, mark in managed.pieces if mark}
         self.lines = [
             SchemaLine(path, text, is_heading, key_of(f"guidance {text}") in self._dropped)
@@ -55,13 +55,15 @@ class DistilledNote:
         self._words = _bare(" ".join([*notes, *(line.text for line in self.lines)]))
 
     def write(self, op: Operation, parts: Sequence[Part]) -> None:
-        text = op.read(layout.DISTILLED) or ""
-        managed = ManagedNote(text, self._context.ledger(layout.DISTILLED) if text.strip() else None)
+        """One that is missing is written again from its last text, at the usual path."""
+        path = self._place.path if self._place.is_there else layout.DISTILLED
+        text = op.read(path) if self._place.is_there else self._place.text
+        managed = ManagedNote(text, self._context.ledger(path))
         root = self._context.config.root
         # A missing note is watched for. A hidden one is there already, and will never be read.
-        watched = {path: lines for path, lines in self._notes.items() if lines or not files.lines_of(root, path)}
-        rows = schema_note.rows_for({path: files.version_of(lines) for path, lines in watched.items()})
-        op.write(layout.DISTILLED, managed.rewrite(Ledger(kind="note", rows=rows), list(self._blocks(parts))))
+        watched = {name: lines for name, lines in self._notes.items() if lines or not files.lines_of(root, name)}
+        rows = schema_note.rows_for({name: files.version_of(lines) for name, lines in watched.items()})
+        op.write(path, managed.rewrite(Ledger(kind="note", rows=rows), list(self._blocks(parts))), outside_wiki=True)
 
     def _blocks(self, parts: Sequence[Part]) -> Iterator[Block]:
         labels, replies = self._labels, [part.reply for part in parts]
@@ -74,7 +76,7 @@ class DistilledNote:
         common = [each for reply in replies for each in reply.properties]
         yield from self._under("every_page", self._properties("", common))
         for kind in _merged(kind for reply in replies for kind in reply.types):
-            if kind.holds in _RECORDS or self._is_said(kind.name) or self._is_said(_last_part(kind.folder)):
+            if kind.holds in RECORDS or self._is_said(kind.name) or self._is_said(_last_part(kind.folder)):
                 yield from self._type(kind)
         yield from self._under("unused", self._unused(parts))
 
@@ -196,7 +198,7 @@ def _merged(types: Iterable[prompts.PageType]) -> list[prompts.PageType]:
     found: dict[str, prompts.PageType] = {}
     for kind in types:
         # A schema may describe a kind of page and give it no name.
-        name = kind.name.strip() or (kind.holds if kind.holds in _RECORDS else _last_part(kind.folder))
+        name = kind.name.strip() or (kind.holds if kind.holds in RECORDS else _last_part(kind.folder))
         known = found.setdefault(fold(name), prompts.PageType(name, holds=kind.holds))
         known.folder, known.description = known.folder or kind.folder, known.description or kind.description
         known.properties = [*known.properties, *kind.properties]

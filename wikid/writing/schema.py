@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from wikid.claims import EXTRACTIVE
-from wikid.config import VaultConfig
 from wikid.digests import digest
-from wikid.pages import schema_note
+from wikid.pages import schema_note, schema_place
+from wikid.pages.context import PageContext
 from wikid.schema import files
 from wikid.schema.rules import Rules
 from wikid.text.words import count_tokens, name_key, shorten
@@ -32,15 +32,14 @@ class Schema:
     tokens: int  # of its notes, as far as they are known
 
     @classmethod
-    def read(cls, config: VaultConfig) -> "Schema":
-        root, settings = config.root, config.settings
+    def read(cls, context: PageContext) -> "Schema":
+        root, settings = context.config.root, context.config.settings
         path = layout.schema_file(root).name
-        note = files.text_of(root / layout.DISTILLED)
-        rules = schema_note.rules_in(note).under(settings)
+        note, rules = schema_place.of(context.catalog).text, context.rules
         words = files.own_words(files.text_of(root / path))
         tokens = count_tokens(words)
         applied: object
-        if is_distilled := bool(note.strip()):
+        if is_distilled := bool(note):
             known = {path: ""} | schema_note.versions_in(note)
             now = {name: files.lines_of(root, name) for name in known}
             # A note that is away may come back.
@@ -57,11 +56,6 @@ class Schema:
             told = (" ".join(guidance),) if settings.background else (" ".join(guidance), "no background")
             recipe = digest(models, settings.language, settings.types, *told, applied, length=8)
         return cls(path, "\n".join(guidance), sections, rules, recipe, is_distilled, is_behind, tokens)
-
-    @property
-    def places(self) -> dict[str, str]:
-        """The paths that it gives for `index`, `log`, `overview` and `sources`, once it is distilled."""
-        return dict(self.rules.places)
 
     def needs_distilling(self, context_tokens: int) -> bool:
         return self.is_behind or (not self.is_distilled and self.guidance_within(context_tokens) != self.guidance)

@@ -39,7 +39,7 @@ class PageWriter:
         self._editor = editor
         self._model = model
         self._due = DuePages(editor)
-        self._schema = Schema.read(editor.config)
+        self._schema = Schema.read(editor)
         self._background = editor.config.settings.background
         guidance = self._schema.guidance_within(model.context_tokens)
         # A synthesis has a prompt to itself, and waits until the articles are written.
