@@ -211,6 +211,19 @@ def test_a_topic_is_not_named_after_someone_in_just_one_of_its_stories(offline):
     assert "Ada Lovelace" in offline.subjects() and topics(offline) == ["Around shutdown"]
 
 
+def test_one_page_does_not_make_two_topics_neighbours_but_two_do(offline):
+    for name in ("Oak", "Cod"):
+        for number in range(6):
+            offline.write(f"wiki/{name} {number}.md", " ".join(f"[[{name} {other}]]" for other in range(6)))
+    offline.edit("wiki/Oak 0.md", "[[", "[[Cod 1]] [[Cod 2]] [[")
+    offline.run().do("lint")
+    (oaks,) = (f"wiki/maps/{name}.md" for name in topics(offline) if "Oak" in name)
+    assert "Cod" not in offline.shown(oaks).partition("Neighbouring")[2]
+    offline.edit("wiki/Oak 1.md", "[[", "[[Cod 3]] [[")
+    offline.do("lint")
+    assert "Around Cod" in offline.shown(oaks).partition("Neighbouring")[2]
+
+
 def test_a_topic_that_has_doubled_is_split_and_then_holds_still(offline):
     clip(offline, "Light", 1, 2, 3).run()
     (name,) = topics(offline)

@@ -4,7 +4,7 @@ Sources are sorted by their words, and wikid's pages follow their sources. Pages
 links. Either way a topic holds still: it takes in what fits, and is sorted afresh only when it has doubled.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -156,9 +156,14 @@ def _new_id(editor: Editor, topic: _Topic) -> str:
 
 
 def _neighbours(context: LintContext, topic: _Topic, home: dict[str, _Topic]) -> list[_Topic]:
-    linked = sorted(other for page in topic.pages for other in context.graph.outgoing[page] if other in home)
-    counts = Counter(home[other] for other in linked if home[other] is not topic)
-    return [each for each, _ in counts.most_common(_NEIGHBOURS)]
+    """Those that its pages link to most. Links that all start or end at one page, such as a president's, join none."""
+    links: dict[_Topic, list[tuple[str, str]]] = defaultdict(list)
+    for page in topic.pages:
+        for other in sorted(context.graph.outgoing[page]):
+            if home.get(other, topic) is not topic:
+                links[home[other]].append((page, other))
+    joined = (each for each, pairs in links.items() if all(len(set(end)) > 1 for end in zip(*pairs, strict=True)))
+    return sorted(joined, key=lambda each: -len(links[each]))[:_NEIGHBOURS]
 
 
 def _first_name(editor: Editor, context: LintContext, topic: _Topic) -> str:
