@@ -32,6 +32,7 @@ def cpu_of(*arguments: str) -> float:
 
 def grow(desk: Desk, clips: int) -> None:
     with Wiki(desk.root) as wiki:
+        wiki.lint()  # beside pages that it did not make, wikid waits to be asked for something
         wiki.run()
         for number in range(1, clips + 1):
             subjects = [corpus.name(5 * number + n) for n in range(6)]

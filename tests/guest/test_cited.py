@@ -34,6 +34,7 @@ def test_every_way_of_citing_counts_and_a_likeness_of_names_does_not(offline):
         offline.clip(name, f"{ADA} It is part {number}.", source=f"https://www.example.org/{name}")
         offline.write(f"wiki/notes/{'twin' if name == 'twin' else number}.md", text)
     states = {f"raw/{name}.md": "indexed" if name in ways else "compiled" for name in ways | others}
+    offline.run().tick("wiki/status.md", "only indexed")
     assert offline.run().states() == states
 
 

@@ -99,7 +99,7 @@ def test_an_entry_names_the_pages_that_gained_a_passage_and_a_purge_removes_it(o
 def test_an_index_and_a_log_at_the_top_of_the_vault_are_kept_too(offline):
     furnish(offline).move("wiki/index.md", "Index.md")
     offline.move("wiki/log.md", "log.md")
-    offline.clip("Engine", ENGINE).run()
+    offline.run().clip("Engine", ENGINE).run()
     assert "Analytical Engine" in offline.read("wiki/index.md") and "ada-lovelace" not in offline.read("wiki/index.md")
     offline.tick("wiki/status.md", "Move in")
     assert "[[Analytical Engine]] ::" in offline.run().read("Index.md") and not offline.exists("wiki/index.md")

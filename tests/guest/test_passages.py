@@ -46,7 +46,7 @@ def test_the_owners_bytes_stay_however_the_page_was_saved(text):
 
 
 def test_nothing_of_the_owners_changes_or_is_sent_before_they_tick(online):
-    before = furnish(online).clip("Ada", ADA).snapshot()
+    before = furnish(online).run().clip("Ada", ADA).snapshot("wiki/status.md")
     assert before.items() <= online.run().snapshot().items()
     assert not any("Notes, 1843" in call.prompt for call in online.calls())
     assert "may gain a passage at once: 1 (about 2 calls" in online.read("wiki/status.md")
@@ -176,7 +176,7 @@ def test_pages_that_cannot_safely_be_added_to_are_left_alone(offline, tmp_path):
 
 
 def test_the_consent_of_an_earlier_release_only_appends(online):
-    furnish(online).run().write("wiki/decisions.md", online.read("wiki/decisions.md") + "- adopt\n")
+    furnish(online).run().write("wiki/decisions.md", "<!-- wikid:decisions -->\n- adopt\n")
     page = online.clip("Ada", ADA).run().read(PAGE)
     assert page.startswith(TEXT) and "## From the sources" in page
     assert not any("Notes, 1843" in call.prompt for call in online.calls())

@@ -223,6 +223,7 @@ def test_a_wiki_that_an_agent_keeps_is_left_as_it_is(either):
     either.write("wiki/log.md", "## [2025-01-01] ingest | by hand\n")
     either.write("wiki/people/ada.md", "---\ntitle: Ada Lovelace\nsources:\n  - ../../raw/Ada.md\n---\nMine.")
     before = either.snapshot()
+    either.run().tick("wiki/status.md", "only indexed")
     assert before.items() <= either.run().snapshot().items()
     assert either.states() == {"raw/Ada.md": "indexed", "raw/Engine.md": "compiled"}
     assert "[[wiki/people/ada|Ada Lovelace]]" in either.read(ENGINE_PAGE)

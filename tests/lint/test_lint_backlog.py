@@ -18,6 +18,7 @@ def ambiguous(offline):
         offline.write(f"Old/{name}.md", f"An old note on the {name}.")
         offline.write(f"wiki/trees/{name}.md", f"A page on the {name}.")
     offline.write("wiki/Wood.md", LINKS + "\r\n")
+    offline.run().tick("wiki/status.md", "Only work beside it")
     return offline.run()
 
 

@@ -189,7 +189,7 @@ def _moving_in(config: VaultConfig) -> str:
         standing, changes = moving_in.preview(
             editor, make_plan(editor, SourceCache(config, editor.store.db)), Labels("en")
         )
-        ticking = f"If you tick the box in {own_path(editor.catalog, 'status')}, which the first run makes:"
+        ticking = f"If you tick “Move in” in {own_path(editor.catalog, 'status')}, which the first run makes:"
     lines = [*(f"- {line}" for line in standing), ticking, *(f"- {line}" for line in changes)]
     return "\n      ".join(["Nothing of yours has been changed.", *lines]) if standing else ""
 

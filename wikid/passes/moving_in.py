@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from wikid.digests import digest
+from wikid.lint.memory import REPORT
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.guest import consent, passages
 from wikid.pages.guest.cited import CitedSources
 from wikid.pages.housekeeping import own_path
-from wikid.passes import backlog
+from wikid.passes import backlog, first_look
 from wikid.passes.estimate import Estimate, estimate, estimate_batch, estimate_passages, price, total
+from wikid.passes.first_look import FirstLook
 from wikid.passes.queue import Plan
 from wikid.text.labels import Labels
 from wikid.vault import layout, markup
@@ -30,15 +32,52 @@ class _Survey(Struct, frozen=True):
     inputs: str = ""
     cited: int = 0
     summaries: int = 0
-    first: list[str] = []  # paths of those that a first run compiles
-    waiting: list[str] = []
+    others: list[str] = []  # paths
     folder: tuple[str, int] | None = None
 
 
-def begin(editor: Editor) -> None:
+def consent_to_all(editor: Editor) -> None:
     with editor.change("adopt", "wiki/") as op:
         for decision in consent.asked_for(editor):
             editor.decide(op, decision, editor.labels(f"decision_adopt_{decision.about[0]}"))
+
+
+def is_kept(context: PageContext, plan: Plan) -> bool:
+    """Whether the pages that wikid did not make are a wiki, and not just a few notes."""
+    if not (pages := context.store.foreign_pages()):
+        return False
+    if len(pages) > backlog.FEW or consent.asked_for(context)[1:]:
+        return True
+    survey = _surveyed(context, plan)
+    return bool(survey.cited or survey.folder)
+
+
+def look_around(context: PageContext, plan: Plan) -> bool:
+    """Beside a kept wiki, note the sources that are to wait for its owner. Says whether there was news.
+
+    Those that are left in the queue have been added since, or asked for.
+    """
+    look, folders = first_look.recall(context), list(context.config.source_folders)
+    if look is None and (plan.compiled or not is_kept(context, plan)):
+        return False
+    known, cited = look or FirstLook([], set(), {}), CitedSources(context)
+    unseen = [each for each in plan.in_state("queued", "indexed", "review") if each.digest[:8] not in known.verbs]
+    # Neither an edit nor a folder that is named late is a new clip.
+    found = [each for each in unseen if known.folders != folders or each.path in known.paths or cited.has_read(each)]
+    verbs = {each.digest[:8]: "adopted" if cited.has(each) else "backlog" for each in found if each.digest}
+    now = FirstLook(folders, known.paths | {each.path for each in found}, known.verbs | verbs)
+    if now != look:
+        first_look.keep(context, now)
+    return now != look
+
+
+def waits_for_the_owner(context: PageContext, plan: Plan) -> bool:
+    """Until they tick a box, add a source, or have wikid write something."""
+    if first_look.recall(context) is None or plan.jobs or plan.in_review:
+        return False
+    catalog = context.catalog
+    notes = (own_path(catalog, "log"), own_path(catalog, "decisions"), REPORT)
+    return not any(note and note.generated for note in map(catalog.note, notes))
 
 
 def preview(context: PageContext, plan: Plan, labels: Labels) -> tuple[list[str], list[str]]:
@@ -46,42 +85,41 @@ def preview(context: PageContext, plan: Plan, labels: Labels) -> tuple[list[str]
     pages = context.store.foreign_pages()
     if not pages or consent.is_given(context) or context.config.settings.why_read_only:
         return [], []
-    survey, due = _surveyed(context, plan, pages), passages.would_gain(context)
-    if not (survey.cited or survey.folder or due or consent.asked_for(context)[1:]):
+    due = passages.would_gain(context)
+    if not (due or first_look.recall(context) or is_kept(context, plan)):
         return [], []
-    standing = [labels("moving_pages", n=len(pages)), *_as_it_stands(context, plan, labels, survey)]
+    standing = [labels("moving_pages", n=len(pages)), *_as_it_stands(context, plan, labels)]
     return standing, list(_with_consent(context, plan, labels, due))
 
 
-def _surveyed(context: PageContext, plan: Plan, pages: list[str]) -> _Survey:
+def _surveyed(context: PageContext, plan: Plan) -> _Survey:
     """It reads every page, so it is kept until a page or a source changes."""
-    unread, is_full = plan.in_state("queued", "indexed"), backlog.is_full(plan)
-    inputs = digest([(path, context.catalog.digest(path)) for path in pages], [each.path for each in unread], is_full)
+    pages, unread = context.store.foreign_pages(), plan.in_state("queued", "indexed")
+    inputs = digest([(path, context.catalog.digest(path)) for path in pages], [each.path for each in unread])
     survey = context.store.db.get(_SURVEY, _Survey, _Survey())
     if survey.inputs != inputs:
         cited = CitedSources(context)
-        sorted_out = backlog.first_run(cited, unread, is_full=is_full)
-        summaries = sum(cited.summary_of(entry) is not None for entry in sorted_out.cited)
-        folder = None if sorted_out.cited or plan.compiled else _folder_of_sources(context, pages)
-        paths = ([entry.path for entry in each] for each in (sorted_out.compiled, sorted_out.waiting))
-        survey = _Survey(inputs, len(sorted_out.cited), summaries, next(paths), next(paths), folder)
+        others = [entry.path for entry in unread if not cited.has(entry)]
+        count, summaries = len(unread) - len(others), sum(cited.summary_of(entry) is not None for entry in unread)
+        folder = None if count or plan.compiled else _folder_of_sources(context, pages)
+        survey = _Survey(inputs, count, summaries, others, folder)
         context.store.db.put(_SURVEY, survey)
     return survey
 
 
-def _as_it_stands(context: PageContext, plan: Plan, labels: Labels, survey: _Survey) -> Iterator[str]:
-    settings, is_first_run = context.config.settings, backlog.is_first_run(context)
+def _as_it_stands(context: PageContext, plan: Plan, labels: Labels) -> Iterator[str]:
+    survey, settings = _surveyed(context, plan), context.config.settings
     if survey.cited:
         yield labels("moving_cited", n=survey.cited, summaries=survey.summaries)
-    now = survey.first if is_first_run and settings.compile == "eager" else []
-    waiting = [path for path in (*survey.waiting, *survey.first) if path not in now]
-    for key, paths in (("moving_now", now), ("moving_waiting", waiting)):
-        if paths:
-            yield f"{labels(key, n=len(paths))} {price(labels, estimate(context, [plan.entries[p] for p in paths]))}"
-    if is_first_run:
-        yield labels("moving_own_notes")
+    if survey.others:
+        guess = estimate(context, [plan.entries[path] for path in survey.others])
+        yield f"{labels('moving_waiting', n=len(survey.others))} {price(labels, guess)}"
     if survey.folder:
         yield labels("moving_folder", folder=markup.code_span(survey.folder[0]), n=survey.folder[1])
+    if backlog.is_first_run(context):
+        yield labels("moving_own_notes")
+        if settings.model and settings.lint.review_tokens:
+            yield labels("moving_review", tokens=f"{settings.lint.review_tokens:,}")
 
 
 def _folder_of_sources(context: PageContext, pages: list[str]) -> tuple[str, int] | None:

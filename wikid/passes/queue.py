@@ -15,7 +15,7 @@ from wikid.pages import withdrawal
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import from_json
 from wikid.pages.withdrawal import Withdrawal
-from wikid.passes import ownership
+from wikid.passes import first_look, ownership
 from wikid.passes.absences import Absences
 from wikid.passes.attempts import Attempt, SourceAttempts
 from wikid.passes.refusals import Refusals
@@ -77,7 +77,7 @@ class _Planner:
         self._why_read_only = context.standby.why_read_only
         plan.absences.pages = absent_pages(context)
         self._refusals = Refusals(store, self._versions)
-        self._waiting = {each: d.verb for d in store.decided("backlog", "adopted") for each in d.detail.digests}
+        self._waiting = first_look.left_waiting(context)
         sources = store.sources()
         known = {source.origin.digest for source in sources}
         usable = [entry for entry in listing.entries.values() if self._is_usable(entry, known)]

@@ -65,7 +65,7 @@ def act(editor: Editor, source_cache: SourceCache, plan: Plan, action: Action) -
             with editor.change("adopt", "wiki/") as op:
                 editor.decide(op, Decision("adopt"))
         case ("move in",):
-            moving_in.begin(editor)
+            moving_in.consent_to_all(editor)
 
 
 def rule_on(

@@ -17,7 +17,7 @@ from wikid.ingest.compiler import Outcome
 from wikid.llm.client import Model
 from wikid.llm.meter import Meter
 from wikid.pages.context import PageContext
-from wikid.passes import backlog, briefings, notices, requests, status, timeline, wanted
+from wikid.passes import backlog, briefings, first_look, moving_in, notices, requests, status, timeline, wanted
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.model_work import ModelWork
 from wikid.passes.notices import PassNotices
@@ -33,6 +33,7 @@ _BURST_SECONDS = 3  # a file that settles this soon joins the pass, and its noti
 _STATUS_EVERY_SECONDS = 15
 _MAX_SETTLE_WAIT_SECONDS = 120
 _GIT_POLL_SECONDS = 10
+_FILES_PUT_OFF = "first files put off"
 _log = logging.getLogger(__name__)
 
 
@@ -76,6 +77,7 @@ class Pass:
         self._unmirrored: list[Notice] = []
         self._status_at = time.monotonic()
         self._is_new_state = False
+        self._is_newly_waiting = False
         self._has_linted = False
         self._notices_due = PassNotices()
         self.plan: Plan | None = None  # as of the last look
@@ -99,7 +101,11 @@ class Pass:
         with editor.writer.turn():
             # Settings that vanish from a vault in use must not come back as the defaults.
             if not (editor.config.root / layout.WIKI).exists() or not editor.store.db.get("set up", bool, False):
-                init.create_missing(editor.config)
+                editor.refresh()
+                if backlog.is_first_run(editor) and editor.store.foreign_pages():
+                    editor.store.db.put(_FILES_PUT_OFF, True)  # wikid may have to wait for their owner
+                else:
+                    init.create_missing(editor.config)
             # With fresh state, what status.md already says is no news.
             self._is_new_state = (
                 not editor.store.db.get("set up", bool, False) and (editor.config.root / "wiki/log.md").exists()
@@ -212,20 +218,15 @@ class Pass:
     def _step(self, plan: Plan) -> bool:
         """Do the most urgent thing, and say whether there was one."""
         editor = self._editor
-        if actions := status.ticked(editor):
+        actions, is_first_run = status.ticked(editor), backlog.is_first_run(editor)
+        if actions and (plan.absences.pages or not is_first_run):
             for action in actions:
                 requests.act(editor, self._source_cache, plan, action)
             status.clear_ticks(editor, actions)
         elif plan.absences.pages:
             return not self._waits_for_pages(plan)
-        elif backlog.is_first_run(editor):
-            # Which sources were here first is known only once they have all arrived.
-            if plan.settles_at and self._only is None and time.monotonic() - self._status_at < _MAX_SETTLE_WAIT_SECONDS:
-                return False
-            if waiting := backlog.begin(editor, plan, frozenset(self._only or ())):
-                self._tell(
-                    [Notice(editor.labels("notice_backlog"), editor.labels("notice_backlog_body", n=len(waiting)))]
-                )
+        elif is_first_run:
+            return self._begin(plan, is_ticked=bool(actions))
         elif lint.act_on_ticks(editor, wanted.page_actions(editor), list(plan.statuses.values())):
             self._lint(self._look())
         elif briefings.ask_ticked(editor) or backlog.leave_cited(editor, plan):
@@ -244,6 +245,28 @@ class Pass:
         else:
             may_call = self._model_work.may_call(asked=self._only is not None)
             return (may_call and self._model_work.step(plan, self._notices_due)) or self._brief(plan)
+        return True
+
+    def _begin(self, plan: Plan, *, is_ticked: bool) -> bool:
+        editor, labels = self._editor, self._editor.labels
+        # Which sources were here first is known only once they have all arrived.
+        if plan.settles_at and self._only is None and time.monotonic() - self._status_at < _MAX_SETTLE_WAIT_SECONDS:
+            return False
+        has_looked = first_look.recall(editor) is not None
+        if moving_in.look_around(editor, plan):
+            self._is_newly_waiting |= not has_looked
+            return True
+        if not is_ticked and moving_in.waits_for_the_owner(editor, plan):
+            if self._is_newly_waiting:
+                self._notify(Notice(labels("moving_title"), labels("moving_notice", note=status.note_path(editor))))
+                self._is_newly_waiting = False
+            self._publish_status(plan)
+            return False
+        if editor.store.db.get(_FILES_PUT_OFF, bool, False):
+            init.create_missing(editor.config)
+            editor.store.db.put(_FILES_PUT_OFF, False)
+        if (waiting := backlog.begin(editor, plan, frozenset(self._only or ()))) and not has_looked:
+            self._tell([Notice(labels("notice_backlog"), labels("notice_backlog_body", n=len(waiting)))])
         return True
 
     def _brief(self, plan: Plan) -> bool:

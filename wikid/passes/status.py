@@ -175,6 +175,8 @@ def _moving_in(context: PageContext, plan: Plan) -> Iterator[Block]:
         yield from (Block(line, f"- {line}") for line in changes)
         yield heading(context.labels("moving_go_ahead"), 3)
         yield box(context.labels("moving_box"), "move in")
+        if backlog.is_first_run(context):
+            yield box(context.labels("moving_beside"), "start")  # as any tick does
 
 
 def _spend(context: PageContext, spent: Usage) -> Iterator[Block]:

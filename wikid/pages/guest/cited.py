@@ -125,11 +125,12 @@ class CitedSources:
         cited.files.update([str(folder) for path in cited.files for folder in PurePosixPath(path).parents])
         return cited
 
-    def has_file(self, source: Citable) -> bool:
-        return source.path in self._everything.files
+    def has(self, source: Citable) -> bool:
+        return self.has_read(source) or (bool(source.url) and address(source.url) in self._everything.addresses)
 
-    def has_address(self, source: Citable) -> bool:
-        return bool(source.url) and address(source.url) in self._everything.addresses
+    def has_read(self, source: Citable) -> bool:
+        """For a new arrival. To clip what a page only links to is to ask to have it read."""
+        return source.path in self._everything.files or self.summary_of(source) is not None
 
     def summary_of(self, source: Citable) -> str | None:
         return self._summaries.get(source.path) or (self._summaries.get(address(source.url)) if source.url else None)
