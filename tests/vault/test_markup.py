@@ -32,3 +32,9 @@ def test_code_and_maths_cannot_open_a_link_or_leave_their_block():
             note = f"{written}\n\nSee [[Real]]."
             assert [link.target for link in links.scan(note)] == ["Real"], raw
             assert pieces.split(note)[1:] == ["See [[Real]]."], raw
+
+
+def test_emphasis_that_ends_in_punctuation_is_set_off_from_a_letter():
+    assert markup.rich("据**《书》**是，**要点：**快，**粗**体。") == "据 **《书》** 是，**要点：** 快，**粗**体。"
+    assert markup.rich("**北京**很大", [("北京", "wiki/北京.md")]) == "**[[wiki/北京|北京]]** 很大"
+    assert markup.rich("据 **《书》** 是 *a.* b") == "据 **《书》** 是 *a.* b"

@@ -16,6 +16,7 @@ _VERBATIM = re.compile(
     r"|\b[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w)"
 )
 _EMPHASIS = re.compile(r"\*\*(?=[^\s*])[^*]+(?<=\S)\*\*|(?<![0-9A-Za-z*])\*(?=[^\s*])[^*]+(?<=\S)\*(?![0-9A-Za-z*])")
+_STRESSED = re.compile(f"([{_BOLD}{_ITALIC}])(.*?)\\1")
 _SPECIAL = re.compile(
     r"[\\`*\[\]<$|^~]|#(?=\S)|(?<![^\W_])_|_(?![^\W_])|(?<==)=|(?<=%)%|(?<=:):|&(?=#?\w+;)|(?<=<)[%!]|(?<=[-%])>"
 )
@@ -95,7 +96,16 @@ def rich(raw: str, links: Iterable[tuple[str, str]] = (), linked: set[str] | Non
     for match in reversed(list(_EMPHASIS.finditer(masked(raw)))):
         width, sign = (2, _BOLD) if match[0].startswith("**") else (1, _ITALIC)
         raw = raw[: match.start()] + sign + raw[match.start() + width : match.end() - width] + sign + raw[match.end() :]
-    return text(raw, links, linked).replace(_BOLD, "**").replace(_ITALIC, "*")
+    return _STRESSED.sub(_set_off, text(raw, links, linked))
+
+
+def _set_off(stressed: re.Match[str]) -> str:
+    """In Live Preview, stars between punctuation and a letter stay stars: `**《书》**是` needs a space."""
+    words, stars = stressed[2], "**" if stressed[1] == _BOLD else "*"
+    before, after = stressed.string[: stressed.start()][-1:], stressed.string[stressed.end() :][:1]
+    opening = " " * (before.isalnum() and not words[:1].isalnum())
+    closing = " " * (after.isalnum() and not words[-1:].isalnum())
+    return f"{opening}{stars}{words}{stars}{closing}"
 
 
 def _link_names(prose: str, names: Sequence[tuple[str, str]], linked: set[str]) -> str:
