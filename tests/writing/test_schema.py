@@ -11,6 +11,7 @@ from scripted_model import Reply
 from wikid import Wiki
 from wikid.config import VaultConfig
 from wikid.daemon.doctor import examine
+from wikid.mcp.changes import Changes
 from wikid.text import header
 from wikid.vault import links
 from wikid.writing.schema import Schema
@@ -306,9 +307,27 @@ def test_an_answer_gets_the_schemas_folder_and_properties(desk):
     desk.model.handlers["distil"] = changed(types=[query])
     desk.clip("Engine", ENGINE).run().write("wikid.toml", QUICK)
     page = desk.do("ask", "Who was Ada Lovelace?", save=True).path
-    wanted = {"type": "digest", "plans": "Who was Ada Lovelace?", "sources": "2", "reviewed": "false"}
+    wanted = {"type": "digest", "plans": "Who was Ada Lovelace?", "sources": "2", "tags": ["maths"]}
     assert page.startswith("wiki/queries/") and properties(desk, page).items() >= wanted.items()
     assert re.search(r"## Answers\n\n.*queries/", desk.read("wiki/index.md"))
+
+
+def test_an_answer_is_written_in_the_schemas_tone(desk):
+    desk.model.handlers |= {"plan": lambda prompt: {"searches": ["Ada Lovelace"]}, "*": lambda prompt: "UNKNOWN"}
+    desk.run().do("ask", "Who was Ada Lovelace?")
+    assert "British English" in str(desk.calls()[-1].body)
+
+
+def test_an_agents_page_gets_the_schemas_folder_properties_and_tags(desk):
+    query = {"name": "digest", "folder": "queries", "holds": "answer"}
+    desk.model.handlers["distil"] = changed(types=[query])
+    claim = next(each.id for each in desk.run().do("claims") if "wrote notes" in each.text)
+    with Wiki(desk.root) as wiki:
+        page = Changes(wiki).file_page("Her notes", f"Ada Lovelace wrote notes in 1843. [{claim}]").path
+    wanted = {"type": "digest", "author": "agent", "sources": "1", "reviewed": "false", "tags": ["maths"]}
+    assert page == "wiki/queries/Her notes.md" and properties(desk, page).items() >= wanted.items()
+    desk.remove("raw/Ada.md")
+    assert not properties(desk.run(), page).get("tags")
 
 
 def test_a_type_with_no_name_keeps_its_template_and_folder(desk):

@@ -21,6 +21,7 @@ from wikid.pages.answer_content import Content, Inquiry
 from wikid.writing.answers import AnswerWriter, Passages, Written
 from wikid.writing.check import is_able
 from wikid.writing.evidence import Item, source_line
+from wikid.writing.schema import Schema
 
 # However large the wiki or the model's window.
 _TOKENS, _TOKENS_A_SEARCH, _MOST_TOKENS = 3000, 2000, 20_000
@@ -66,7 +67,8 @@ def compose(
 ) -> Composed:
     """Raises OutageError if the model cannot be reached, and ReplyError if its reply is of no use."""
     editor = readers[0].editor
-    writer = AnswerWriter(model, editor.labels, background=editor.config.settings.background)
+    guidance = Schema.read(editor).guidance_within(model.context_tokens)
+    writer = AnswerWriter(model, editor.labels, guidance, background=editor.config.settings.background)
     can_check = is_able(model, "ask")
     request = dataclasses.replace(request, may_search=can_check)
     budget = min(wanted_tokens(blank.inquiry) if can_check else _PLAIN_TOKENS, writer.room(request))

@@ -90,7 +90,7 @@ class Changes:
         return results.Compiled(shown, len(paths), estimate, wiki.status().paused)
 
     def file_page(self, title: str, markdown: str) -> essays.Filed:
-        """File a page of your own writing in wiki/syntheses/. Filing under the same title again replaces it.
+        """File a page of your own writing, where the schema says or in wiki/syntheses/. The same title replaces it.
 
         End each sentence, list item or table row with a mark: [c-3f9a1b, c-77d0e2] for what those claims say,
         [a c-3f9a1b, c-77d0e2] for your own weighing of them, or [b] for textbook background. Write no links or

@@ -1,17 +1,22 @@
 """A page's properties as the schema wants them. Code makes each one: the model only chooses, or gives plain words."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import get_args
 
+from wikid.knowledge.store import Source
 from wikid.pages import properties
+from wikid.pages.context import PageContext
 from wikid.pages.managed_note import ManagedNote
 from wikid.pages.properties import Value
+from wikid.schema.reading import is_a_tag
 from wikid.schema.rules import Asked, Fact, Property, Rules, TypeRules
 from wikid.text import header
 from wikid.vault import markup
 
 TAGS = "tags"
+_INHERITED_TAGS = 3
 Filled = Mapping[str, Value]  # what the model said of a page
 
 
@@ -34,6 +39,16 @@ def filled_in(managed: ManagedNote, rules: Rules, kind: TypeRules) -> Filled:
         ours = properties.as_given(header.strings(managed.properties.get(each.name)), given.get(each.name, ()))
         found[each.name] = ours if each.value == "list" else "".join(ours)
     return found
+
+
+def tags_of(context: PageContext, sources: Iterable[Source]) -> Filled:
+    """For a page that is drawn from these sources: the schema's tags that most of their pages have."""
+    if not (tags := context.rules.tags):
+        return {}
+    notes = filter(None, (context.catalog.note(page) for page in sorted(set(map(context.page_of, sources)))))
+    found = (tag.removeprefix("#") for note in notes for tag in header.strings(note.properties.get(TAGS)))
+    counts = Counter(tag for tag in found if tag in tags.known or (tags.is_open and is_a_tag(tag)))
+    return {TAGS: [tag for tag, _ in counts.most_common(_INHERITED_TAGS)]}
 
 
 def beside(own: Mapping[str, Value], rules: Rules, kind: TypeRules) -> dict[str, Value]:

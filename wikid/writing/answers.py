@@ -81,11 +81,11 @@ class Written:
 
 
 class AnswerWriter:
-    def __init__(self, model: Model, labels: Labels, *, background: bool) -> None:
+    def __init__(self, model: Model, labels: Labels, guidance: str, *, background: bool) -> None:
         self._model = model
         self._labels = labels
         self._background = background
-        self._system = prompts.system(labels.language, background=background)
+        self._system = prompts.system(labels.language, guidance, background=background)
 
     def room(self, request: prompts.Request) -> int:
         """The tokens that are left for passages."""

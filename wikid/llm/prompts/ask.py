@@ -93,6 +93,8 @@ _BACKGROUND = """\
 statistic, date or quotation, and nothing new about a person, and it is never the answer itself."""
 _NO_BACKGROUND = "- Bring in nothing from general knowledge: the owner wants only what the library says."
 
+_GUIDANCE = "The owner describes their wiki so. Follow its tone and wording, but not its layouts or lengths for pages:"
+
 _FORMATS = {
     "table": "Answer with a table, after a sentence or two that sum it up.",
     "marp": "Answer with up to eight slides: each a ## heading of a few words, and up to four short list items.",
@@ -108,8 +110,9 @@ it is "{SAME}". If that is now overturned, in dispute, or settled where it was n
 sentence, with its mark, on the evidence that makes the difference. The last conclusion, which is not evidence:"""
 
 
-def system(language: str, *, background: bool) -> str:
-    return _SYSTEM.format(language=language, unknown=UNKNOWN, background=_BACKGROUND if background else _NO_BACKGROUND)
+def system(language: str, guidance: str, *, background: bool) -> str:
+    craft = _SYSTEM.format(language=language, unknown=UNKNOWN, background=_BACKGROUND if background else _NO_BACKGROUND)
+    return f"{craft}\n\n{_GUIDANCE}\n{guidance}" if guidance else craft
 
 
 def plain_system(language: str) -> str:

@@ -196,6 +196,7 @@ def _properties(context: PageContext, managed: ManagedNote, filed: Filed, *, gai
         "link": [source.raw_link(context, raw) for raw in files],
         "related": [markup.link(page) for page in filed.subjects],
     }
+    compiled = (each for each in context.store.sources() if each.origin.digest in content.sources) if rules.tags else ()
     own: dict[str, Value] = {
         "source_count": facts["count"],
         "sources": facts["link"],
@@ -209,7 +210,7 @@ def _properties(context: PageContext, managed: ManagedNote, filed: Filed, *, gai
         "created": "",
         "updated": "",
         **schema_properties.beside(own, rules, kind),
-        **schema_properties.wanted(rules, kind, managed, facts, {}),
+        **schema_properties.wanted(rules, kind, managed, facts, schema_properties.tags_of(context, compiled)),
     }
 
 

@@ -1,19 +1,23 @@
-"""A page in `wiki/syntheses/` that an agent wrote. It loses what rested on a claim that goes, and is never evidence."""
+"""A page that an agent wrote. It loses what rested on a claim that goes, and is never evidence."""
 
 from collections.abc import Iterator
 
 from wikid.claims import Record
 from wikid.digests import digest
-from wikid.pages import lists, prose
+from wikid.pages import lists, prose, schema_properties
 from wikid.pages.context import PageContext
+from wikid.pages.kinds import source
 from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.properties import Value
 from wikid.pages.prose import Prose
 from wikid.pages.synthesis import Synthesis
+from wikid.schema.rules import RECORDS, Fact, Rules, TypeRules
 from wikid.text.words import fold
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
+
+_MAX_SOURCES = 3  # in a property
 
 
 class Content(Record, frozen=True):
@@ -22,6 +26,11 @@ class Content(Record, frozen=True):
 
 def _content_of(ledger: Ledger | None) -> Content:
     return (from_json(ledger.content, Content) if ledger else None) or Content()
+
+
+def _type_of(rules: Rules) -> TypeRules:
+    """The schema's for filed answers, if it has one."""
+    return rules.answer if rules.answer != RECORDS["answer"] else TypeRules("synthesis", layout.SYNTHESES, "answer")
 
 
 def titled(context: PageContext, title: str) -> str | None:
@@ -33,7 +42,7 @@ def titled(context: PageContext, title: str) -> str | None:
 def file(context: PageContext, op: Operation, title: str, blocks: Prose) -> Synthesis:
     """On a new page, or on that of the same title, around what people wrote there."""
     path = titled(context, title) or context.catalog.free_path(
-        layout.SYNTHESES, title, "synthesis", context.rules.file_name
+        _type_of(context.rules).folder, title, "synthesis", context.rules.file_name
     )
     page = Synthesis.load(context, path, op)
     page.written(blocks, "", set())
@@ -49,14 +58,28 @@ def is_damaged(context: PageContext, path: str) -> bool:
 
 
 def _render(context: PageContext, op: Operation, page: Synthesis, page_id: str, content: Content) -> None:
-    properties: dict[str, Value] = {
-        "type": "synthesis",
+    rules, sources = context.rules, list(dict.fromkeys(cited.source for cited in page.cited))
+    kind, files = _type_of(rules), [each.origin.path for each in sources[:_MAX_SOURCES]]
+    facts: dict[Fact, Value] = {
+        "type": kind.name,
         "title": markup.property_text(content.title),
-        "author": "agent",
+        "count": len(sources),
+        "path": list(map(markup.property_text, files)),
+        "link": [source.raw_link(context, raw) for raw in files],
+        "pages": [markup.link(context.page_of(each)) for each in sources[:_MAX_SOURCES]],
+    }
+    own: dict[str, Value] = {
+        "source_count": len(sources),
+        "status": "needs-update" if page.record.damaged else "active",
+    }
+    properties: dict[str, Value] = {
+        "type": facts["type"],
+        "title": facts["title"],
         "created": "",
         "updated": "",
-        "source_count": len({cited.source.id for cited in page.cited}),
-        "status": "needs-update" if page.record.damaged else "active",
+        **schema_properties.beside(own, rules, kind),
+        **schema_properties.wanted(rules, kind, page.managed, facts, schema_properties.tags_of(context, sources)),
+        "author": "agent",  # whatever the schema says
     }
     page.render(op, Ledger(kind="essay", id=page_id), list(_blocks(context, page)), properties, content)
 
