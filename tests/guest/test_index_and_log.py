@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 import pytest
-from desk import ENGINE, ENGINE_PAGE
+from desk import ADA, ENGINE, ENGINE_PAGE
 from kept_wiki import INDEX, LOG, PAGE, furnish, move_in
 
 from wikid.config import VaultConfig
@@ -94,6 +94,29 @@ def test_an_entry_names_the_pages_that_gained_a_passage_and_a_purge_removes_it(o
     online.do("forget", "raw/Secret life.md", purge=True)
     assert online.read("wiki/log.md") == LOG
     assert [path for path, content in online.snapshot("raw/").items() if b"horses" in content] == []
+
+
+@pytest.mark.parametrize("log", [LOG, "# Log\n- 2025-01-01 ingest: By hand\n"])
+def test_a_purge_reaches_notes_that_are_kept_no_more_and_spares_other_entries(offline, log):
+    move_in(offline, log=log).clip("Engine", ENGINE).clip("Secret life", ADA).clip("e", "Mills grind corn.").run()
+    offline.move("wiki/index.md", "Home.md")
+    offline.edit("wiki/decisions.md", offline.line("wiki/decisions.md", "`log`"), "")
+    offline.remove("raw/Secret life.md")
+    offline.run()
+    for path in ("raw/Secret life.md", "raw/e.md"):
+        offline.do("forget", path, purge=True)
+    assert "Secret" not in offline.read("wiki/log.md") + offline.read("Home.md")
+    assert offline.read("wiki/log.md").count("ingest") == 2
+
+
+def test_nothing_takes_the_place_of_a_missing_index_or_overview_and_the_index_catches_up(offline):
+    move_in(offline)
+    for name in ("index", "overview"):
+        offline.move(f"wiki/{name}.md", f".trash/{name}.md")
+    assert "`wiki/index.md`, which wikid keeps" in offline.clip("Engine", ENGINE).run().read("wiki/status.md")
+    assert not [path for path in offline.snapshot() if path.startswith(("wiki/index", "wiki/overview"))]
+    offline.move(".trash/index.md", "wiki/index.md")
+    assert "[[Analytical Engine]] ::" in offline.run().read("wiki/index.md")
 
 
 def test_an_index_and_a_log_at_the_top_of_the_vault_are_kept_too(offline):

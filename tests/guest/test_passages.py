@@ -4,6 +4,7 @@ import os
 
 import pytest
 from desk import ADA, BABBAGE, ENGINE
+from fake_compiler import write
 from kept_wiki import OVERVIEW, OWN_NOTES, PAGE, TEXT, WEAVER, add_under, furnish, move_in
 
 from wikid.pages.ledger import Ledger
@@ -127,6 +128,38 @@ def test_a_deleted_passage_stays_deleted_and_its_place_can_be_used_again(desk):
     add_under(desk, "## Work", {WORKED: "worked with", MET: "1833"})
     page = desk.clip("Party", "Ada Lovelace met Charles Babbage in 1833.").run().shown(PAGE)
     assert WORKED not in page and page.index("## Work") < page.index(MET) < page.index("## See also")
+
+
+def test_a_passage_that_went_with_its_ledger_stays_away_until_that_page_returns(desk):
+    with_it, calls = desk.read(PAGE), len(desk.calls())
+    desk.write(PAGE, TEXT)
+    assert desk.run().read(PAGE).startswith(TEXT.rstrip() + "\n\n<!-- wikid:ledger") and len(desk.calls()) == calls
+    desk.drop_state()
+    add_under(desk, "## Work", {WORKED: "worked with", MET: "1833"})
+    page = desk.clip("Party", "Ada Lovelace met Charles Babbage in 1833.").run().read(PAGE)
+    assert MET in page and WORKED not in page
+    desk.write(PAGE, with_it)
+    desk.model.handlers["compose"] = write
+    assert WORKED in desk.run().read(PAGE)
+
+
+def test_a_vault_that_is_put_back_gets_no_ledger_back(online):
+    before = move_in(online).snapshot()
+    assert online.clip("Ada", ADA).run().read(PAGE) != TEXT
+    for path in online.snapshot().keys() - before.keys():
+        online.remove(path)
+    for path, content in before.items():
+        online.write(path, content.decode())
+    assert online.run().read(PAGE) == TEXT
+
+
+def test_a_page_that_returns_takes_its_subject_back(desk):
+    desk.model.handlers["compose"] = write
+    desk.move(PAGE, ".trash/ada.md")
+    assert "Ada Lovelace" in desk.clip("Engine", ENGINE).run().subjects()
+    desk.move(".trash/ada.md", PAGE)
+    assert WORKED in desk.run().read(PAGE) and "Ada Lovelace" not in desk.subjects() and desk.broken() == []
+    assert "[[Ada Lovelace]]" not in desk.read("wiki/index.md")
 
 
 def test_lint_still_takes_the_page_for_the_owners(desk):

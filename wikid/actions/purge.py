@@ -66,8 +66,8 @@ def purge(editor: Editor, source_cache: SourceCache, path: str, digest: str, sou
         _clear_answers(editor, op, paths)
         _clear_reports(editor, op)
         titles = [credit.short_title(source.origin)] if source else []
+        their_log.erase(editor, op, paths, {*titles, *log_erasure.titles_of(editor, paths)}, traces.ids)
         log_erasure.erase(editor, op, paths, titles)
-        their_log.erase(editor, op, [*paths, *titles])
     for note in _still_holding(editor, traces):
         _log.warning("%s still has words of that source, and is not wikid's to change. Remove them yourself.", note)
     if (editor.config.root / ".git").exists():

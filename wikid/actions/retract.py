@@ -13,6 +13,7 @@ from wikid.knowledge import credit, identity
 from wikid.knowledge.store import Source
 from wikid.pages import compiled, conflict_copies, losses, withdrawal
 from wikid.pages.editor import Editor
+from wikid.pages.guest import their_index
 from wikid.pages.kinds import source as source_page
 from wikid.sources.cache import Entry, SourceCache
 from wikid.text.words import name_key
@@ -71,7 +72,7 @@ def _follow_pages(editor: Editor, source_cache: SourceCache) -> CaughtUp:
     store = editor.store
     restored = [each for each in store.decided("forget", "deleted") if store.page_with_id(each.detail.page)]
     is_due = store.stale or restored or store.reversed_decisions or reinstate.returned(editor)
-    if not (is_due or editor.lost_decisions() or any(split.missing_pages(store))):
+    if not (is_due or editor.lost_decisions() or any(split.missing_pages(store)) or their_index.is_behind(editor)):
         return CaughtUp([], [])
     with editor.change("edit") as op:
         aftermath = Aftermath(editor, op, source_cache)

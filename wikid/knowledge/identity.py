@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple, get_args
 
 from wikid.claims import Category, Decision, Subject, split_qualifier
+from wikid.knowledge.stale import GUEST, StalePages
 from wikid.state.database import Database
 from wikid.text.words import name_key, terms
 
@@ -121,7 +122,9 @@ def resolve(db: Database, subject: Subject, absorbed: Collection[str] = ()) -> s
 
         def rank(found: Name) -> tuple[bool, ...]:
             same_category = found.category == subject.category != "other"
-            return bool(found.is_title), found.qualifier == qualifier, same_category, bool(found.category)
+            # The owner's page that wikid adds to takes its subject back from one that was made in its absence.
+            is_added_to = StalePages(db).declares(found.path, GUEST)
+            return bool(found.is_title), found.qualifier == qualifier, is_added_to, same_category, bool(found.category)
 
         best = [found for found in fitting if rank(found) == max(map(rank, fitting))]
         things = {(found.qualifier, found.category) if found.is_title else found.path for found in best}

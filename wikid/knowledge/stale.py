@@ -45,6 +45,9 @@ class StalePages:
         """The pages that declare this claim, source or page."""
         return self._db.column("SELECT page FROM dependencies WHERE needs = ? ORDER BY page", need)
 
+    def declares(self, page: str, need: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM dependencies WHERE page = ? AND needs = ?", page, need))
+
     def of_other_recipes(self, recipe: str) -> list[str]:
         query = "SELECT page FROM dependencies WHERE needs >= ?1 AND needs < ?1 || '~' AND needs != ?2 ORDER BY page"
         return self._db.column(query, RECIPE, RECIPE + recipe)

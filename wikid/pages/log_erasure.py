@@ -64,6 +64,12 @@ def sources_named(context: PageContext) -> set[str]:
     return {path for entry in _entries(text) for path in entry.sources} - {_ERASED}
 
 
+def titles_of(context: PageContext, paths: Collection[str]) -> set[str]:
+    """Under which the source with these paths was logged."""
+    entries = _entries(context.catalog.read(own_path(context.catalog, "log")) or "")
+    return {markup.plain(each.heading[3]) for each in entries if each.heading and not each.sources.isdisjoint(paths)}
+
+
 def erase(context: PageContext, op: Operation, paths: Collection[str], titles: Collection[str]) -> None:
     """Once the operation has withdrawn the source, whose file has had these paths. Lines that people added stay."""
     path = own_path(context.catalog, "log")

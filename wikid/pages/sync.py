@@ -14,6 +14,8 @@ from wikid.knowledge.update import Update
 from wikid.pages import compiled, conflict_copies, copies, decisions, prose_text, schema_place
 from wikid.pages.article import SubjectRecord, record_of
 from wikid.pages.context import PageContext
+from wikid.pages.guest import passages
+from wikid.pages.guest.layout import is_their_ledger
 from wikid.pages.housekeeping import own_path
 from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import ManagedNote
@@ -43,6 +45,7 @@ class _Sync:
         self._managed: dict[str, ManagedNote] = {}
         self._page_ids: set[str] = set()
         self._newcomers: set[str] = set()  # paths
+        self._stripped: dict[str, Ledger] = {}  # the owner's pages that have lost all of wikid's, by path
         self._schema_notes: set[str] = set()
 
     def run(self) -> None:
@@ -57,6 +60,7 @@ class _Sync:
             self._read_decisions()
         for source_id in sorted(self._source_ids):
             self._unfold(source_id)
+        self._drop_idle_ledgers()
         self._update.rebind()
         self._follow_pictures({link_name(path) for path in changed if not path.endswith(".md")})
         self._count_changes([path for path in changed if layout.is_page(path)])
@@ -84,6 +88,13 @@ class _Sync:
         known = self._store.notes_with_id(page_id)
         self._update.original(page_id, page)
         return [path for path, was_a_copy in known.items() if was_a_copy == (path == page)]
+
+    def _drop_idle_ledgers(self) -> None:
+        """A ledger that went with its passages is put back, to keep their claims away, but only while any stand."""
+        for path, ledger in self._stripped.items():
+            refs = self._context.managed(path).hidden
+            if not (passages.is_allowed(self._context, path) and any(map(self._store.claim, refs))):
+                self._keep_ledger(path, ledger, None)
 
     def _follow_pictures(self, names: set[str]) -> None:
         """A picture may arrive after its clip, or return. No page links to it until then."""
@@ -126,6 +137,8 @@ class _Sync:
             # A person who removes every marker has taken the page over, but a source's claims must live somewhere.
             if note.generated or (_source_id(old) and not is_own_doing):
                 ledger = managed.ledger
+            elif old and is_their_ledger(old) and not is_own_doing:
+                ledger = self._stripped[path] = managed.ledger or old
             if not _source_id(ledger):
                 del self._managed[path]
         elif old and old.id and not (is_own_doing or self._store.is_copy(path)):

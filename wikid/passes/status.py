@@ -10,6 +10,7 @@ from wikid.llm.meter import Usage
 from wikid.pages import housekeeping, schema_place, synthesis
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
+from wikid.pages.guest import consent
 from wikid.pages.ledger import from_json
 from wikid.pages.managed_note import Action, Block, ManagedNote, box, heading, untick
 from wikid.passes import backlog, moving_in
@@ -167,6 +168,9 @@ def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:
 
 
 def _moving_in(context: PageContext, plan: Plan) -> Iterator[Block]:
+    decisions = markup.code_span(housekeeping.own_path(context.catalog, "decisions"))
+    for path in consent.missing(context):
+        yield Block(f"away {path}", context.labels("moving_away", path=markup.code_span(path), decisions=decisions))
     standing, changes = moving_in.preview(context, plan, context.labels)
     if standing:
         yield heading(context.labels("moving_title"))

@@ -28,9 +28,9 @@ def keeps_own_notes(catalog: Catalog) -> bool:
 
 def asked_for(context: PageContext) -> list[Decision]:
     """A decision for each part of moving in, so that any can be taken back."""
-    wanted, named = [_PASSAGES], context.rules.places
+    wanted, places = [_PASSAGES], context.rules.places
     for name in get_args(OwnNote):
-        note = context.catalog.note(named.get(name, ""))
+        note = context.catalog.note(places.get(name, ""))
         path = note.path if note and not note.generated else their_note(context.catalog, name)
         # A ledger is read only in wiki/, and an overview's passages need one.
         if path and (name != "overview" or layout.is_synthesis(path)) and can_add_to(context, path):
@@ -52,10 +52,19 @@ def allows_appending(context: PageContext) -> bool:
     return any(not each.about for each in context.store.decided("adopt"))
 
 
+def named(context: PageContext, name: OwnNote) -> list[str]:
+    """The owner's notes that wikid has been asked to keep as such, there or not."""
+    return [each.about[1] for each in context.store.decided("adopt") if each.about[1:] and each.about[0] == name]
+
+
+def missing(context: PageContext) -> list[str]:
+    """They may return, so no note of wikid's takes their place."""
+    return [path for name in get_args(OwnNote) if not kept(context, name) for path in named(context, name)]
+
+
 def kept(context: PageContext, name: OwnNote) -> str | None:
     """The owner's note that wikid has been asked to keep, if it is there."""
-    paths = (each.about[1] for each in context.store.decided("adopt") if each.about[1:] and each.about[0] == name)
-    return next((path for path in paths if context.catalog.note(path)), None)
+    return next((path for path in named(context, name) if context.catalog.note(path)), None)
 
 
 def can_add_to(context: PageContext, path: str) -> bool:

@@ -190,7 +190,7 @@ def keep_overview(context: PageContext, op: Operation) -> bool:
     path = consent.kept(context, "overview")
     for each in {*filter(is_synthesis, context.store.stale.dependents(GUEST)), *filter(None, [path])}:
         refresh(context, op, each)
-    return path is not None
+    return bool(consent.named(context, "overview"))
 
 
 def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:

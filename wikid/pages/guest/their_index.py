@@ -18,6 +18,7 @@ from wikid.vault.links import Link
 from wikid.vault.writer import Operation
 
 _KEPT = "index kept"  # its path, for when the consent is taken back
+_OWED = "index lines owed"  # ids of the pages that were made while it was missing
 _HEADING_KEY = digest("heading", length=8)
 _LINE = re.compile(r"^[^\r\n]*", re.MULTILINE)
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
@@ -45,6 +46,12 @@ class _Section:
     entries: list[_Entry] = field(default_factory=list)
 
 
+def is_behind(context: PageContext) -> bool:
+    """It has returned, and pages were made in its absence."""
+    path = consent.kept(context, "index") if context.store.db.get(_OWED, list[str], []) else None
+    return path is not None and consent.can_add_to(context, path)
+
+
 def update(context: PageContext, op: Operation, *, is_taking_over: bool) -> bool:
     """Says whether the owner's index is the one that is kept. It may be taking over from one of wikid's own."""
     db, path = context.store.db, consent.kept(context, "index")
@@ -54,10 +61,17 @@ def update(context: PageContext, op: Operation, *, is_taking_over: bool) -> bool
         op.write_aside(before, lines.without(text, lines.runs(text)))
     if before != (path or ""):
         db.put(_KEPT, path or "")
+    # Only a new page gets a line, so one that the owner removed stays away.
+    owed = db.get(_OWED, list[str], [])
+    new = [change.path for change in op.changes() if change.before is None]
+    if path is None and consent.named(context, "index"):
+        db.put(_OWED, [*owed, *(ledger.id for ledger in map(context.ledger, new) if ledger and ledger.id)])
+        return True
     if path is None or not consent.can_add_to(context, path):
         return False
-    # Only a new page gets a line, so one that the owner removed stays away.
-    new = [change.path for change in op.changes() if change.before is None]
+    if owed:
+        new += filter(None, map(context.store.page_with_id, owed))
+        db.put(_OWED, [])
     if is_taking_over:
         new = [each.path for each in context.store.listed()]
     op.write_aside(path, _Index(context, path, op.read(path) or "").updated(new, {each.path for each in op.changes()}))

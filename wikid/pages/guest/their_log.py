@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from datetime import datetime
+from itertools import filterfalse
 
 from wikid.digests import digest
 from wikid.knowledge import credit
@@ -53,11 +55,23 @@ def take_back(context: PageContext, op: Operation, history: History) -> None:
         log.remove(log.entries_for(_key(history.kind, history.title))[:1])
 
 
-def erase(context: PageContext, op: Operation, names: Collection[str]) -> None:
-    """For a purge: wikid's entries that have any of these paths or titles."""
-    if log := _open(context, op):
-        shown = [*map(markup.text, names), *(markup.text(shorten(name, 120)) for name in names), *names]
-        log.remove(run for run in lines.runs(log.text) if any(name in "\n".join(run.lines) for name in shown))
+def erase(context: PageContext, op: Operation, paths: Collection[str], titles: Collection[str], ids: set[str]) -> None:
+    """For a purge: a source's entries and index lines, also in a note that was renamed or is no longer kept."""
+    keys = ids | {_key(kind, shorten(name, 120)) for kind in _KINDS for name in (*paths, *titles)}
+    # A title may be any word, so it counts only as the start of a page's name.
+    names = [*paths, *(f"{start}{layout.file_stem(title)} (" for title in titles for start in "[/")]
+    for note in filterfalse(context.config.is_source, context.catalog.digests()):
+        if lines.MARK.search(_text_of(context, note)) and consent.can_add_to(context, note):
+            text = op.read(note) or ""
+            said = ((run, markup.plain("\n".join(run.lines))) for run in lines.runs(text))
+            own = (run for run, words in said if run.key in keys or any(name in words for name in names))
+            op.write_aside(note, lines.without(text, own))
+
+
+def _text_of(context: PageContext, path: str) -> str:
+    with suppress(OSError):
+        return context.catalog.read(path) or ""
+    return ""
 
 
 def _cited_ids(text: bytes | None) -> set[str]:
