@@ -25,11 +25,12 @@ def test_only_the_status_is_written_and_nothing_is_spent(desk):
 
 
 def test_an_edit_a_cited_clip_and_a_folder_named_late_are_no_go_ahead(desk):
-    desk.run().clip("Engine", f"{ENGINE} It was never built.")
+    desk.clip("Empty", "").run().clip("Empty", "The loom wove silk.").move("raw/Engine.md", "raw/Machine.md")
+    desk.run().clip("Machine", f"{ENGINE} It was never built.")
     desk.clip("Babbage", BABBAGE).write("wiki/people/babbage.md", "From `raw/Babbage.md`.")
     desk.run().write("papers/Mill.md", "The mill did the sums.")
     desk.configure('sources = ["raw", "papers"]')
-    assert set(desk.run().states().values()) == {"indexed"} and len(desk.states()) == 4
+    assert set(desk.run().states().values()) == {"indexed"} and len(desk.states()) == 5
     assert not desk.calls() and not desk.exists("wiki/decisions.md")
 
 

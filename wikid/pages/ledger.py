@@ -5,7 +5,7 @@ needs a new `FORMAT` and a migration.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TypeVar
 
@@ -54,6 +54,10 @@ class Ledger(Struct, frozen=True, omit_defaults=True, kw_only=True):
     def tagged(self, tag: str) -> list[str]:
         return [row.removeprefix(f"+{tag} ") for row in self.rows if row.startswith(f"+{tag} ")]
 
+    def ids(self, tag: str) -> set[str]:
+        """The reverse of `id_rows`."""
+        return set(" ".join(self.tagged(tag)).split())
+
     def record(self, tag: str, kind: type[_T]) -> _T | None:
         """The JSON row with this tag. None if it is missing or damaged."""
         return next(iter(self.records(tag, kind)), None)
@@ -65,6 +69,10 @@ class Ledger(Struct, frozen=True, omit_defaults=True, kw_only=True):
 def row(tag: str, value: object) -> str:
     """A string is taken as it is, and must be ids only. Anything else becomes JSON."""
     return f"+{tag} {value if isinstance(value, str) else as_comment_text(value)}"
+
+
+def id_rows(tag: str, ids: Iterable[str]) -> list[str]:
+    return list(_wrapped(f"+{tag}", sorted(ids), _A_LINE))
 
 
 def from_json(text: str | bytes | msgspec.Raw, kind: type[_T]) -> _T | None:

@@ -14,7 +14,7 @@ from wikid.pages.citations import Numbering
 from wikid.pages.context import PageContext
 from wikid.pages.guest import consent
 from wikid.pages.housekeeping import own_path
-from wikid.pages.ledger import Ledger, row
+from wikid.pages.ledger import Ledger, id_rows, row
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.properties import Value
 from wikid.pages.prose import Pins, Prose
@@ -26,7 +26,6 @@ KINDS = ("overview", "topic", "briefing")
 OVERVIEW_ID = digest("overview", length=8)
 LEAST_SOURCES = 3  # fewer are told well enough by their own summaries
 _GROWTH = 4  # it is written again when its sources have grown by a quarter, and by LEAST_SOURCES
-_IDS_A_ROW = 10
 
 
 class SynthesisRecord(Record, frozen=True):
@@ -45,24 +44,15 @@ def is_one(ledger: Ledger | None) -> bool:
     return ledger is not None and ledger.kind in KINDS
 
 
-def _ids(ledger: Ledger, tag: str) -> set[str]:
-    return set(" ".join(ledger.tagged(tag)).split())
-
-
-def _rows(tag: str, ids: Iterable[str]) -> list[str]:
-    listed = sorted(ids)
-    return [row(tag, " ".join(listed[at : at + _IDS_A_ROW])) for at in range(0, len(listed), _IDS_A_ROW)]
-
-
 def covered_by(ledger: Ledger) -> set[str]:
     """The ids of the sources that a topic or a briefing is about."""
-    return _ids(ledger, "covers")
+    return ledger.ids("covers")
 
 
 def recipe_of(ledger: Ledger) -> set[str]:
     """For `depends_on`, so that the user is offered a rewriting once the model or the schema has changed."""
     record = ledger.record("synthesis", SynthesisRecord) or SynthesisRecord()
-    return {RECIPE + record.recipe} if len(_ids(ledger, "read")) >= LEAST_SOURCES else set()
+    return {RECIPE + record.recipe} if len(ledger.ids("read")) >= LEAST_SOURCES else set()
 
 
 def read_by_a_model(sources: Iterable[Source]) -> set[str]:
@@ -76,7 +66,7 @@ class Synthesis:
         self.ledger = ledger = managed.ledger or Ledger(kind="")
         self.record = ledger.record("synthesis", SynthesisRecord) or SynthesisRecord()
         self.covers = covered_by(ledger)
-        self.read = _ids(ledger, "read")  # ids of the sources that were there when it was written
+        self.read = ledger.ids("read")  # ids of the sources that were there when it was written
         # What a person removed, or cites in their own words, is not wikid's to show.
         theirs = citations.refs_in("\n\n".join(managed.written), path, context.catalog, context.store)
         self.hidden = managed.hidden | theirs
@@ -173,8 +163,8 @@ class Synthesis:
         content: Record | None = None,
     ) -> None:
         """`ledger` gives its kind and id, and says whether it is due."""
-        rows = (row("synthesis", self.record), *_rows("covers", (each.id for each in self.sources)))
-        rows += tuple(_rows("read", self.read))
+        rows = (row("synthesis", self.record), *id_rows("covers", (each.id for each in self.sources)))
+        rows += tuple(id_rows("read", self.read))
         encoded = msgspec.json.encode(content)
         input_digest = digest(*((block.text, block.facts) for block in blocks), rows, ledger.due, encoded)
         if self.managed.is_current(input_digest):

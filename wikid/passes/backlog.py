@@ -35,7 +35,7 @@ def begin(editor: Editor, plan: Plan, added: frozenset[str] = frozenset()) -> li
     if look := first_look.recall(editor):
         found = [each for each in plan.entries.values() if each.digest[:8] in look.verbs]
         cited = list(filter(CitedSources(editor).has, found))
-        waiting = [each for each in plan.in_state("indexed") if each not in cited and is_eager]
+        waiting = list(set(plan.in_state("indexed")) - set(cited)) if is_eager else []
     else:
         fresh = [job.entry for job in plan.jobs if job.source is None and job.entry.path not in added]
         if is_eager and own_path(editor.catalog, "decisions") not in editor.catalog:

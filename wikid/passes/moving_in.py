@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from wikid.digests import digest
-from wikid.lint.memory import REPORT
 from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.guest import consent, passages
@@ -15,7 +14,6 @@ from wikid.pages.guest.cited import CitedSources
 from wikid.pages.housekeeping import own_path
 from wikid.passes import backlog, first_look
 from wikid.passes.estimate import Estimate, estimate, estimate_batch, estimate_passages, price, total
-from wikid.passes.first_look import FirstLook
 from wikid.passes.queue import Plan
 from wikid.text.labels import Labels
 from wikid.vault import layout, markup
@@ -50,34 +48,6 @@ def is_kept(context: PageContext, plan: Plan) -> bool:
         return True
     survey = _surveyed(context, plan)
     return bool(survey.cited or survey.folder)
-
-
-def look_around(context: PageContext, plan: Plan) -> bool:
-    """Beside a kept wiki, note the sources that are to wait for its owner. Says whether there was news.
-
-    Those that are left in the queue have been added since, or asked for.
-    """
-    look, folders = first_look.recall(context), list(context.config.source_folders)
-    if look is None and (plan.compiled or not is_kept(context, plan)):
-        return False
-    known, cited = look or FirstLook([], set(), {}), CitedSources(context)
-    unseen = [each for each in plan.in_state("queued", "indexed", "review") if each.digest[:8] not in known.verbs]
-    # Neither an edit nor a folder that is named late is a new clip.
-    found = [each for each in unseen if known.folders != folders or each.path in known.paths or cited.has_read(each)]
-    verbs = {each.digest[:8]: "adopted" if cited.has(each) else "backlog" for each in found if each.digest}
-    now = FirstLook(folders, known.paths | {each.path for each in found}, known.verbs | verbs)
-    if now != look:
-        first_look.keep(context, now)
-    return now != look
-
-
-def waits_for_the_owner(context: PageContext, plan: Plan) -> bool:
-    """Until they tick a box, add a source, or have wikid write something."""
-    if first_look.recall(context) is None or plan.jobs or plan.in_review:
-        return False
-    catalog = context.catalog
-    notes = (own_path(catalog, "log"), own_path(catalog, "decisions"), REPORT)
-    return not any(note and note.generated for note in map(catalog.note, notes))
 
 
 def preview(context: PageContext, plan: Plan, labels: Labels) -> tuple[list[str], list[str]]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 
 from wikid import ask, lint
-from wikid.actions import init, purge, reinstate, retract, review
+from wikid.actions import purge, reinstate, retract, review
 from wikid.actions.vanished import absent_pages
 from wikid.claims import Notice
 from wikid.errors import EditConflictError, OutageError, StandbyError, VaultError
@@ -17,7 +17,7 @@ from wikid.ingest.compiler import Outcome
 from wikid.llm.client import Model
 from wikid.llm.meter import Meter
 from wikid.pages.context import PageContext
-from wikid.passes import backlog, briefings, first_look, moving_in, notices, requests, status, timeline, wanted
+from wikid.passes import backlog, briefings, first_look, first_run, notices, requests, status, timeline, wanted
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.model_work import ModelWork
 from wikid.passes.notices import PassNotices
@@ -33,7 +33,6 @@ _BURST_SECONDS = 3  # a file that settles this soon joins the pass, and its noti
 _STATUS_EVERY_SECONDS = 15
 _MAX_SETTLE_WAIT_SECONDS = 120
 _GIT_POLL_SECONDS = 10
-_FILES_PUT_OFF = "first files put off"
 _log = logging.getLogger(__name__)
 
 
@@ -101,11 +100,7 @@ class Pass:
         with editor.writer.turn():
             # Settings that vanish from a vault in use must not come back as the defaults.
             if not (editor.config.root / layout.WIKI).exists() or not editor.store.db.get("set up", bool, False):
-                editor.refresh()
-                if backlog.is_first_run(editor) and editor.store.foreign_pages():
-                    editor.store.db.put(_FILES_PUT_OFF, True)  # wikid may have to wait for their owner
-                else:
-                    init.create_missing(editor.config)
+                first_run.create_files(editor)
             # With fresh state, what status.md already says is no news.
             self._is_new_state = (
                 not editor.store.db.get("set up", bool, False) and (editor.config.root / "wiki/log.md").exists()
@@ -252,22 +247,17 @@ class Pass:
         # Which sources were here first is known only once they have all arrived.
         if plan.settles_at and self._only is None and time.monotonic() - self._status_at < _MAX_SETTLE_WAIT_SECONDS:
             return False
-        has_looked = first_look.recall(editor) is not None
-        if moving_in.look_around(editor, plan):
-            self._is_newly_waiting |= not has_looked
+        self._is_newly_waiting |= first_look.recall(editor) is None
+        if first_run.look_around(editor, plan):
             return True
-        if not is_ticked and moving_in.waits_for_the_owner(editor, plan):
-            if self._is_newly_waiting:
-                self._notify(Notice(labels("moving_title"), labels("moving_notice", note=status.note_path(editor))))
-                self._is_newly_waiting = False
-            self._publish_status(plan)
-            return False
-        if editor.store.db.get(_FILES_PUT_OFF, bool, False):
-            init.create_missing(editor.config)
-            editor.store.db.put(_FILES_PUT_OFF, False)
-        if (waiting := backlog.begin(editor, plan, frozenset(self._only or ()))) and not has_looked:
-            self._tell([Notice(labels("notice_backlog"), labels("notice_backlog_body", n=len(waiting)))])
-        return True
+        if is_ticked or not first_run.waits_for_the_owner(editor, plan):
+            self._tell(first_run.begin(editor, plan, frozenset(self._only or ())))
+            return True
+        self._publish_status(plan)
+        if self._is_newly_waiting:
+            self._notify(Notice(labels("moving_title"), labels("moving_notice", note=status.note_path(editor))))
+            self._is_newly_waiting = False
+        return False
 
     def _brief(self, plan: Plan) -> bool:
         if self._only is not None or not briefings.is_due(self._editor) or plan.settles_at or self._pause.is_paused:

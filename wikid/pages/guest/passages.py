@@ -17,7 +17,7 @@ from wikid.pages.context import PageContext
 from wikid.pages.guest import consent, layout
 from wikid.pages.guest.cited import cited_before
 from wikid.pages.housekeeping import own_path, withdraw
-from wikid.pages.ledger import Ledger, row
+from wikid.pages.ledger import Ledger, id_rows, row
 from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.prose import Prose, ProseBlock, Sentence
 from wikid.pages.prose_text import ProseRenderer
@@ -29,7 +29,6 @@ from wikid.vault.writer import Operation
 
 _EXCERPTS_A_SOURCE = 3
 _OVERVIEW_SOURCES, _OVERVIEW_CLAIMS = 30, 5  # new sources at once, and claims of each
-_IDS_A_ROW = 10
 
 
 class GuestPage(Article):
@@ -110,7 +109,7 @@ class GuestOverview(GuestPage):
     """It is about every source, so its evidence is the key claims of those that are new or that it cites."""
 
     def _read_seen(self, ledger: Ledger) -> dict[str, str]:
-        return dict.fromkeys(" ".join(ledger.tagged("read")).split(), "")
+        return dict.fromkeys(ledger.ids("read"), "")
 
     @cached_property
     def _sources(self) -> list[Source]:
@@ -137,10 +136,7 @@ class GuestOverview(GuestPage):
 
     @property
     def seen_rows(self) -> list[str]:
-        read = sorted(self.seen)
-        if not any(each.id in self.seen for each in self._sources):
-            return []
-        return [row("read", " ".join(read[at : at + _IDS_A_ROW])) for at in range(0, len(read), _IDS_A_ROW)]
+        return id_rows("read", self.seen) if any(each.id in self.seen for each in self._sources) else []
 
 
 def page_at(context: PageContext, path: str, managed: ManagedNote, record: SubjectRecord) -> GuestPage:
