@@ -59,6 +59,10 @@ def body(desk, path=WORKS):
     return re.sub("[\u2060\u202f]", "", desk.shown(path).split("---\n", 2)[2])
 
 
+def number_of(prompt, words):
+    return next(number for number, text in fake_compiler.numbered(prompt) if words in text)
+
+
 def word(number):
     return "".join("bdfgklmnpr"[int(digit)] + "a" for digit in str(number))
 
@@ -331,3 +335,25 @@ def test_a_revision_is_told_what_the_page_may_gain_and_a_long_page_gains_little(
     online.clip("Sales", SALES).run()
     assert may_gain("Valves", many_facts(0, 200)) == 650
     assert may_gain("More valves", many_facts(200, 220)) == 30
+
+
+def test_a_full_page_is_shown_the_sources_that_share_its_neighbours(online):
+    neighbours = "Ada Byron and Jo Bloggs ran the Varna Foundry."
+    online.clip("Foundry", f"{neighbours}\n\nIts furnace burnt down.").clip("Bay", "Varna Bay froze over.").run()
+    online.clip("Valves", f"{many_facts(0, 60)}\n\nAcme Works hired Ada Byron, Jo Bloggs and the Varna Foundry.")
+    online.write("wiki/entities/Jo Bloggs.md", "A founder.")
+    online.write("wiki/entities/Varna Foundry.md", "A foundry.")
+    prompt = next(call.prompt for call in online.run().calls("compose") if "article on Acme Works" in call.prompt)
+    assert "Its furnace burnt down." in prompt and "froze over" not in prompt
+
+
+def test_a_full_page_is_shown_the_whole_of_a_source_that_disputes_it(online):
+    def relate(prompt):
+        first, second = number_of(prompt, "never sold"), number_of(prompt, "bought")
+        return {"disagreements": [{"why": "The sale.", "first": first, "second": second, "kind": "views"}]}
+
+    online.model.handlers["relate"] = relate
+    online.clip("Rival", "Zenith Mills was never sold.\n\nZenith Mills has no iron.").run()
+    online.clip("Valves", f"{many_facts(0, 60)}\n\nAcme Works bought Zenith Mills.").run()
+    prompt = next(call.prompt for call in online.calls("compose") if "article on Acme Works" in call.prompt)
+    assert "opposing views" in prompt and "has no iron." in prompt and "shown in part" not in prompt

@@ -1,5 +1,6 @@
 """The assignment for a subject's article."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from wikid.knowledge.store import Store, StoredClaim
@@ -22,6 +23,7 @@ _WORDS_A_CLAIM, _TOKENS_A_WORD = 30, 1.6
 _WORTH_EVERYTHING = 300  # words. A shorter page is not shown all that its sources say
 _NEIGHBOURS = 2  # claims on either side of a mention
 _WIDE_SOURCES = 12
+_SHARED_PAGES = 3
 _SHOWN_TOKENS = 1300  # a longer page is revised by section
 _THEIR_CHARACTERS = 1500
 
@@ -88,8 +90,9 @@ def _words_earned(store: Store, article: Article) -> int:
         # What such a source says around the subject explains it too.
         around = sum(tokens_of(store.claims_from(each)) for each in sorted(evidence.main_sources)[:_WIDE_SOURCES])
         return round(earned * 2 + _WORDS_A_TOKEN * around / 3)
-    # An idea takes words to explain. The story of a person or body that no source is about is told on other pages.
-    return round(earned * (5 / 4 if article.record.is_idea else 2 / 3))
+    # The story of a person or body that no source is about is told on other pages.
+    is_an_actor = not article.record.is_idea and article.record.category != "other"
+    return round(earned * (2 / 3 if is_an_actor else 5 / 4))
 
 
 def _growth(standing: Prose, words: int, new_claims: int) -> int:
@@ -103,12 +106,21 @@ def _wide(store: Store, article: Article, own: list[StoredClaim], *, everything:
     places = {(cited.source.id, cited.position) for cited in own}
     sources = list(dict.fromkeys(cited.source.id for cited in own))[:_WIDE_SOURCES]
     claims = [cited for source_id in sources for cited in store.claims_from(source_id)]
+    kindred = _kindred_sources(store, article, sources) if everything else []
     near = range(-_NEIGHBOURS, _NEIGHBOURS + 1)
     return [
         [cited for cited in claims if any((cited.source.id, cited.position + step) in places for step in near)],
         [cited for cited in claims if cited.source.id in article.evidence.main_sources],
         claims if everything else [],
+        [cited for each in kindred for cited in store.claims_from(each)],
     ]
+
+
+def _kindred_sources(store: Store, article: Article, own: list[str]) -> list[str]:
+    """Those that tell the same story without naming the subject, as they feed several of its neighbours."""
+    shared = Counter(each for page in article.related for each in {each for each, _ in store.subjects_on(page)})
+    kindred = (each for each, pages in shared.items() if pages >= _SHARED_PAGES and each not in own)
+    return sorted(kindred, key=lambda each: (-shared[each], each))[:_WIDE_SOURCES]
 
 
 def _size(blocks: Iterable[ProseBlock]) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from wikid.knowledge.store import Store, StoredClaim
 from wikid.llm.prompts import write as prompts
@@ -51,7 +51,12 @@ class Brief:
         rings = zip_longest(*(each.wide() for each in self._group), fillvalue=())
         wide = [cited for ring in rings for cited in _in_turn(ring)]
         budget = min(budget, _WIDENING * tokens_of(essential) + _WIDE_TOKENS)
-        return within([*essential, *self._with_other_sides(within([*essential, *wide], budget))], budget)
+        chosen = within([*essential, *self._with_other_sides(within([*essential, *wide], budget))], budget)
+        if not any(each.is_full_page for each in self._group):
+            return chosen
+        # A source that came in as one side of a dispute is misread from that line alone.
+        whole = sorted(map(self._store.claims_from, dict.fromkeys(cited.source.id for cited in chosen)), key=len)
+        return within([*chosen, *self._with_other_sides(list(chain(*whole)))], budget)
 
     def _with_other_sides(self, claims: list[StoredClaim]) -> Iterator[StoredClaim]:
         """Shown alone, a disputed or outdated claim would be told as plain fact."""

@@ -24,28 +24,31 @@ is there. Each term, symbol and person that the reader needs is explained in a f
 method's central formulas are shown, its cost among them, and rebuilt from code or prose if a clip lost them. What is \
 proven is called so, and stands with the explanation.
 - They are easy to scan: paragraphs of two to four sentences that make one point, numbered steps for a mechanism, \
-items with a bold lead-in for causes, conditions and claims, and small tables for dates, figures and comparisons.
+items with a bold lead-in for causes, conditions and claims, and small tables for figures, comparisons and the \
+timeline of an event.
 - They are lean by choosing, never by squeezing. What is central keeps its figures, dates, conditions and exceptions, \
 and the names by which a reader would look it up. Jokes and anecdotes, even telling ones, are gone, and so are \
 reactions, credits, side details and quibbles. What is mainly another page's gets only the sentence that this reader \
 needs, never a section.
-- What is established is told flatly, with no word about the sources. What rests on one person's word is credited to \
-them where it is told. What is conjectured or disputed about this subject, if anything, is gathered in one last \
-section, with an item for each question. The item opens with that question in bold, says who holds what and why, no \
-more strongly than they do, and then gives the fact from another source that bears it out or tells against it. Unless \
-that fact decides the question beyond doubt, say that it is open. A truism, such as that one case proves no rule, is \
-no test. Only where four or more answer the very same question does a table show who says what.
+- What is established is told flatly, with no word about the sources: matters of common record, and what a source in \
+a position to know reports. What rests on one person's word, or comes only at second hand from a commentator, blog or \
+post, is credited to them where it is told, figures above all. What is conjectured or disputed about this subject, if \
+anything, is gathered in one last section, with an item for each question. The item opens with that question in bold, \
+says who holds what and why, no more strongly than they do, and then gives the fact from another source that bears it \
+out or tells against it. It ends on how the question stands, no more firmly than the facts allow: decided, leaning \
+one way, or open. A truism, such as that one case proves no rule, is no test. Only where four or more answer the very \
+same question does a table show who says what.
 - They notice what only a reader of all the sources could: two figures that differ, one source passing over what \
-another makes central, a claim that another's facts undercut, a source that is wrong by any textbook. People disagree \
-only if they answer the same question. Make up no dispute, and suggest no cause or motive that the sources do not \
-give.
+another makes central, a claim that another's facts undercut or change the meaning of, accounts that only repeat one \
+another, a source that is wrong by any textbook. People disagree only if they answer the same question. Make up no \
+dispute, and suggest no cause or motive that the sources do not give.
 - A sentence or two at the very end says what important thing the sources leave out, rest on too little or lost in \
 clipping, if there is one. Of a source "shown in part" you cannot tell what it lacks.
 
 A summary of a source is a digest, not a retelling. It says what the source is, who wrote it and when (leave out a \
 date that may be only that of an update), and gives its main message. It explains the reasoning or provisions on \
 which that rests, with the key figures and dates, and keeps the opinions in it apart. It ends with how far to rely on \
-it, and what it adds to the other sources or where it differs from one.
+it, by what its main claims rest on, and what it adds to the other sources or where it differs from one.
 
 A page of under 200 words is just a paragraph or two. No filler, no closing summary, no list of links or sources. The \
 reader sees only the page, so never mention the numbered claims or these instructions.
@@ -85,10 +88,10 @@ sentences and their marks as they are, also marks for claims that are not listed
 under its heading. If nothing should change, put "(keep)" under the page's number."""
 
 PLANNING = """\
-Think on paper first, ahead of the first page's line, where no reader will see it. Go through all the claims, and \
-note each place where the sources differ or one undercuts another, with what settles it, and whatever a source gets \
-wrong. Then note for each full page, in whole sentences, the main thing to know, the chain of cause or reasoning that \
-explains it, and which of those findings belong there. Then write."""
+Think on paper first, ahead of the first page's line, where no reader will see it. Note how each source knows what it \
+says. Go through all the claims, and note each place where the sources differ or one undercuts another, with what \
+settles it, and whatever a source gets wrong. Then note for each full page, in whole sentences, the main thing to \
+know, the chain of cause or reasoning that explains it, and which of those findings belong there. Then write."""
 
 
 def system(language: str, guidance: str, *, background: bool) -> str:
