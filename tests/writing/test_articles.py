@@ -277,6 +277,13 @@ class TestAModelThatCannotCheck:
         assert "\nAcme Works sells to mines.¹" in page and "\n- Acme Works makes pumps.¹" in page
         assert online.calls("compose") == []
 
+    def test_a_line_that_it_cites_by_mistake_is_not_filed_under_its_subjects(self, online):
+        wrong = {"evidence": [1], "text": "Acme Works is thriving.", "subjects": ["Acme Works"]}
+        subjects = [{"name": "Acme Works", "type": "entity", "central": True}]
+        online.model.handlers["extract"] = lambda _: {"subjects": subjects, "claims": [wrong, {"evidence": [2]}]}
+        page = self.told(online, "Reprinted here. Acme Works sells pumps to mines.", "", [])
+        assert "sells pumps" in page and "Reprinted" not in page and "thriving" not in page
+
     def test_its_claims_keep_the_sources_words_and_it_cannot_drop_a_key_sentence(self, online):
         fought, makes = (
             "Acme Works fought the takeover, then gave in.",

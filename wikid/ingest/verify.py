@@ -144,6 +144,8 @@ class Verification:
         claim = replace(verbatim(cited, said.kind), subjects=tuple(tags[:4]))
         numbers, context = tuple(at + 1 for at in lines), self._context(lines[0])
         claim = replace(claim, as_of=self._as_of(said.as_of, claim, context))
+        if self._points_elsewhere(claim, text):
+            return None
         wording = text if text and len(text) <= _MAX_CLAIM_CHARACTERS else claim.text
         if wording != claim.text and self._can_stand_as_it_is(claim, wording) and not self._checker.is_able:
             wording = claim.text  # code cannot see what such a model's wording leaves out
@@ -157,10 +159,19 @@ class Verification:
         is_named = wording.startswith("(said by ") and bool(terms(speaker) & terms(claim.text))
         return _Candidate(lines, claim, case, speaker if is_named else "")
 
+    def _is_translated(self, claim: Claim, wording: str) -> bool:
+        language = languages.for_text(claim.text, self._document.language)
+        return languages.for_text(wording, self._checker.language) is not language
+
+    def _points_elsewhere(self, claim: Claim, wording: str) -> bool:
+        """A small model gives any line's number. That line must not then stand in, under the wording's subjects."""
+        is_unrelated = bool(wording and claim.text) and terms(wording).isdisjoint(terms(claim.text))
+        return is_unrelated and not self._is_translated(claim, wording) and not self._checker.is_able
+
     def _can_stand_as_it_is(self, claim: Claim, wording: str) -> bool:
         language = languages.for_text(claim.text, self._document.language)
-        is_translated = languages.for_text(wording, self._checker.language) is not language
-        return bool(claim.text) and not is_translated and not leans_on_context(claim.text, language.code)
+        leans = leans_on_context(claim.text, language.code)
+        return bool(claim.text) and not self._is_translated(claim, wording) and not leans
 
     def _lines(self, said: extract.Claim) -> list[int]:
         units = self._units
