@@ -90,9 +90,11 @@ def _words_earned(store: Store, article: Article) -> int:
         # What such a source says around the subject explains it too.
         around = sum(tokens_of(store.claims_from(each)) for each in sorted(evidence.main_sources)[:_WIDE_SOURCES])
         return round(earned * 2 + _WORDS_A_TOKEN * around / 3)
+    if article.record.is_idea:
+        # Few lines may name an idea that many explain, so the writer must see them all, and judge.
+        return max(round(earned * 5 / 4), _WORTH_EVERYTHING)
     # The story of a person or body that no source is about is told on other pages.
-    is_an_actor = not article.record.is_idea and article.record.category != "other"
-    return round(earned * (2 / 3 if is_an_actor else 5 / 4))
+    return round(earned * (5 / 4 if article.record.category == "other" else 2 / 3))
 
 
 def _growth(standing: Prose, words: int, new_claims: int) -> int:

@@ -14,7 +14,7 @@ from wikid.writing.assignment import FULL_PAGE_WORDS, SHORT_PAGE_WORDS, Assignme
 from wikid.writing.evidence import tokens_of, within
 from wikid.writing.forms import Form
 
-_LEAST_WORDS, _WORDS_A_TOKEN = 40, 0.2
+_LEAST_WORDS, _WORDS_A_TOKEN = 60, 0.3
 _ELSEWHERE = 25  # claims
 _STRIDE = 7  # so that the claims which fit span a long source
 
