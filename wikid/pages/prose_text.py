@@ -8,13 +8,13 @@ from typing import get_args
 
 from wikid.digests import digest
 from wikid.knowledge.store import StoredClaim
-from wikid.pages import citations, exhibits
-from wikid.pages.citations import ASSESSMENT, BACKGROUND, GAP, MARKS, Numbering
+from wikid.pages import exhibits
+from wikid.pages.citations import ASSESSMENT, BACKGROUND, MARKS, Numbering
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, Mark
 from wikid.pages.managed_note import Block, ManagedNote, box
-from wikid.pages.prose import BlockKind, Line, Pins, Prose, ProseBlock, Sentence, Voice
-from wikid.text.words import has_cjk
+from wikid.pages.prose import BlockKind, Pins, Prose, ProseBlock, Sentence, Voice
+from wikid.pages.prose_layout import ProseLayout
 from wikid.vault import links, markup
 
 Names = Sequence[tuple[str, str]]  # (name, note). A name with no note only shields its words from being linked
@@ -26,11 +26,12 @@ _BOX_SIGNS = re.compile(r"(?<=^[-*+] )\[.\] | \^do-\w+\s*$")
 _LINE_START = re.compile(r"^(#+|>|[-*+]|\d+\.) ")
 
 
-class ProseRenderer:
+class ProseRenderer(ProseLayout):
     def __init__(
         self, context: PageContext, pins: Pins, numbering: Numbering, names: Callable[[list[StoredClaim]], Names]
     ) -> None:
         """`names` gives what may be linked in a sentence that cites these claims."""
+        super().__init__(context.labels)
         self._context = context
         self._pins = pins
         self._numbering = numbering
@@ -49,50 +50,14 @@ class ProseRenderer:
     def _claims(self, refs: Sequence[str]) -> list[StoredClaim]:
         return list(filter(None, map(self._pins.claim, refs)))
 
-    def _markdown(self, block: ProseBlock) -> str:
-        match block.kind:
-            case "heading" | "subheading":
-                return f"{'##' if block.kind == 'heading' else '###'} {markup.text(block.text)}"
-            case "formula":
-                return markup.math_block(block.text)
-            case "exhibit":
-                shown = (each for cited in self._claims(block.claims) for each in self.exhibits(cited))
-                return "\n\n".join(shown) or _PICTURE_AWAY
-            case "table":
-                return markup.table([self._cells(line[0]) for line in block.lines])
-            case "steps":
-                return "\n".join(f"{n}. {self._line(line)}" for n, line in enumerate(block.lines, block.first_step))
-            case "item":
-                return f"- {self._line(block.lines[0])}"
-            case "callout":
-                # Its title says whose voice it is, so its sentences need no sign.
-                line = tuple(
-                    replace(each, voice="sourced") if each.voice == "assessment" else each for each in block.lines[0]
-                )
-                return markup.callout("tip", self._context.labels("page_assessment"), [self._line(line)])
-        return self._line(block.lines[0])
+    def _rich(self, raw: str, refs: Sequence[str]) -> str:
+        return markup.rich(raw, self._names(self._claims(refs)), self._linked)
 
-    def _line(self, line: Line) -> str:
-        """Escaped as a whole, so that no two sentences can join into markup."""
-        raw = ""
-        for sentence in line:
-            is_tight = not raw or (has_cjk(raw[-3:]) and has_cjk(sentence.text[:1]))
-            raw += ("" if is_tight else " ") + sentence.text.replace(markup.SLOT, "") + markup.SLOT
-        claims = self._claims([ref for sentence in line for ref in sentence.claims])
-        parts = markup.rich(raw, self._names(claims), self._linked).split(markup.SLOT)
-        return "".join(citations.attach(part, self._marks(each)) for part, each in zip(parts, line, strict=False))
+    def _citations(self, refs: Sequence[str]) -> str:
+        return self._numbering.marks(self._claims(refs))
 
-    def _cells(self, row: Sentence) -> list[str]:
-        *cells, last = row.text.split("\t")
-        names = self._names(self._claims(row.claims))
-        return [
-            *(markup.rich(cell, names, self._linked) for cell in cells),
-            self._line((Sentence(last, row.voice, row.claims),)),
-        ]
-
-    def _marks(self, sentence: Sentence) -> str:
-        sign = {"background": BACKGROUND, "assessment": ASSESSMENT}.get(sentence.voice, "")
-        return GAP.join(filter(None, (sign, self._numbering.marks(self._claims(sentence.claims)))))
+    def _exhibit(self, refs: Sequence[str]) -> str:
+        return "\n\n".join(each for cited in self._claims(refs) for each in self.exhibits(cited)) or _PICTURE_AWAY
 
     def exhibits(self, cited: StoredClaim) -> Iterator[str]:
         """Copied from the claim each time, so that a correction to it carries over."""
