@@ -240,6 +240,14 @@ def test_with_no_model_a_view_can_name_its_author_and_a_title_lends_no_figure(of
 def test_with_no_model_a_name_may_come_from_the_claims_heading_in_any_script(offline):
     offline.clip("论文", "## Barkour\n\n策略先在仿真中训练，再迁移到真机。").run()
     (cited,) = call(offline, "claims").claims
-    assert call(offline, "file_page", "迁移", f"Barkour 的策略先在仿真中训练。[{cited.id}]").path
-    (problem,) = call(offline, "file_page", "迁移", f"Atlas 的策略先在仿真中训练。[{cited.id}]").problems
+    assert call(offline, "file_page", "迁移", f"Barkour：策略先在仿真中训练。[{cited.id}]").path
+    (problem,) = call(offline, "file_page", "迁移", f"Atlas：策略先在仿真中训练。[{cited.id}]").problems
     assert (cited.heading, problem.detail) == ("Barkour", "a name differs; its claims do not have: Atlas")
+
+
+def test_with_no_model_one_word_of_the_agents_own_stops_a_sentence(offline):
+    cards, false = claim(stocked(offline), "punched cards"), "The Analytical Engine shredded punched cards."
+    (problem,) = file(offline, false + " [{cards}]").problems
+    assert problem.detail == "its claims do not have: shredded" and not offline.exists(ESSAY)
+    with pytest.raises(WikidError, match="do not have: shredded"):
+        call(offline, "correct", cards, false)

@@ -115,3 +115,9 @@ def test_it_can_be_turned_off_and_a_bad_schedule_is_named(offline):
     offline.edit("wikid.toml", "[briefing]\n", '[briefing]\nschedule = "weekly"\n')
     with pytest.raises(ConfigError, match=r"briefing\.schedule"):
         offline.run()
+
+
+def test_one_that_was_deleted_is_not_made_again(week):
+    a_week_passes(week).remove(BRIEFING)
+    for _ in range(2):
+        assert briefings(a_week_passes(week.run())) == [] and week.notices == []

@@ -28,6 +28,7 @@ _NAMED_IN_A_NOTICE = 3
 class _Clock(Struct, frozen=True):
     looked_at: float = 0  # when the schedule last came round
     since: str = ""  # the first day whose sources may be new
+    told: tuple[str, ...] = ()  # ids of sources of that day that a briefing had, which may have been deleted since
 
 
 def _clock(context: PageContext) -> _Clock:
@@ -53,17 +54,19 @@ def make(editor: Editor) -> None:
             path = briefing.create(editor, op, sources, today)
             op.title, op.undoable = path.rsplit("/", 1)[-1].removesuffix(".md"), False
             editor.store.db.put(_UNTOLD, path)
-        editor.store.db.put(_CLOCK, _Clock(datetime.now().timestamp(), today.isoformat()))
+        last = _clock(editor)
+        told = (*(last.told if last.since == today.isoformat() else ()), *(each.id for each in sources))
+        editor.store.db.put(_CLOCK, _Clock(datetime.now().timestamp(), today.isoformat(), told))
 
 
 def _new_sources(context: PageContext) -> list[Source]:
     ledgers = filter(None, map(context.ledger, context.store.paths("briefing")))
-    told = {source_id for ledger in ledgers for source_id in synthesis.covered_by(ledger)}
-    since = _clock(context).since
+    clock = _clock(context)
+    told = {source_id for ledger in ledgers for source_id in synthesis.covered_by(ledger)}.union(clock.told)
 
     def is_new(source: Source) -> bool:
         note = context.catalog.note(source.page)
-        return note is not None and header.string(note.properties.get("created"))[:10] >= since
+        return note is not None and header.string(note.properties.get("created"))[:10] >= clock.since
 
     return [each for each in context.store.sources() if each.origin.digest and each.id not in told and is_new(each)]
 

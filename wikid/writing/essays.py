@@ -83,11 +83,22 @@ def check_wording(context: PageContext, model: Model | None, cited: StoredClaim,
     )
     statement = Statement(text, "sourced", tuple(range(1, len(claim.quotes) + 1)))
     case = Case(statement, context=" ".join([origin.title, claim.heading, *claim.subjects]))
-    Checker(model, "extract", context.labels.code, evidence).check([case])
+    checker = Checker(model, "extract", context.labels.code, evidence)
+    checker.check([case])
     if case.verdict is None:
         return Doubts(evidence, context.labels.code).objection(statement, case.context) or "the checker gave no verdict"
+    if not checker.is_able and (own := _words_of_its_own(text, f"{case.context} {evidence.everything}")):
+        return f"with no model that can check, it must keep to their words, and they do not have: {own}"
     repair = " ".join(each.text for each in case.verdict)
     return "" if repair == text else f"the checker would have it read “{repair}”" if repair else "they do not say so"
+
+
+def _words_of_its_own(text: str, said: str) -> str:
+    """One such word can make a sentence false, and only a model can tell whether it does."""
+    known = terms(said)
+    words = (each for run in runs(text) for each in (run if is_unspaced(run) else [run]))
+    own = (word for word in words if (word not in said if is_unspaced(word) else not terms(word) <= known))
+    return ", ".join(dict.fromkeys(own))
 
 
 def _vetted(markdown: str) -> str:
@@ -151,6 +162,8 @@ class _Review:
         for case in written if not self._checker.is_able else ():
             case.context = " ".join(map(_names_around, self._cited(case.statement)))
         self._checker.check(cases)
+        for case in written if not self._checker.is_able else ():
+            case.verdict = None if self._own_words(case) else case.verdict
         return [problem for case, statement in written.items() for problem in self._problem(case, statement)]
 
     def _problem(self, case: Case, written: Statement) -> Iterator[Problem]:
@@ -172,11 +185,12 @@ class _Review:
             return fault or "it has no mark, and with no model that can check, only a short heading may have none"
         if statement.voice != "sourced":
             return "with no model that can check, only a sentence that retells its claims can pass"
-        said = " ".join([case.context, *(each.claim.statement for each in self._cited(statement))])
-        words = (word for word in dict.fromkeys(runs(statement.text)) if not is_unspaced(word))
-        lacking = ", ".join(word for word in words if not terms(word) <= terms(said))
-        objection = self._doubts.objection(statement, case.context)
-        return f"{objection}; its claims do not have: {lacking}" if lacking else objection
+        objection, own = self._doubts.objection(statement, case.context), self._own_words(case)
+        return "; ".join(filter(None, (objection, own and f"its claims do not have: {own}")))
+
+    def _own_words(self, case: Case) -> str:
+        said = (f"{each.claim.speaker} {each.claim.statement}" for each in self._cited(case.statement))
+        return _words_of_its_own(case.statement.text, " ".join([case.context, *said]))
 
     def _cited(self, statement: Statement) -> list[StoredClaim]:
         return [self._claims[number - 1] for number in statement.evidence]
