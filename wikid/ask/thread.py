@@ -1,7 +1,7 @@
 """A note in `ask/` as questions and answers. The note itself says what has been answered."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from wikid.digests import digest
@@ -93,7 +93,8 @@ def answered(text: str, turn: Turn, markdown: str) -> str:
 
 def _with_answer(text: str, asked: str, span: tuple[int, int], markdown: str) -> str:
     before, after = text[: span[0]], text[span[1] :]
-    block = f"<!-- wikid:answer {asked} {_fingerprint(markdown)} -->\n\n{markdown}\n\n<!-- wikid:answer-end -->"
+    written = _fingerprint(_unticked(markdown))
+    block = f"<!-- wikid:answer {asked} {written} -->\n\n{markdown}\n\n<!-- wikid:answer-end -->"
     if before:
         block = "\n" * max(0, 2 - before[len(before.rstrip("\r\n")) :].count("\n")) + block
     if span[0] == span[1]:
@@ -101,12 +102,29 @@ def _with_answer(text: str, asked: str, span: tuple[int, int], markdown: str) ->
     return before + (block.replace("\n", "\r\n") if "\r\n" in text else block) + after
 
 
-def with_answers_replaced(text: str, is_unwanted: Callable[[str], bool], markdown: str) -> str:
+def with_answers_changed(text: str, change: Callable[[str], str]) -> str:
     """But for those that a person changed. The questions stay answered."""
     for answer in reversed(list(_ANSWER.finditer(text))):
-        if _is_untouched(answer) and is_unwanted(answer["text"]):
-            text = _with_answer(text, answer["asked"], answer.span(), markdown)
+        markdown = answer["text"].replace("\r", "").strip()
+        if _is_untouched(answer) and (changed := change(markdown)) != markdown:
+            text = _with_answer(text, answer["asked"], answer.span(), changed)
     return text
+
+
+def without_links(markdown: str, unwanted: Sequence[links.Link]) -> str:
+    """A link leaves a row of links, and the row goes with its last. In a sentence, its words stay."""
+    for link in reversed(unwanted):
+        before, after = markdown[: link.start], markdown[link.end :]
+        start, _, line = before.rpartition("\n\n")
+        if after.startswith(" · "):
+            markdown = before + after.removeprefix(" · ")
+        elif before.endswith(" · "):
+            markdown = before.removesuffix(" · ") + after
+        elif line.endswith(": ") and after[:1] in ("", "\n"):
+            markdown = start + after
+        else:
+            markdown = before + link.label + after
+    return markdown
 
 
 def paragraphs_of(typed: str) -> list[str]:
@@ -132,8 +150,12 @@ def notes_quoted(markdown: str) -> list[str]:
     return [path[1] if path else "" for path in paths] or [""] * (OWN in markdown)
 
 
+def _unticked(markdown: str) -> str:
+    return _KEEP_TICKED.sub(r"\1 \2", markdown)
+
+
 def _is_untouched(answer: re.Match[str]) -> bool:
-    text = _KEEP_TICKED.sub(r"\1 \2", answer["text"].replace("\r", ""))
+    text = _unticked(answer["text"].replace("\r", ""))
     restyled = pieces.join(list(map(formatting.restyled, pieces.split(text))))
     return answer["written"] in (_fingerprint(text), _fingerprint(restyled))
 

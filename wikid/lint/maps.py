@@ -68,6 +68,19 @@ def update(editor: Editor, op: Operation, context: LintContext) -> None:
     editor.store.stale.mark(*editor.store.paths("topic"))  # they name each other
 
 
+def name_afresh(editor: Editor, op: Operation, note: TopicNote) -> None:
+    """From what it is about now. A model may name it again when it is next written."""
+    topic = _Topic(note, note.covers, [path for path in note.content.pages if path in editor.catalog])
+    is_empty = not (topic.sources or topic.pages)
+    name = editor.labels("page_untitled") if is_empty else _first_name(editor, LintContext.of(editor), topic)
+    path = topic_page.rename(editor, op, note.path, name)
+    editor.sync()
+    content = replace(note.content, provisional=topic_page.provisional(path), named="")
+    topic_page.render(editor, op, Synthesis.load(editor, path, op), content)
+    editor.sync()
+    editor.store.stale.mark(*editor.store.paths("topic"))  # they name each other
+
+
 def _old_maps(editor: Editor) -> list[TopicNote]:
     """From the release in which a map was only a list."""
     ledgers = ((path, editor.ledger(path)) for path in editor.catalog.paths(layout.MAPS))
@@ -213,7 +226,8 @@ def _write(editor: Editor, op: Operation, context: LintContext, topic: _Topic, p
     if page.prose and page.covers - topic.sources:  # it was split
         page.record = replace(page.record, damaged=True)
     page.covers = topic.sources
-    topic_page.render(editor, op, page, replace(content, provisional=provisional), page_id)
+    named = note.content.named if note else ""
+    topic_page.render(editor, op, page, replace(content, provisional=provisional, named=named), page_id)
 
 
 def _has_its_old_name(editor: Editor, context: LintContext, note: TopicNote) -> bool:

@@ -1,7 +1,7 @@
 """Take a purged source out of `wiki/log.md`: its entries' details, its title, its pages' names and its claims."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -70,12 +70,20 @@ def titles_of(context: PageContext, paths: Collection[str]) -> set[str]:
     return {markup.plain(each.heading[3]) for each in entries if each.heading and not each.sources.isdisjoint(paths)}
 
 
-def erase(context: PageContext, op: Operation, paths: Collection[str], titles: Collection[str]) -> None:
+def erase(
+    context: PageContext,
+    op: Operation,
+    paths: Collection[str],
+    titles: Collection[str],
+    is_its_name: Callable[[str], bool],
+) -> None:
     """Once the operation has withdrawn the source, whose file has had these paths. Lines that people added stay."""
     path = own_path(context.catalog, "log")
     entries = _entries(op.read(path) or log.blank(context))
     own = [entry for entry in entries if not entry.sources.isdisjoint(paths)]
     names = {name for entry in own for line in entry.lines for name in line.names}
+    # A page may have had other names, which later entries gave it.
+    names |= set(filter(is_its_name, {name for entry in entries for line in entry.lines for name in line.names}))
     names |= {markup.text(_stem(change.path)) for change in op.changes() if change.after is None}
     gone = {_words(name) for name in names if not context.catalog.resolver.named(f"{markup.plain(name)}.md")}
     gone |= {_words(each) for each in (*titles, *paths, *(entry.heading[3] for entry in own if entry.heading))}

@@ -3,7 +3,7 @@
 This looks only at the outcome, so it holds however the source went: deleted, forgotten, or not yet synced.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -127,12 +127,19 @@ def edits_of(managed: ManagedNote) -> str:
     )
 
 
-def erase(context: PageContext, op: Operation, source_id: str) -> None:
+def erase(
+    context: PageContext,
+    op: Operation,
+    source_id: str,
+    has_its_words: Callable[[KeptNote, ManagedNote], bool] = lambda *_: False,
+) -> None:
     """For a purge: keep nothing of this source, in its own withdrawal or in any other."""
     Withdrawal(source_id).save(context, op)
     for each in withdrawal.load_all(context):
         versions = [(note, ManagedNote(each.text(note))) for note in each.notes.values()]
-        tainted = [(note, old) for note, old in versions if old.ledger and source_id in old.text]
+        tainted = [
+            (note, old) for note, old in versions if old.ledger and (source_id in old.text or has_its_words(note, old))
+        ]
         for note, old in tainted:
             if each.is_own(note) or note.subject:
                 each.keep(note, _without(old, source_id))

@@ -100,19 +100,19 @@ def _facts(block: ProseBlock) -> str:
     return f"{block.kind} {block.pin} {';'.join(groups)}" if claims else block.kind
 
 
-def _is_prose(mark: Mark) -> bool:
+def is_prose(mark: Mark) -> bool:
     return mark.facts.partition(" ")[0] in _KINDS
 
 
 def cited_in(ledger: Ledger) -> set[str]:
-    return {ref for mark in ledger.marks if _is_prose(mark) for ref in mark.claims}
+    return {ref for mark in ledger.marks if is_prose(mark) for ref in mark.claims}
 
 
 def read(managed: ManagedNote) -> list[ProseBlock]:
     """The blocks that still read as wikid wrote them."""
     found: dict[str, ProseBlock] = {}
     for piece, mark in managed.pieces:
-        if mark and _is_prose(mark):
+        if mark and is_prose(mark):
             found.setdefault(mark.key if mark.claims else f"{len(found)}", _marked_by_row(_read_block(piece, mark)))
     return list(found.values())
 

@@ -79,7 +79,8 @@ class Syntheses:
                 if _is_a_name(name) and topic.may_be_named(editor, now.path, content):
                     path = topic.rename(editor, op, now.path, name)
                     editor.sync()
-                    now, content = Synthesis.load(editor, path, op), replace(content, provisional="")
+                    now = Synthesis.load(editor, path, op)
+                    content = replace(content, provisional="", named=topic.provisional(path))
             now.written(blocks, self._recipe, {each.id for each in sources})
             topic.render(editor, op, now, content)
 

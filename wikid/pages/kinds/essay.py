@@ -6,6 +6,7 @@ from wikid.claims import Record
 from wikid.digests import digest
 from wikid.pages import lists, prose, schema_properties
 from wikid.pages.context import PageContext
+from wikid.pages.housekeeping import is_linked_by_people
 from wikid.pages.kinds import source
 from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import Block, ManagedNote
@@ -26,6 +27,10 @@ class Content(Record, frozen=True):
 
 def _content_of(ledger: Ledger | None) -> Content:
     return (from_json(ledger.content, Content) if ledger else None) or Content()
+
+
+def title_of(ledger: Ledger) -> str:
+    return _content_of(ledger).title
 
 
 def _type_of(rules: Rules) -> TypeRules:
@@ -50,6 +55,16 @@ def file(context: PageContext, op: Operation, title: str, blocks: Prose) -> Synt
     page_id = digest("essay", title, [(block.text, block.claims) for block in blocks], length=8)
     _render(context, op, page, page_id, Content(title))
     return page
+
+
+def drop_title(context: PageContext, op: Operation, path: str) -> None:
+    """Its file is renamed too, unless a person has named it or links to it."""
+    page, spelt, title = Synthesis.load(context, path, op), context.rules.file_name, context.labels("page_untitled")
+    _render(context, op, page, page.ledger.id, Content(title))
+    folder, _, name = path.rpartition("/")
+    if name.startswith(spelt(layout.file_stem(title_of(page.ledger)))) and not is_linked_by_people(context, path):
+        op.write(context.catalog.free_path(folder, title, "synthesis", spelt), op.read(path))
+        op.write(path, None)
 
 
 def is_damaged(context: PageContext, path: str) -> bool:

@@ -31,6 +31,7 @@ class Content(Record, frozen=True):
     is_everything: bool = False  # nearly all sources are in it, so the overview tells its story
     near: tuple[str, ...] = ()  # ids of other topics
     provisional: str = ""  # a digest of its path, while it has the name that code gave it
+    named: str = ""  # likewise, for the name that a model gave it
 
 
 class TopicNote(NamedTuple):
@@ -58,6 +59,12 @@ def by_size(context: PageContext) -> list[TopicNote]:
 def may_be_named(context: PageContext, path: str, content: Content) -> bool:
     """Not once a model or a person has named it, nor if that would break a person's link."""
     return content.provisional == provisional(path) and not is_linked_by_people(context, path)
+
+
+def may_be_named_afresh(context: PageContext, note: TopicNote) -> bool:
+    """For a purge, which also takes back a model's name."""
+    is_wikids = provisional(note.path) in (note.content.provisional, note.content.named)
+    return is_wikids and not is_linked_by_people(context, note.path)
 
 
 def provisional(path: str) -> str:
