@@ -14,6 +14,7 @@ from wikid.digests import digest
 from wikid.errors import EditConflictError, ReplyError
 from wikid.llm.client import Model
 from wikid.llm.prompts.ask import Request
+from wikid.pages import answer_edits
 from wikid.pages.answer_content import Content
 from wikid.pages.answer_evidence import CurrentEvidence
 from wikid.pages.editor import Editor
@@ -130,7 +131,11 @@ def _answer_again(library: Library, model: Model | None, page_id: str, filed: Fi
     with editor.change("query", answer.title_of(old.question)) as op:
         op.undoable = False  # it would only be due again
         path = editor.store.page_with_id(page_id)
-        if path and answer.is_standing(editor.managed(path)):
+        if path and answer.is_standing(managed := editor.managed(path)):
+            content = answer_edits.with_keys_of(answer.with_words(editor, old), drafted.content)
+            if managed.written:
+                content = answer_edits.with_numbers_of(old, content)
+            drafted = drafted._replace(content=replace(content, follows=old.series))
             answer.file(editor, op, page_id, _successor(filed, drafted, filing.subjects(editor, drafted)))
 
 

@@ -97,7 +97,7 @@ class Inquiry(Record, frozen=True):
 class Content(Record, frozen=True):
     question: str
     format: str = "note"
-    edition: str = ""  # of the answer as first written; a person's removals hold for that edition
+    edition: str = ""  # of the answer as first written
     verbatim: bool = False  # no model wrote it
     parts: tuple[Part, ...] = ()
     evidence: tuple[Evidence, ...] = ()  # all of it is cited
@@ -105,6 +105,15 @@ class Content(Record, frozen=True):
     missing: str = ""  # what it was asked to work from, and could not
     inquiry: Inquiry = Inquiry()
     seen: str = ""  # a short digest of each source that was looked at
+    follows: str = ""  # the series, if wikid wrote this edition by itself
+
+    @property
+    def series(self) -> str:
+        """The edition that names its blocks. A person's removals hold for as long as this is the same."""
+        return self.follows or self.edition
+
+    def block_key(self, key: str) -> str:
+        return f"{self.series} {key}"
 
     @property
     def statements(self) -> list[Statement]:

@@ -25,11 +25,14 @@ _LONGEST_QUOTE = 600  # characters, of neighbouring sentences that are quoted as
 class Page(ProseLayout):
     """A mark opens a claim. A passage has no page, so its mark opens its quote at the foot."""
 
-    def __init__(self, context: PageContext, content: Content, subjects: Iterable[str] = ()) -> None:
-        """The first mention of each of the `subjects` becomes a link."""
+    def __init__(
+        self, context: PageContext, content: Content, subjects: Iterable[str] = (), shown: Sequence[Part] | None = None
+    ) -> None:
+        """The first mention of each of the `subjects` becomes a link. `shown` stands in for its parts."""
         super().__init__(context.labels)
         self._context = context
         self._content = content
+        self._shown = content.parts if shown is None else shown
         self._names = [(path.rsplit("/", 1)[-1].removesuffix(".md"), path) for path in subjects]
         self._linked: set[str] = set()
         self._numbers: dict[str, str] = {}
@@ -43,7 +46,7 @@ class Page(ProseLayout):
     def blocks(self) -> list[Block]:
         self._linked.clear()
         shown = [*self._body(), *self._foot()]
-        return [Block(f"{self._content.edition} {key}", text) for key, text in shown if text]
+        return [Block(self._content.block_key(key), text) for key, text in shown if text]
 
     def reason(self) -> str:
         """Why its conclusion changed, in the writer's words."""
@@ -54,7 +57,7 @@ class Page(ProseLayout):
         if content.verbatim and content.statements:
             yield "verbatim", self._labels("ask_survey" if content.inquiry.is_about_library else "ask_passages")
         prose = []
-        for part in content.parts:
+        for part in self._shown:
             if part.kind == "dispute":
                 yield part.key, self._dispute(part)
             elif part.kind != "change":
@@ -135,7 +138,7 @@ class Page(ProseLayout):
         return runs
 
     def _anchor(self, run: list[Evidence]) -> str:
-        return f"^q-{digest(self._content.edition, run[0].digest, run[0].position or run[0].quotes, length=6)}"
+        return f"^q-{digest(self._content.series, run[0].digest, run[0].position or run[0].quotes, length=6)}"
 
     def _place(self, evidence: Evidence) -> str:
         kind, _, at = evidence.locator.partition("=")

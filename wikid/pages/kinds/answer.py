@@ -1,5 +1,6 @@
 """A filed answer. It loses the statements whose evidence goes, and says when its subjects have moved on."""
 
+import dataclasses
 from collections.abc import Iterable, Iterator
 
 import msgspec
@@ -7,13 +8,13 @@ from msgspec.structs import replace
 
 from wikid.claims import Record, Subject
 from wikid.digests import digest
-from wikid.pages import earlier_answers, link_choices, schema_properties
+from wikid.pages import answer_edits, earlier_answers, link_choices, schema_properties
 from wikid.pages.answer_content import Content, Evidence
 from wikid.pages.answer_evidence import CurrentEvidence
 from wikid.pages.answer_text import Page
 from wikid.pages.context import PageContext
 from wikid.pages.kinds import source
-from wikid.pages.ledger import Ledger, from_json
+from wikid.pages.ledger import Ledger, from_json, id_rows
 from wikid.pages.managed_note import Block, ManagedNote, box, heading
 from wikid.pages.properties import Value
 from wikid.schema.rules import Fact, Rules, TypeRules
@@ -23,6 +24,7 @@ from wikid.vault import markup
 from wikid.vault.writer import Operation
 
 _KEEP_CURRENT = ("keep current",)
+_DECLINED = "declined"  # the tag of ledger rows
 _MAX_TITLE = 100
 _MAX_SOURCES = 5  # in the properties, which must fit a phone's first screen
 
@@ -132,6 +134,20 @@ def _by_name(evidence: Evidence) -> Evidence:
     return Evidence(digest=evidence.digest, claim=evidence.claim, superseded=evidence.superseded)
 
 
+def with_words(context: PageContext, content: Content) -> Content:
+    """With its claims looked up, and nothing taken away."""
+    current = CurrentEvidence(context)
+    return replace(content, evidence=tuple((each.claim and current(each)) or each for each in content.evidence))
+
+
+def _declined(context: PageContext, managed: ManagedNote, series: str) -> set[str]:
+    """What a person has removed or taken over, in any edition of this series."""
+    content = content_of(managed.ledger)
+    if not (managed.ledger and content and content.series == series):
+        return set()
+    return answer_edits.declined_in(content, managed, managed.ledger.ids(_DECLINED))
+
+
 def _as_it_stands(context: PageContext, filed: Filed) -> Filed:
     old = filed.content
     content = old.mapped(CurrentEvidence(context))
@@ -160,19 +176,24 @@ def _write(
     )
     if is_current and is_kept == is_standing(managed):
         return
-    ledger = Ledger(kind="answer", id=page_id, input_digest=input_digest, content=msgspec.Raw(encoded))
-    blocks = [*_warning(context.labels, filed, gained=gained, is_kept=is_kept), *_blocks(context, filed, tick=tick)]
+    declined = _declined(context, managed, content.series)
+    rows = tuple(id_rows(_DECLINED, declined))
+    ledger = Ledger(kind="answer", id=page_id, input_digest=input_digest, rows=rows, content=msgspec.Raw(encoded))
+    warning = _warning(context.labels, filed, gained=gained, is_kept=is_kept)
+    blocks = [*warning, *_blocks(context, filed, declined, tick=tick)]
     properties = _properties(context, managed, filed, gained=gained)
     op.write(path, managed.rewrite(ledger, blocks, properties, is_chosen=link_choices.on_page(context, path)))
 
 
-def _blocks(context: PageContext, filed: Filed, *, tick: bool) -> Iterator[Block]:
-    labels, page = context.labels, Page(context, filed.content, filed.subjects)
+def _blocks(context: PageContext, filed: Filed, declined: set[str], *, tick: bool) -> Iterator[Block]:
+    content, shown = filed.content, answer_edits.without(filed.content, declined)
+    labels, page = context.labels, Page(context, content, filed.subjects, shown)
     why = " ".join(filter(None, [*map(markup.text, reasons(labels, filed)), page.reason()]))
     if filed.change and why:
         title = labels("ask_changed_on", day=markup.text(filed.change.day))
         yield Block(f"{filed.conclusion} change", markup.callout("info", title, [why]))
-    yield from page.blocks()
+    facts = {content.block_key(part.key): " ".join(sorted(answer_edits.names_of(content, part))) for part in shown}
+    yield from (dataclasses.replace(block, facts=facts.get(block.key, "")) for block in page.blocks())
     if filed.subjects:
         yield heading(labels("ask_related"))
         yield from (Block(f"subject {each}", f"- {context.page_link(each)}") for each in filed.subjects)
