@@ -161,7 +161,7 @@ def _stage(editor: Editor, op: Operation, job: Job, draft: CompiledSource) -> st
     title = layout.file_stem(shorten(credit.short_title(draft.origin), 80).rstrip("…"))
     if job.source:
         page = job.source.page
-    elif CitedSources(editor).summary_of(draft.origin):
+    elif CitedSources(editor, [draft.origin]).summary_of(draft.origin):
         page = editor.catalog.free_path(layout.SOURCES, editor.labels("source_claims_name", title=title), "source")
     else:
         page = _free_page(editor, title)

@@ -66,7 +66,7 @@ def leave_cited(editor: Editor, plan: Plan) -> bool:
     new = [each for each in fresh if each.digest not in looked_at and not attempts.get(each.path, each.digest).wanted]
     if not new:
         return False
-    if known := list(filter(CitedSources(editor).has_read, new)):
+    if known := list(filter(CitedSources(editor, new).has_read, new)):
         with editor.change("init") as op:
             _leave(editor, op, "adopted", known)
     _note_looked_at(editor, plan, fresh)

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple, Protocol
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from wikid.pages.context import PageContext
 from wikid.text import header
@@ -22,6 +22,7 @@ from wikid.walk import within
 
 _OF_SUMMARIES = ("source", "sources", "summary", "summaries")  # a word in the name of a type or folder
 _NAMING_SOURCES = ("source", "sources", "raw")  # properties in which a bare name is a file's
+_A_FEW = 20
 _HAS_A_SUFFIX = re.compile(r"\.\w{2,5}$")
 # As code, where it may have spaces, or bare.
 _PATH_IN_TEXT = re.compile(r"`([^`\n]*/[^`\n]+)`|(?<![\w./:%-])((?:[\w.-]+/)+[\w.%-]*\w)", re.ASCII)
@@ -40,6 +41,7 @@ class _Cited(NamedTuple):
     addresses: set[object]
 
 
+@lru_cache(maxsize=256)
 def is_of_summaries(name: str) -> bool:
     """Of a page type or a folder."""
     words = {fold(name), *re.split(r"[\W_]+", fold(name))}
@@ -105,11 +107,34 @@ def cited_before(context: PageContext) -> set[str]:
     return {each for decision in context.store.decided("adopted") for each in decision.detail.digests}
 
 
+def _signs_of(source: Citable) -> Iterator[str]:
+    """One word of its name and one of its host. However a page cites it, it has one of them."""
+    names = [PurePosixPath(source.path).stem]
+    with suppress(ValueError):
+        names += [urlsplit(source.url).hostname or ""] if source.url else []
+    for name in names:
+        yield max(re.findall(r"[^\W_]+", fold(name.removeprefix("www."))), key=len, default="")
+
+
+def _may_hold(catalog: Catalog, path: str, signs: set[str]) -> bool:
+    try:
+        text = f"{path} {unquote(catalog.read(path) or '')}"
+    except OSError:
+        return True
+    folded = text.lower() if text.isascii() else fold(text)
+    return "\\u" in text or any(sign in folded for sign in signs)  # YAML may write a letter as an escape
+
+
 class CitedSources:
-    def __init__(self, context: PageContext) -> None:
+    def __init__(self, context: PageContext, only: Sequence[Citable] = ()) -> None:
+        """`only` are the sources that will be asked about. If they are few, most pages need not be parsed."""
         self._context = context
         self._catalog = context.catalog
-        self._notes = list(filter(None, map(context.catalog.note, context.store.foreign_pages())))
+        pages = context.store.foreign_pages()
+        if 0 < len(only) <= _A_FEW:
+            signs = {sign for source in only for sign in _signs_of(source)}
+            pages = [path for path in pages if _may_hold(context.catalog, path, signs)]
+        self._notes = list(filter(None, map(context.catalog.note, pages)))
 
     @cached_property
     def _everything(self) -> _Cited:

@@ -101,11 +101,11 @@ def render(
 def _their_summary(context: PageContext, managed: ManagedNote, origin: Origin) -> str:
     """It is looked for when the page is made, and when it has moved. One that is only away keeps its place."""
     if managed.ledger is None:
-        return CitedSources(context).summary_of(origin) or ""
+        return CitedSources(context, [origin]).summary_of(origin) or ""
     known = managed.ledger.record("summary", _TheirSummary)
     if known is None or known.path in context.catalog:
         return known.path if known else ""
-    return CitedSources(context).summary_of(origin) or known.path
+    return CitedSources(context, [origin]).summary_of(origin) or known.path
 
 
 def _opening(context: PageContext, source: CompiledSource, parts: list[tuple[str, str]]) -> _Opening:

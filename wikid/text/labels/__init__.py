@@ -18,6 +18,7 @@ def _read(code: str, pattern: str = "*.toml") -> dict[str, str]:
 LANGUAGES = {file.parent.name: _read(file.parent.name, file.name) for file in sorted(_FOLDER.glob("*/name.toml"))}
 
 
+@cache
 def catalogue() -> dict[str, dict[str, str]]:
     """Every label, in every language that has it."""
     return {key: {code: _read(code)[key] for code in LANGUAGES if key in _read(code)} for key in _read("en")}
