@@ -78,7 +78,7 @@ them with [[wikilinks]], flags contradictions, keeps an index, a log and an over
 their form, once they allow it), answers questions, and lints. It leaves sources and the owner's own text alone. It \
 cannot converse, browse, run commands, send anything, draw diagrams, write Dataview blocks, callouts or outside \
 links, or write outside wiki/. Its answers and comparisons get the owner's folder and the properties that wikid \
-knows, but no template or tags. Its topic overviews are wholly its own. It cannot translate a file's name.
+knows, but no template. Its topic overviews are wholly its own. It cannot translate a file's name.
 
 types: the page type that summarises one source (always, and as "source" if it has no name), each type for a subject \
 that sources tell of, and those for filed answers and comparisons. Not those for guides or overviews.
