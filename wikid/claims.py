@@ -155,6 +155,11 @@ class Claim(Record, frozen=True):
         return digest(self.statement, length=4)
 
 
+def id_of(claim: Claim, earlier: int = 0) -> str:
+    """From its quotes. `earlier` tells apart the claims of one source that have the same."""
+    return "c-" + digest(earlier, *(quote.text for quote in claim.quotes), length=6)
+
+
 def ref(source_id: str, claim_id: str) -> str:
     """A claim's name across the whole wiki. Its id is unique only within its source."""
     return f"{source_id}/{claim_id}"

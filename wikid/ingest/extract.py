@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from msgspec.structs import astuple, replace
 
-from wikid.claims import EXTRACTIVE, Chunk, Claim, CompiledSource, Document, Origin, Subject, naming_digest
+from wikid.claims import EXTRACTIVE, Chunk, Claim, CompiledSource, Document, Origin, Subject, id_of, naming_digest
 from wikid.digests import digest
 from wikid.errors import ReplyError, TooLongError
 from wikid.ingest import extractive, verify
@@ -174,7 +174,7 @@ class Extraction:
         named = []
         for claim in claims:
             count = 0
-            while (name := "c-" + digest(count, *(quote.text for quote in claim.quotes), length=6)) in taken:
+            while (name := id_of(claim, count)) in taken:
                 count += 1
             name = claim.id if claim.id and claim.id not in taken else name
             taken.add(name)

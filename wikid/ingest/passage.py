@@ -6,8 +6,7 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from wikid.claims import Claim, CompiledSource, Document
-from wikid.digests import digest
+from wikid.claims import Claim, CompiledSource, Document, id_of
 from wikid.errors import WikidError
 from wikid.ingest.chunk import MAX_TOKENS, Units, chunk_digest, chunks, size_for
 from wikid.ingest.content import content_of
@@ -32,7 +31,7 @@ def with_claim_for(
     names = Mentions(whole.subjects).unmistakable_in(claim.text)
     claim = replace(
         claim,
-        id="c-" + digest(0, *(quote.text for quote in claim.quotes), length=6),
+        id=id_of(claim),
         subjects=tuple(names or (each.name for each in whole.subjects if each.central)),
         chunk=_chunk_at(whole, units, span.start, context_tokens),
     )

@@ -94,7 +94,7 @@ class PageQueries:
 
     def is_guest(self, path: str) -> bool:
         """Whether it is a page of the owner's that wikid has added to."""
-        return bool(self.db.value("SELECT 1 FROM dependencies WHERE page = ? AND needs = ?", path, GUEST))
+        return self.stale.declares(path, GUEST)
 
     def summary_of(self, path: str) -> str:
         """A page's line in the index."""

@@ -1,7 +1,7 @@
 """An agent's Markdown, whose marks name claims, put through the checker as the writer's own is."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -159,12 +159,18 @@ class _Review:
 
     def problems(self, cases: Sequence[Case]) -> list[Problem]:
         written = {case: case.statement for case in cases if case.verdict is None}
-        for case in written if not self._checker.is_able else ():
+        if self._checker.is_able:
+            self._checker.check(cases)
+        else:
+            self._check_by_words(cases, written)
+        return [problem for case, statement in written.items() for problem in self._problem(case, statement)]
+
+    def _check_by_words(self, cases: Sequence[Case], written: Collection[Case]) -> None:
+        for case in written:
             case.context = " ".join(map(_names_around, self._cited(case.statement)))
         self._checker.check(cases)
-        for case in written if not self._checker.is_able else ():
-            case.verdict = None if self._own_words(case) else case.verdict
-        return [problem for case, statement in written.items() for problem in self._problem(case, statement)]
+        for case in filter(self._own_words, written):
+            case.verdict = None
 
     def _problem(self, case: Case, written: Statement) -> Iterator[Problem]:
         if case.verdict is None:
