@@ -54,20 +54,20 @@ class PageQueries:
     def best_fed(self, limit: int) -> list[Listed]:
         """The pages with the most sources and claims."""
         query = """SELECT listed.* FROM listed JOIN (
-            SELECT page, COUNT(DISTINCT source) AS sources, COUNT(*) AS claims
-            FROM subjects JOIN mentions USING (source, name) GROUP BY page
+            SELECT page, COUNT(DISTINCT source) AS sources, SUM(claims) AS claims
+            FROM subjects WHERE page NOT NULL GROUP BY page
         ) ON page = path ORDER BY sources * claims DESC, path LIMIT ?"""
         return list(map(Listed._make, self.db.run(query, limit)))
 
     def fed_by_one(self, limit: int) -> list[str]:
         """The pages with the most claims, of those that only one source speaks of."""
-        query = """SELECT page FROM subjects JOIN mentions USING (source, name) JOIN listed ON page = path
-            GROUP BY page HAVING COUNT(DISTINCT source) = 1 ORDER BY COUNT(*) DESC, page LIMIT ?"""
+        query = """SELECT page FROM listed JOIN subjects ON page = path
+            GROUP BY path HAVING MIN(source) = MAX(source) ORDER BY SUM(claims) DESC, page LIMIT ?"""
         return self.db.column(query, limit)
 
     def pages_fed_by(self, source_id: str) -> dict[str, int]:
         """Each with the number of the source's claims about it."""
-        query = """SELECT page, COUNT(*) FROM subjects JOIN mentions USING (source, name) JOIN listed ON page = path
+        query = """SELECT page, SUM(claims) FROM subjects JOIN listed ON page = path
             WHERE source = ? GROUP BY page ORDER BY page"""
         return dict(self.db.run(query, source_id))
 

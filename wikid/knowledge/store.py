@@ -87,7 +87,7 @@ class Store(PageQueries):
     def due(self) -> list[str]:
         """The pages that wait for the writer, those with most claims first."""
         query = """SELECT path FROM ledgers WHERE pending AND NOT is_copy ORDER BY
-            (SELECT COUNT(*) FROM subjects JOIN mentions USING (source, name) WHERE page = path)
+            (SELECT TOTAL(claims) FROM subjects WHERE page = path)
             + (SELECT COUNT(*) FROM claims WHERE source = ledgers.id) / 3 DESC, path"""
         return [
             path for path in self.db.column(query) if (source := self.source_on(path)) is None or source.origin.digest
@@ -97,7 +97,7 @@ class Store(PageQueries):
         return {name: self.db.value(f"SELECT COUNT(*) FROM {name}") for name in ("listed", "sources", "claims")}
 
     def count_claims_about(self, pages: Iterable[str]) -> list[int]:
-        query = "SELECT COUNT(*) FROM subjects JOIN mentions USING (source, name) WHERE page = ?"
+        query = "SELECT COALESCE(SUM(claims), 0) FROM subjects WHERE page = ?"
         return [self.db.value(query, page) for page in pages]
 
     def count_claims_from(self, source_id: str) -> int:

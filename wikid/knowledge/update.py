@@ -1,5 +1,6 @@
 """Every change to the store. Only `pages.sync` makes any, from what the notes say."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import msgspec
@@ -78,7 +79,7 @@ class Update:
         self, source_id: str, page: str, origin: Origin, claims: list[Claim], subjects: Sequence[Subject]
     ) -> None:
         store = self._store
-        named = {name for claim in claims for name in claim.subjects}
+        named = Counter(name for claim in claims for name in set(claim.subjects))
         subjects = sorted((each for each in subjects if each.name in named), key=lambda each: each.name)
         if (
             store.source(source_id) == Source(source_id, page, origin)
@@ -89,7 +90,7 @@ class Update:
         self.no_source(source_id)
         self._db.run("INSERT INTO sources VALUES (?, ?, ?)", source_id, page, _encode(origin))
         self._insert_claims(source_id, claims)
-        self._insert_subjects(source_id, subjects)
+        self._insert_subjects(source_id, subjects, named)
         self._stale.mark(page)
         self._stale.mark_claims([ref(source_id, claim.id) for claim in claims])
 
@@ -112,11 +113,12 @@ class Update:
             for each in claim.relations:
                 run("INSERT OR IGNORE INTO relations VALUES (?, ?, ?, ?)", name, each.kind, each.other, each.pin)
 
-    def _insert_subjects(self, source_id: str, subjects: Sequence[Subject]) -> None:
+    def _insert_subjects(self, source_id: str, subjects: Sequence[Subject], claim_counts: Counter[str]) -> None:
         run, merges, emptied = self._db.run, self._store.decided("merge"), self._emptied_pages()
         for subject in subjects:
             page = self._note_of(subject, merges, emptied)
-            run("INSERT OR IGNORE INTO subjects VALUES (?, ?, ?, ?)", source_id, subject.name, _encode(subject), page)
+            row = (source_id, subject.name, _encode(subject), page, claim_counts[subject.name], subject.central)
+            run("INSERT OR IGNORE INTO subjects VALUES (?, ?, ?, ?, ?, ?)", *row)
             for key in identity.keys_of(subject):
                 run("INSERT OR IGNORE INTO subject_keys VALUES (?, ?, ?)", key, source_id, subject.name)
 

@@ -65,6 +65,16 @@ STATE = [
     -- sources.cache: what earlier readers made of the same file, if that was something else
     ALTER TABLE documents ADD COLUMN former BLOB;
     """,
+    """
+    -- knowledge.page_queries: how much each source says of a page, without reading its claims
+    ALTER TABLE subjects ADD COLUMN claims INT;
+    ALTER TABLE subjects ADD COLUMN central INT;
+    UPDATE subjects SET central = COALESCE(json_extract(CAST(subject AS TEXT), '$.central'), 0),
+        claims = (SELECT COUNT(*) FROM mentions WHERE (source, name) = (subjects.source, subjects.name));
+    DROP INDEX subjects_by_page;
+    CREATE INDEX subjects_by_page ON subjects (page, source, claims, central);
+    CREATE INDEX differences ON relations (ref, other) WHERE kind NOT IN ('same', 'opposes');
+    """,
 ]
 
 CALLS = [
