@@ -140,3 +140,18 @@ def test_a_legacy_encoding_matters_only_in_a_value(vault):
 def test_starting_the_command_loads_no_heavy_module():
     probe = "import sys, wikid.cli; print({'wikid.wiki', 'openai', 'networkx', 'msgspec'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_names_that_the_output_cannot_encode_are_escaped_and_files_stay_utf8(offline):
+    offline.clip("灯台", "灯台は1884年に建てられた。").run()
+    in_a_windows_pipe = CliRunner(charset="cp1252")
+
+    def printed(*arguments):
+        result = in_a_windows_pipe.invoke(main, [*arguments, "--vault", str(offline.root)], catch_exceptions=False)
+        assert result.exit_code == 0
+        return result.stdout_bytes
+
+    for command in (["status"], ["claims"], ["search", "1884"], ["ask", "灯台"]):
+        assert rb"raw/\u706f\u53f0.md" in printed(*command)
+    assert json.loads(printed("status", "--json"))["sources"][0]["path"] == "raw/灯台.md"
+    assert "[c-…]".encode() in printed("mcp", "--skill")

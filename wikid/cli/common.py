@@ -1,5 +1,6 @@
 """What all commands share: finding the vault, reporting errors, and printing."""
 
+import io
 import logging
 import os
 import re
@@ -21,6 +22,12 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 class Group(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # A pipe on Windows has a legacy encoding, which lacks most of the letters that a name may have.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def invoke(self, ctx: click.Context) -> Any:
         progress = logging.StreamHandler(sys.stderr)
         logger = logging.getLogger("wikid")

@@ -112,7 +112,7 @@ def mcp(skill: bool) -> None:
     from wikid.mcp import server
 
     if skill:
-        click.echo(server.skill(), nl=False)
+        click.echo(server.skill().encode(), nl=False)  # a file, so UTF-8 whatever the locale
     else:
         server.serve(open_wiki())
 
