@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 import sys
 
@@ -155,3 +156,50 @@ def test_names_that_the_output_cannot_encode_are_escaped_and_files_stay_utf8(off
         assert rb"raw/\u706f\u53f0.md" in printed(*command)
     assert json.loads(printed("status", "--json"))["sources"][0]["path"] == "raw/灯台.md"
     assert "[c-…]".encode() in printed("mcp", "--skill")
+
+
+def test_help_gives_every_command_a_whole_sentence():
+    shown = " ".join(wikid("--help").stdout.partition("Set up and run:")[2].split())
+    assert "..." not in shown
+    assert all(f"{name} {' '.join(each.help.split()[:3])}" in shown for name, each in main.commands.items())
+
+
+def test_init_ends_with_a_command_that_works_from_here(tmp_path):
+    said = wikid("init", "--vault", tmp_path / "My notes").stderr
+    assert "raw/ or Clippings/" in said
+    assert wikid(*shlex.split(re.findall("`wikid (run.*?)`", said)[0]), "--once").exit_code == 0
+
+
+def test_status_ends_with_what_needs_the_user(online):
+    online.model.handlers["compose"] = lambda _: "I cannot help with that."
+    online.clip("A blank", " ", title="x").clip("Lovelace", ADA).run()
+    lines = wikid("status", "--vault", online.root).stdout.splitlines()
+    assert list(dict.fromkeys(line.split()[0] for line in lines[:-2] if line[0] != " ")) == [
+        "compiled",
+        "held",
+        "unwritten",
+    ]
+    cause = online.do("status").unwritten[ADA_PAGE]
+    assert cause and lines[lines.index(f"unwritten  {ADA_PAGE}") + 1].strip() == cause
+
+
+def test_an_estimate_of_nothing_says_so(offline):
+    offline.clip("Ada", ADA)
+    assert "Queued: 1 source, with no call" in wikid("run", "--dry-run", "--vault", offline.root).stdout
+    assert wikid("compile", "--dry-run", "--vault", offline.run().root).stdout == "To compile: nothing\n"
+
+
+@pytest.mark.parametrize(
+    ("filler", "word"), [("The tide came in again, ", "lantern "), ("潮水又一次涨了上来，", "灯塔")]
+)
+def test_a_hit_shows_the_word_that_was_found_and_where_it_is_cut(offline, filler, word):
+    around = filler * (280 // len(filler))
+    offline.write("Diary.md", f"{around}{word}{around}")
+    path, snippet = wikid("search", word, "--vault", offline.root).stdout.splitlines()
+    assert path == "Diary.md" and word in snippet and snippet.startswith("    …") and snippet.endswith("…")
+
+
+def test_a_word_of_a_long_name_is_answered_with_the_name(offline):
+    offline.clip("What the countess saw in the machine, and why it matters", ADA).run()
+    result = wikid("forget", "Countess", "--vault", offline.root)
+    assert result.exit_code == 2 and "Did you mean raw/What the countess saw" in result.stderr

@@ -14,6 +14,8 @@ from wikid.text.words import fold
 from wikid.vault.resolver import link_name
 from wikid.walk import within
 
+_SUGGESTIONS = 3
+
 
 def _spellings(context: PageContext, name: str | Path) -> list[str]:
     """As typed, and as a path from the working folder."""
@@ -24,11 +26,12 @@ def _spellings(context: PageContext, name: str | Path) -> list[str]:
 
 def _unknown(what: str, name: str | Path, known: Iterable[str]) -> WikidError:
     by_name = {link_name(path): path for path in known}
-    near = difflib.get_close_matches(link_name(str(name)), by_name, 1)
+    typed = link_name(str(name))
+    # A clip's name is a whole headline, of which people type a word or two.
+    holding = sorted((each for each in by_name if typed and typed in each), key=len)[:_SUGGESTIONS]
+    near = " or ".join(by_name[each] for each in holding or difflib.get_close_matches(typed, by_name, 1))
     listing = "`wikid status`" if what == "source" else "wiki/index.md"
-    return WikidError(
-        f"No {what} is called “{name}”", f"Did you mean {by_name[near[0]]}?" if near else f"See {listing}."
-    )
+    return WikidError(f"No {what} is called “{name}”", f"Did you mean {near}?" if near else f"See {listing}.")
 
 
 def sources(context: PageContext, known: Iterable[str], name: str | Path) -> list[str]:

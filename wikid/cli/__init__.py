@@ -23,6 +23,6 @@ def main() -> None:
     """
 
 
-for _module in (starting, running, trusting, sources, asking):
-    for _command in _module.COMMANDS:
-        main.add_command(_command)
+main.add_section("Set up and run", [*starting.COMMANDS, *running.COMMANDS, *trusting.COMMANDS])
+main.add_section("Search, ask and check", asking.COMMANDS)
+main.add_section("Sources and pages", sources.COMMANDS)

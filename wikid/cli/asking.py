@@ -1,11 +1,27 @@
 """Commands that query and check the wiki."""
 
+import re
 import sys
 from typing import Literal
 
 import click
 
 from wikid.cli.common import echo, echo_json, json_option, open_wiki, vault, vault_options, vaults
+
+_SNIPPET, _LEAD_IN = 240, 60  # characters: in all, and before the word that was found
+
+
+def _snippet(passage: str, query: str) -> str:
+    """The passage's start, unless that has no word of the query."""
+    from wikid.text.words import shorten, terms
+
+    text, wanted = " ".join(passage.split()), terms(query)
+    if not wanted & terms(shorten(text, _SNIPPET)):
+        # A script without spaces is looked through in short runs.
+        first = next((run.start() for run in re.finditer(r"\S{1,30}", text) if wanted & terms(run[0])), 0)
+        if (start := first - _LEAD_IN) > 0:
+            text = "…" + text[max(start, text.find(" ", start, first) + 1) :]
+    return shorten(text, _SNIPPET)
 
 
 @click.command()
@@ -34,7 +50,7 @@ def search(query: tuple[str, ...], limit: int, scope: Literal["all", "sources", 
         echo_json({"hits": hits})
         return
     for hit in hits:
-        echo(f"{hit.path}\n    {' '.join(hit.text.split())[:300]}")
+        echo(f"{hit.path}\n    {_snippet(hit.text, words)}")
     if not hits:
         echo("Nothing was found.", err=True)
 

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -22,11 +22,26 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 class Group(click.Group):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.sections: dict[str, Sequence[click.Command]] = {}
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
         # A pipe on Windows has a legacy encoding, which lacks most of the letters that a name may have.
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         return super().main(*args, **kwargs)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """In sections, each command with the whole of its first sentence."""
+        for title, commands in self.sections.items():
+            with formatter.section(title):
+                formatter.write_dl([(each.name or "", each.get_short_help_str(limit=200)) for each in commands])
+
+    def add_section(self, title: str, commands: Sequence[click.Command]) -> None:
+        self.sections[title] = commands
+        for command in commands:
+            self.add_command(command)
 
     def invoke(self, ctx: click.Context) -> Any:
         progress = logging.StreamHandler(sys.stderr)

@@ -117,4 +117,4 @@ def mcp(skill: bool) -> None:
         server.serve(open_wiki())
 
 
-COMMANDS = [run, pause, resume, take_over, doctor, service, mcp]
+COMMANDS = [run, service, doctor, pause, resume, mcp, take_over]

@@ -12,19 +12,29 @@ if TYPE_CHECKING:
     from wikid.passes.estimate import Estimate
     from wikid.passes.results import Added, Status
 
+_BY_URGENCY = ("compiled", "duplicate", "indexed", "queued", "review", "held", "failed")
 _PURGE_IS_FINAL = "A purge cannot be undone. It also clears all undo history, cached replies and dated lint reports."
 
 
 def describe_estimate(estimate: "Estimate") -> str:
     count = f"{len(estimate.sources)} source{'s' * (len(estimate.sources) != 1)}"
+    if not estimate.calls:
+        return f"{count}, with no call to a model" if estimate.sources else "nothing"
     money = "" if estimate.cost is None else f", costing about {estimate.cost:.2f}"
     return f"{count}, about {estimate.calls} calls and {estimate.tokens:,} tokens{money}"
 
 
+def _print_state(state: str, path: str, detail: str) -> None:
+    echo(f"{state:<10} {path}" + (f"\n{'':<10} {detail}" if detail else ""))
+
+
 def print_status(status: "Status", *, only_trouble: bool = False) -> None:
-    for source in status.sources:
+    """What needs the user comes last, where a long list leaves it on the screen."""
+    for source in sorted(status.sources, key=lambda each: _BY_URGENCY.index(each.state)):
         if not only_trouble or source.state in ("failed", "held"):
-            echo(f"{source.state:<10} {source.path}" + (f"\n{'':<10} {source.detail}" if source.detail else ""))
+            _print_state(source.state, source.path, source.detail)
+    for page, cause in status.unwritten.items():
+        _print_state("unwritten", page, cause)
     counts = Counter(source.state for source in status.sources)
     echo(
         ", ".join(f"{count} {state}" for state, count in counts.most_common())

@@ -1,6 +1,9 @@
 """`wikid init`."""
 
+import shlex
+import subprocess
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -67,7 +70,12 @@ def init(provider: str, base_url: str, command: str, model: str, language: str, 
         open_wiki(config.root).run()
         echo(f"Open {config.root} as a vault in Obsidian, and start at wiki/overview.md.", err=True)
     else:
-        echo(f"Clip something into {config.source_folders[0]}/, and start `wikid run`.", err=True)
+        folders = " or ".join(f"{name}/" for name in config.source_folders)
+        echo(f"Start `wikid run --vault {_quoted(config.root)}`, and clip something into {folders}.", err=True)
+
+
+def _quoted(path: Path) -> str:
+    return subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(str(path))
 
 
 def _create(table: "Table", language: str, example: bool) -> tuple["VaultConfig", bool]:

@@ -120,6 +120,7 @@ class Sources(Struct):
     has_model: bool
     paused: str
     pages_due: int
+    unwritten: dict[str, str]  # pages that the model failed to write, each with the cause
 
 
 class ProposedPage(Struct):

@@ -155,6 +155,7 @@ class Tools:
             has_model=settings.model is not None,
             paused=status.paused,
             pages_due=len(DuePages(self._editor).waiting) if settings.model else 0,
+            unwritten=status.unwritten,
         )
 
     def proposals(self, source: str = "", offset: int = 0, limit: int = 40) -> results.Proposals:

@@ -15,6 +15,7 @@ from wikid.pages.editor import Editor
 from wikid.passes import absences
 from wikid.passes.pause import PauseState
 from wikid.passes.queue import Plan
+from wikid.writing.backlog import DuePages
 
 
 class Spend(Struct, frozen=True):
@@ -29,6 +30,7 @@ class Status(Struct, frozen=True):
     sources: list[SourceStatus]
     usage: Spend
     paused: str  # why, or empty
+    unwritten: dict[str, str] = {}  # pages that the model failed to write, each with the cause
 
 
 class ClaimEntry(Struct, frozen=True):
@@ -56,7 +58,7 @@ def status_of(context: PageContext, plan: Plan) -> Status:
         total, today = meter.total(), meter.today()
     model, spent = context.config.settings.model, (total.prompt_tokens, total.completion_tokens)
     usage = Spend(total.calls, *spent, today.tokens, model.cost(*spent) if model else None)
-    return Status(list(plan.statuses.values()), usage, why_paused(context, plan))
+    return Status(list(plan.statuses.values()), usage, why_paused(context, plan), DuePages(context).failed)
 
 
 def why_paused(context: PageContext, plan: Plan) -> str:
