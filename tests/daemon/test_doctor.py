@@ -4,7 +4,7 @@ import pytest
 from scripted_model import Reply, ScriptedModel
 
 from wikid.config import VaultConfig
-from wikid.daemon import doctor
+from wikid.daemon import doctor, notify
 
 QUIET = "[notify]\nenabled = false\n"
 
@@ -63,4 +63,18 @@ def test_a_low_watch_limit_has_two_remedies(vault, tmp_path, monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="uses notify-send")
 def test_notifications_that_cannot_be_shown_are_a_fault(vault, monkeypatch):
     monkeypatch.setenv("PATH", str(vault))
-    assert "libnotify" in failures(vault, "")["notifications"]
+    said = failures(vault, "")["notifications"]
+    assert "notify-send is not installed" in said and "libnotify" in said
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="stands in for osascript")
+def test_a_mac_user_is_told_what_hides_a_notification_that_was_sent(vault, tmp_path, monkeypatch):
+    (tmp_path / "osascript").write_text(f'#!/bin/sh\necho "$@" > "{tmp_path}/shown"\n')
+    (tmp_path / "osascript").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(sys, "platform", "darwin")
+    check = examine(vault, "")["notifications"]
+    assert check.ok and "Script Editor" in check.detail
+    assert (tmp_path / "shown").read_text().endswith("wikid Notifications work.\n")
+    assert len(notify.ways()) == 1  # plyer could only fail, without pyobjus

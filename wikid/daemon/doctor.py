@@ -18,7 +18,7 @@ from wikid.daemon.access import PRIVACY_REMEDY, check_folder, is_running
 from wikid.daemon.environment import key_variables, read_secrets, secrets_file
 from wikid.daemon.logbook import log_file
 from wikid.daemon.managers import manager_for
-from wikid.daemon.notify import ways
+from wikid.daemon.notify import MACOS_REMEDY, ways
 from wikid.daemon.watcher import watched_folders
 from wikid.errors import WikidError
 from wikid.llm.embeddings import Embedder
@@ -189,11 +189,16 @@ def _notifications(config: VaultConfig) -> str:
     try:
         ways()[0]("wikid", "Notifications work.")
     except Exception as error:  # plyer's back ends raise anything
-        said = error.stderr.decode(errors="replace") if isinstance(error, subprocess.CalledProcessError) else error
+        said = str(error)
+        if isinstance(error, subprocess.CalledProcessError):
+            said = error.stderr.decode(errors="replace")
+        elif isinstance(error, FileNotFoundError):
+            said = f"{error.filename} is not installed"
         needs = "notify-send (libnotify) and a desktop session" if sys.platform == "linux" else "permission"
         remedy = f"They need {needs}. To do without, set `enabled = false` under [notify]."
-        raise WikidError(f"No notification could be shown: {str(said).strip()}", remedy) from error
-    return "A test notification was sent."
+        raise WikidError(f"No notification could be shown: {said.strip()}", remedy) from error
+    sent = "A test notification was sent."
+    return f"{sent} Did you see none? {MACOS_REMEDY}" if sys.platform == "darwin" else sent
 
 
 def _daemon(config: VaultConfig) -> str:

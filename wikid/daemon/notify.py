@@ -18,6 +18,11 @@ _log = logging.getLogger(__name__)
 _SHOWN_SECONDS = 10
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _APPLESCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
+# osascript succeeds even when its notification is hidden, and never asks for the permission.
+MACOS_REMEDY = (
+    'macOS hides notifications until Script Editor may show them: open it, run `display notification "wikid"`, '
+    "and choose Allow. The latest are also in wiki/status.md."
+)
 Way = Callable[[str, str], None]
 
 
@@ -43,7 +48,8 @@ def send(config: VaultConfig, notice: Notice) -> None:
 
 def ways(problem: bool = False) -> list[Way]:
     if sys.platform == "darwin":
-        return [_osascript, _plyer]  # plyer needs Python to be an application bundle
+        # plyer needs pyobjus, which is not installed with it, and Python to be an application bundle.
+        return [_osascript, _plyer] if find_spec("pyobjus") else [_osascript]
     if sys.platform == "win32":
         return [_plyer]
     if Path("/app").is_dir():

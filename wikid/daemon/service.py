@@ -8,6 +8,7 @@ from wikid.daemon.access import PRIVACY_REMEDY, check_folder, is_running
 from wikid.daemon.environment import SECRETS_FILE, key_variables, save_secrets, secrets_file
 from wikid.daemon.logbook import last_lines, log_file
 from wikid.daemon.managers import manager_for
+from wikid.daemon.notify import MACOS_REMEDY
 from wikid.errors import WikidError
 from wikid.state.files import write_atomically
 
@@ -39,6 +40,8 @@ def install(config: VaultConfig) -> str:
             lines.append(f"{name} is not set, so the service has no API key. Set it and run this command again.")
     if by_hand:
         lines.append("A daemon was already running for this vault. The service takes over when you stop it.")
+    if sys.platform == "darwin" and config.settings.notify.enabled:
+        lines.append(MACOS_REMEDY)
     return "\n".join(lines)
 
 
