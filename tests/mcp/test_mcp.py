@@ -35,6 +35,8 @@ def session(vault, settings, script):
 
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
             assert all(tool.output_schema["properties"] for tool in tools.values())
+            assert all(tool.annotations.open_world_hint is False for tool in tools.values())
+            call.client = client
             call.skill = (await client.read_resource("wikid://skill")).contents[0].text
             await script(call, tools)
 
@@ -79,6 +81,10 @@ def test_an_agent_can_search_read_ask_and_add(vault, pytestconfig):
         manual = (pytestconfig.rootpath / "docs/mcp.md").read_text()
         assert [name for name in tools if f"`{name}" not in call.skill or f"| `{name}` |" not in manual] == []
         assert tools["forget"].annotations.destructive_hint and not tools["ask"].annotations.read_only_hint
+        prompts = [prompt.name for prompt in (await call.client.list_prompts()).prompts]
+        assert prompts == ["answer", "ingest", "tend"] and all(f"`{name}`" in manual for name in prompts)
+        (message,) = (await call.client.get_prompt("ingest", {"source": "raw/Keepers.html"})).messages
+        assert "`compile(sources=[path])`" in message.content.text and message.content.text.endswith("raw/Keepers.html")
 
     session(vault, "", script)
     assert (vault / "raw/Harbour.md").read_text() == FILES["raw/Harbour.md"]
@@ -97,6 +103,7 @@ def test_a_read_only_vault_is_not_written_and_nothing_outside_it_is_read(vault, 
         assert set(tools) == {"search", "read", "neighbours", "pages", "claims", "ask", "lint", "status", "proposals"}
         assert (await call("ask", question="Who built the Varna Lighthouse?"))["path"] is None
         assert (await call("lint"))["total"] > 0
+        assert [prompt.name for prompt in (await call.client.list_prompts()).prompts] == ["answer"]
         assert "Terns dive." in (await call("read", path=f"{tmp_path}/papers/Terns.txt"))["text"]
         outside = [f"{tmp_path}/{path}" for path in ("private.md", "papers/../private.md", "papers/link.md")]
         for path in [*outside, "../private.md", "raw/../../private.md", "link.md", ".obsidian/secret.md", "", "\0"]:

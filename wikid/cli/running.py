@@ -109,10 +109,10 @@ def mcp(skill: bool) -> None:
     claude mcp add wikid -- wikid mcp --vault ~/Notes
     wikid mcp --skill > .claude/skills/wikid/SKILL.md
     """
-    from wikid.mcp import server
+    from wikid.mcp import guidance, server
 
     if skill:
-        click.echo(server.skill().encode(), nl=False)  # a file, so UTF-8 whatever the locale
+        click.echo(guidance.skill().encode(), nl=False)  # a file, so UTF-8 whatever the locale
     else:
         server.serve(open_wiki())
 

@@ -4,7 +4,6 @@ import functools
 import inspect
 import threading
 from collections.abc import Callable, Iterator
-from importlib import resources
 from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
@@ -12,6 +11,7 @@ import msgspec
 from wikid import __version__
 from wikid.errors import WikidError
 from wikid.mcp.changes import Changes
+from wikid.mcp.guidance import answer, ingest, skill, tend
 from wikid.mcp.tools import Tools
 
 if TYPE_CHECKING:
@@ -25,10 +25,6 @@ _INSTRUCTIONS = (
 )
 _Tool = Callable[..., msgspec.Struct]
 _Effect = Literal["reads", "adds", "alters"]  # one that alters may take away or replace what the wiki has
-
-
-def skill() -> str:
-    return resources.files(__package__).joinpath("SKILL.md").read_text(encoding="utf-8")
 
 
 def _offered(wiki: "Wiki", why_read_only: str) -> Iterator[tuple[_Tool, _Effect]]:
@@ -95,4 +91,8 @@ def serve(wiki: "Wiki") -> None:
         log_level="WARNING",
     )
     server.resource(_SKILL, description="How to work in this wiki", mime_type="text/markdown")(skill)
+    server.prompt()(answer)
+    if not why:
+        server.prompt()(ingest)
+        server.prompt()(tend)
     server.run()
