@@ -12,7 +12,11 @@ def add_options(parser: argparse.ArgumentParser, *, required: bool = True) -> No
     parser.add_argument("--api-key-env", default="")
 
 
-def settings(options: argparse.Namespace) -> str:
+def model_table(options: argparse.Namespace) -> dict:
     values = {"base_url": options.base_url, "name": options.model, "api_key_env": options.api_key_env}
-    values |= {"concurrency": 1, "timeout_seconds": 3600}
-    return QUIET + "[model]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in values.items())
+    return values | {"concurrency": 1, "timeout_seconds": 3600}
+
+
+def settings(options: argparse.Namespace) -> str:
+    lines = (f"{key} = {json.dumps(value)}\n" for key, value in model_table(options).items())
+    return QUIET + "[model]\n" + "".join(lines)

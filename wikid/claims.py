@@ -21,6 +21,7 @@ SourceState = Literal["queued", "indexed", "review", "compiled", "duplicate", "h
 _QUALIFIED = re.compile(r"(.+?)\s*[(（]([^()（）]+)[)）]")
 _TAKEAWAYS = 3
 EXTRACTIVE = "extractive"
+RECORDED = "recorded replies"  # what compiled the sources of `wikid init --example`
 IDEA = "concept"
 SEEN = "seen="  # starts the locator of what a model read: then a figure's target, "#page=3", or nothing
 ASSISTANT = "Assistant"  # the speaker of a chatbot's words, which are no independent witness

@@ -392,6 +392,13 @@ def run_pass(
         return wiki._pass(once=once, told=told).again_at
 
 
+def run_with(config: VaultConfig, model: Model) -> Status:
+    """As `Wiki.run`, with settings and a model that the vault does not name. The model is closed afterwards."""
+    with Wiki.__new__(Wiki) as wiki:
+        wiki._config, wiki._model = config, model
+        return wiki.run(lambda notice: None)
+
+
 def try_the_model_again(wiki: Wiki) -> None:
     """After a remedy that changes no setting. The new status.md wakes a daemon."""
     pause = PauseState(wiki._db, wiki._config.settings)

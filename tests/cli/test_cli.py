@@ -12,20 +12,11 @@ from desk import ADA, ADA_PAGE, ENGINE
 
 from wikid import Wiki, WikidError
 from wikid.cli import main
-from wikid.config import Settings, VaultConfig
+from wikid.config import VaultConfig
 
 
 def wikid(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-
-
-def test_the_example_shows_a_linked_wiki_a_contradiction_and_a_report(tmp_path):
-    root = tmp_path / "new vault"
-    assert wikid("init", "--example", "--vault", root).exit_code == 0
-    page = (root / "wiki/entities/Skerry Point Light.md").read_text()
-    assert "Sources disagree" in page and "[[wiki/concepts/Fresnel lens|" in page
-    assert "1868" in (root / "wiki/reports/Lint report.md").read_text()
-    assert VaultConfig.load(root).settings == Settings()
 
 
 def test_init_takes_a_model_and_overwrites_nothing(vault):

@@ -32,7 +32,7 @@ def in_a_terminal() -> bool:
 @click.option("--command", default="", help="Any program that reads a prompt on stdin and replies on stdout.")
 @click.option("--model", default="", help="The model's name. Without one, pages quote key sentences.")
 @click.option("--language", default="", help="Of generated text and labels, such as en, zh, it or pt.")
-@click.option("--example", is_flag=True, help="Add three short example sources, and compile them.")
+@click.option("--example", is_flag=True, help="Add three example sources, and write their pages from recorded replies.")
 @vault_options
 def init(provider: str, base_url: str, command: str, model: str, language: str, example: bool) -> None:
     """Create what a vault is missing, and overwrite nothing.
@@ -46,6 +46,7 @@ def init(provider: str, base_url: str, command: str, model: str, language: str, 
     """
     from wikid.actions.init import table_text
     from wikid.cli import connecting
+    from wikid.config import VaultConfig
     from wikid.llm import providers
 
     table = providers.table_for(provider, base_url, model, command)
@@ -67,8 +68,7 @@ def init(provider: str, base_url: str, command: str, model: str, language: str, 
         if is_whole and not is_added:
             echo(f"\n{table_text(table)}", err=True)
     if example:
-        open_wiki(config.root).run()
-        echo(f"Open {config.root} as a vault in Obsidian, and start at wiki/overview.md.", err=True)
+        _compile_the_example(VaultConfig.load(config.root, config_file()))
     else:
         folders = " or ".join(f"{name}/" for name in config.source_folders)
         echo(f"Start `wikid run --vault {_quoted(config.root)}`, and clip something into {folders}.", err=True)
@@ -76,6 +76,24 @@ def init(provider: str, base_url: str, command: str, model: str, language: str, 
 
 def _quoted(path: Path) -> str:
     return subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(str(path))
+
+
+def _compile_the_example(config: "VaultConfig") -> None:
+    from wikid import example
+    from wikid.llm.recording import RecordingError
+
+    if example.suits(config):
+        try:
+            example.write_pages(config)
+        except RecordingError as error:
+            echo(f"{error.cause}, so the pages quote key sentences instead. Please report that.", err=True)
+        else:
+            echo("The pages were written from a model's recorded replies. No model was called.", err=True)
+    elif config.settings.model is None and not (config.root / example.ABOUT).exists():
+        echo("Recorded replies are played only in a new vault with the default settings, so none were.", err=True)
+    open_wiki(config.root).run()
+    start = f"“{example.ABOUT}”" if (config.root / example.ABOUT).exists() else "wiki/overview.md"
+    echo(f"Open {config.root} as a vault in Obsidian, and start at {start}.", err=True)
 
 
 def _create(table: "Table", language: str, example: bool) -> tuple["VaultConfig", bool]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from wikid.claims import Notice
+from wikid.claims import RECORDED, Notice
 from wikid.digests import digest
 from wikid.llm.meter import Usage
 from wikid.pages import housekeeping, identities, schema_place, synthesis
@@ -55,7 +55,7 @@ def publish(editor: Editor, plan: Plan, pause_reason: str, spent: Usage, notices
         *_moving_in(editor, plan),
         *_schema(editor),
         *_offers(editor, plan),
-        *_spend(editor, spent),
+        *_spend(editor, plan, spent),
         *_writer(editor),
     ]
     if lines:
@@ -185,8 +185,10 @@ def _moving_in(context: PageContext, plan: Plan) -> Iterator[Block]:
             yield box(context.labels("moving_beside"), "start")  # as any tick does
 
 
-def _spend(context: PageContext, spent: Usage) -> Iterator[Block]:
+def _spend(context: PageContext, plan: Plan, spent: Usage) -> Iterator[Block]:
     model, labels = context.config.settings.model, context.labels
+    if any(source.origin.compiler == RECORDED for source in plan.compiled.values()):
+        yield Block("recorded", labels("status_recorded"))
     if model is None:
         yield Block("compiler", labels("status_extractive"))
         if context.config.settings.transcription is None:
