@@ -24,7 +24,7 @@ from wikid.writing.evidence import Item, source_line
 from wikid.writing.schema import Schema
 
 # However large the wiki or the model's window.
-_TOKENS, _TOKENS_A_SEARCH, _MOST_TOKENS = 3000, 2000, 20_000
+_TOKENS, _TOKENS_A_SEARCH, _MOST_TOKENS = 3000, 2000, 20_000  # of evidence, so that a narrow question stays cheap
 _PLAIN_TOKENS = 2000  # for a model that cannot check, which more would confuse
 _LEAST_TOKENS = 200
 _MORE_SEARCHES = 4

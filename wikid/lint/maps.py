@@ -29,7 +29,7 @@ from wikid.vault.writer import Operation
 _NEIGHBOURS = 3
 _LONG_NAME = 50  # characters
 _SPLIT_ABOVE = 8  # sources
-_EVERYTHING = 0.75  # of all sources
+_EVERYTHING = 0.75  # of all sources. The overview tells such a topic's story, so it stays a list
 
 
 @dataclass(eq=False)
@@ -100,7 +100,11 @@ def _of_sources(editor: Editor, sources: dict[str, Source], notes: list[TopicNot
         found += [_Topic() for _ in groups[len(found) :]]
         for each, group in zip(found, groups, strict=True):
             each.sources, each.founded_with = group, each.founded_with or len(group)
-        doubled = [each for each in found if len(each.sources) > max(_SPLIT_ABOVE, 2 * each.founded_with)]
+        doubled = [
+            each
+            for each in found
+            if len(each.sources) > max(_SPLIT_ABOVE, topics.GROWTH_BEFORE_A_SPLIT * each.founded_with)
+        ]
         if not doubled:
             return found
         for each in doubled:

@@ -18,7 +18,7 @@ from wikid.vault import markup
 _ROWS: dict[Severity, int] = {"error": 25, "warning": 15, "info": 8}
 _CALLOUTS = {"error": "failure", "warning": "warning", "info": "tip"}
 _NAMED_AS_NEW = 3
-_A_BACKLOG = 4  # findings of one rule
+_A_BACKLOG = 4  # findings of one rule. From here on they are tedious to tick, and get boxes for all at once
 
 
 def _is_urgent(choice: Choice) -> bool:

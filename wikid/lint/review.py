@@ -24,7 +24,7 @@ _OVERHEAD_TOKENS = 700  # the instructions and a reply
 _LEAST_ROOM = 200
 _KEPT_ADVICE = 8
 _BROKEN_A_PAGE = 3
-_FRESH_SECONDS = 24 * 3600
+_FRESH_SECONDS = 24 * 3600  # a page that wikid wrote so lately was checked then
 
 
 def review(context: LintContext, model: "Model", last: Review, *, spare_fresh: bool = False) -> Review:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from wikid.vault.graph import LinkGraph
 
 MIN_PAGES = 5
-_SPLIT_ABOVE = 40
+_SPLIT_ABOVE = 40  # pages
+GROWTH_BEFORE_A_SPLIT = 2  # times its first size, so that topics hold still as sources arrive
 
 
 @dataclass
@@ -63,7 +64,7 @@ def _join_neighbours(graph: LinkGraph, topics: list[Topic], loose: set[str]) -> 
 
 
 def _split(graph: LinkGraph, topic: Topic) -> list[Topic]:
-    if len(topic.pages) <= max(_SPLIT_ABOVE, 2 * topic.founded_with):
+    if len(topic.pages) <= max(_SPLIT_ABOVE, GROWTH_BEFORE_A_SPLIT * topic.founded_with):
         return [topic]
     parts = [Topic(group, 0) for group in _clusters(graph, sorted(topic.pages))] or [Topic(set(), 0)]
     _join_neighbours(graph, parts, topic.pages.difference(*(part.pages for part in parts)))

@@ -12,6 +12,8 @@ from wikid.text.words import name_key
 Pair = tuple[SubjectPage, SubjectPage]  # the page to absorb, and the page to keep
 _Index = defaultdict[str, list[SubjectPage]]
 _MAX_CANDIDATES = 30  # a spelling that fits more pages than this says nothing
+_AGREEING_SHARE = 3 / 4  # of the sources that write a surname out. With less, it is several people's
+_TELLING_SHARE = 1 / 3  # of all the page's sources. Fewer cannot speak for those that give only the surname
 
 
 def find(pages: Sequence[SubjectPage]) -> Iterator[Pair]:
@@ -91,7 +93,8 @@ class _Twins:
         if name_key(page.name) not in self._last_words or not page.full_names:
             return None
         name, sources = max(page.full_names.items(), key=lambda each: len(each[1]))
-        if 4 * len(sources) < 3 * sum(map(len, page.full_names.values())) or 3 * len(sources) < len(page.source_ids):
+        writing_it_out = sum(map(len, page.full_names.values()))
+        if len(sources) / writing_it_out < _AGREEING_SHARE or len(sources) / len(page.source_ids) < _TELLING_SHARE:
             return None
         known = self._by_key.get(name_key(name)) or [
             other for other in self._by_ends[_ends(name_key(name))] if name_shapes.may_be_one_name(name, other.name)

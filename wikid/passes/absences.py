@@ -8,6 +8,7 @@ from wikid.actions.vanished import AbsentPage
 from wikid.knowledge.store import Source, Store
 
 _CONFIRMED = "absences confirmed"
+# Of missing files. A few are tidying, even in a small wiki. Many, or half of all, look like a failed sync.
 _FEW, _MANY = 3, 20
 _PAGE_GRACE_SECONDS = 15
 

@@ -5,7 +5,7 @@ import time
 from wikid.state.database import Database
 
 _KEY = "batch"
-_MAX_SOURCES, _MAX_SECONDS = 30, 3600
+_MAX_SOURCES, _MAX_SECONDS = 30, 3600  # then pages are written, or a long queue would show nothing for hours
 
 
 class Batch:

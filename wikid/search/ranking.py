@@ -8,7 +8,7 @@ from wikid.search.keywords import Query
 from wikid.state.database import Database
 
 _CANDIDATES = 60
-_SEEDS = 3
+_SEEDS = 3  # best hits, whose links are followed: a question may not name the page that answers it
 _MEANING = 0.8  # these weights are relative to the best keyword match, which scores 1
 _NAMED = 1.0
 _HOP = 0.6

@@ -12,7 +12,7 @@ from wikid.lint.context import LintContext
 from wikid.lint.findings import Finding
 
 SEVERITY = "info"
-_COMMON = 10
+_COMMON = 10  # pages. A name that more of them leave unlinked is an everyday word
 
 
 def check(context: LintContext) -> Iterator[Finding]:
