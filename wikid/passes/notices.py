@@ -1,13 +1,18 @@
 """What happened during a pass, gathered so that 200 clips make one notification."""
 
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from wikid.claims import Notice
 from wikid.digests import digest
 from wikid.ingest.compiler import Outcome
 from wikid.pages.context import PageContext
 from wikid.passes.queue import Plan
+from wikid.text.labels import Labels
 from wikid.text.words import shorten
+
+_NAMED = 3
+_TITLE_ROOM, _PAGE_ROOM = 150, 30  # characters: for all titles, and for each page's name
 
 
 @dataclass
@@ -33,11 +38,7 @@ class PassNotices:
         labels = context.labels
         found = []
         if self.compiled:
-            created = {path for outcome in self.compiled for path in outcome.created}
-            updated = {path for outcome in self.compiled for path in outcome.updated} - created
-            titles = _titles([outcome.title for outcome in self.compiled])
-            body = labels("notice_pages", titles=titles, created=len(created), updated=len(updated))
-            found.append(Notice(labels("notice_compiled", n=len(self.compiled)), body))
+            found.append(Notice(labels("notice_compiled", n=len(self.compiled)), _gains(labels, self.compiled)))
         if disputes := [pair for outcome in self.compiled for pair in outcome.disputes] + self.earlier_disputes:
             more = f" (+{len(disputes) - 1})" if disputes[1:] else ""
             body = " ↔ ".join(f"“{shorten(side, 100)}”" for side in disputes[0]) + more
@@ -51,7 +52,8 @@ class PassNotices:
     def notices(self, context: PageContext, plan: Plan, *, quiet_about_trouble: bool) -> list[Notice]:
         labels, found = context.labels, self._work_done(context)
         if self.withdrawn:
-            found.append(Notice(labels("notice_withdrawn", n=len(self.withdrawn)), _titles(self.withdrawn)))
+            body = f"{_titles(self.withdrawn)} — {labels('notice_reversible')}"
+            found.append(Notice(labels("notice_withdrawn", n=len(self.withdrawn)), body))
         if self.returned:
             found.append(Notice(labels("notice_returned", n=len(self.returned)), _titles(self.returned)))
         if _are_newly_reread(context, plan) and not quiet_about_trouble:
@@ -71,8 +73,24 @@ def on_a_halt(context: PageContext, topic: str, message: str) -> list[Notice]:
     return [Notice(context.labels("status_waiting"), message, problem=True)] if topic else []
 
 
+def _gains(labels: Labels, outcomes: list[Outcome]) -> str:
+    """The sources, and the pages that are worth opening now."""
+    created = dict.fromkeys(path for outcome in outcomes for path in outcome.created)
+    updated = dict.fromkeys(path for outcome in outcomes for path in outcome.updated if path not in created)
+    parts = [_titles([outcome.title for outcome in outcomes])]
+    for label, paths in (("notice_created", created), ("notice_updated", updated)):
+        if names := [PurePosixPath(path).stem for path in paths]:
+            parts.append(labels(label, n=len(names), names=_listed(names, ", ", _PAGE_ROOM)))
+    return " — ".join(parts)
+
+
 def _titles(titles: list[str]) -> str:
-    return "; ".join(shorten(title, 50) for title in titles[:3]) + ("…" if titles[3:] else "")
+    return _listed(titles, "; ", _TITLE_ROOM // min(len(titles), _NAMED))
+
+
+def _listed(names: list[str], joint: str, room: int) -> str:
+    more = f" (+{len(names) - _NAMED})" if names[_NAMED:] else ""
+    return joint.join(shorten(name, room) for name in names[:_NAMED]) + more
 
 
 def _are_newly_reread(context: PageContext, plan: Plan) -> bool:

@@ -172,6 +172,8 @@ def _render_main(
         blocks = [Block("summary", context.labels("source_summary_in", page=context.page_link(theirs)))]
     elif written:
         blocks = list(ProseRenderer(context, pins, numbering, lambda _: names).blocks(written))
+    elif not (source.claims or opening.parts):
+        blocks = [Block("no claims", context.labels("source_no_claims"))]
     else:
         blocks = list(_takeaways(context, origin, opening.takeaways, names))
     foot = [*_changes(context, opening), *_readings(context, origin, read), *_parts(context, opening.parts)]

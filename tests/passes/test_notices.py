@@ -1,0 +1,22 @@
+"""What a pass tells the user of its work."""
+
+from desk import ADA, ENGINE
+
+HEADLINE = "What the countess saw in the machine, and why it still matters to us today"
+
+
+def test_a_notice_names_the_clip_and_the_pages_that_are_worth_opening(offline):
+    offline.clip(HEADLINE, ADA).run().clip("Engine", ENGINE).run()
+    assert [notice.body for notice in offline.notices] == [
+        f"{HEADLINE} — New page: Ada Lovelace",
+        "Engine — New page: Analytical Engine — Updated: Ada Lovelace",
+    ]
+    offline.remove("raw/Engine.md")
+    assert offline.run().notices[-1].body == "Engine — To reverse this, restore what you deleted."
+
+
+def test_clips_that_yield_nothing_are_counted_and_their_pages_say_so(offline):
+    for number in range(5):
+        offline.clip(f"Score {number}", "\n\n".join(f"Yards {number}{row}" for row in range(40)))
+    assert [notice.body for notice in offline.run().notices] == ["Score 0; Score 1; Score 2 (+2)"]
+    assert "can still be searched" in offline.shown("wiki/sources/Score 0 (source).md")
