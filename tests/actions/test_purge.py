@@ -100,6 +100,15 @@ def test_answers_go_and_what_a_person_wrote_stays_and_is_named(offline, caplog):
     assert offline.run().read("ask/Gold.md").count("was purged") == 1
 
 
+def test_an_answer_goes_after_obsidian_has_renamed_its_source_and_shortened_the_links(offline):
+    fill(offline).write("ask/Gold.md", "Who paid for the Analytical Engine?\n")
+    offline.run().move(RAW, "raw/Journal.md")
+    offline.write("ask/Gold.md", offline.read("ask/Gold.md").replace("[[raw/Diary|", "[[Journal|"))
+    offline.run().remove("raw/Journal.md")
+    offline.run().do("forget", "raw/Journal.md", purge=True)
+    assert "was purged" in offline.read("ask/Gold.md") and "xanthic" not in offline.read("ask/Gold.md")
+
+
 def test_a_purge_that_was_stopped_half_way_is_finished_by_the_next_pass(offline, monkeypatch):
     fill(offline)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):

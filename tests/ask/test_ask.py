@@ -124,6 +124,13 @@ def test_a_deck_goes_to_outputs_and_is_updated_in_place(lazy, model):
     assert lazy.ask(format="marp").path == path and lazy.read(path) == deck
 
 
+def test_a_deck_is_titled_with_a_question_or_with_what_a_request_is_about(compiled, model):
+    model.handlers["ask"] = writing("## Origins\n\n- Ines Duarte built it. [<by Ines>]")
+    assert f"\n# {QUESTION}\n" in compiled.read(compiled.ask(format="marp").path)
+    path = compiled.ask("Make me five slides on who built the Varna Lighthouse, please", format="marp").path
+    assert path == "outputs/Varna Lighthouse (slides).md" and "\n# Varna Lighthouse\n" in compiled.read(path)
+
+
 def test_text_from_a_model_stays_text(lazy, model):
     model.handlers["ask"] = writing(
         "See [[Evil]] ![x](y.png) #tag <% run %> <img src=x>. [<1884>]\n\n- [x] Keep this ^do-abc [<by Ines>]"

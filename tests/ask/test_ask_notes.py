@@ -3,6 +3,7 @@ import time
 
 import pytest
 from ask_library import QUESTION, Library, good_answer, last_question, writing
+from desk import ADA, ENGINE
 from scripted_model import Reply
 
 from wikid.ask import answer_notes
@@ -174,3 +175,15 @@ def test_a_remark_under_an_answer_is_not_sent_but_is_mentioned_once(library, mod
 def test_a_note_that_cannot_be_answered_is_told_once(library, model, path, text):
     library.write({path: text})
     assert [notice.problem for notice in run(library)[0] + run(library)[0]] == [True] and not model.requests
+
+
+def test_with_no_model_a_miss_says_that_only_words_were_matched(offline):
+    offline.clip("Ada", ADA).write(NOTE, "What is the capital of Peru?")
+    assert "No answer was found" in [notice.title for notice in offline.run().notices]
+    assert "Only words were matched" in offline.read(NOTE)
+
+
+def test_a_source_is_listed_once_and_the_index_shows_the_answer(offline):
+    offline.clip("Ada", ADA).clip("Engine", ENGINE).run().write(NOTE, "Ada Lovelace and the Analytical Engine?")
+    assert offline.run().line(NOTE, "[[raw/Engine|Engine]]").endswith("]]")
+    assert "Engine" in offline.line("wiki/index.md", "wiki/answers/").partition(" — ")[2]

@@ -28,6 +28,7 @@ from wikid.search import Index
 from wikid.sources.cache import Entry, SourceCache
 from wikid.sources.media.medium import keys_in
 from wikid.vault import layout, markup
+from wikid.vault.resolver import link_name
 from wikid.vault.writer import Operation
 
 _CLEARED = "purges cleared"
@@ -111,8 +112,14 @@ def _clear_answers(editor: Editor, op: Operation, paths: Collection[str], traces
     def cites_it(markdown: str) -> bool:
         return any(markup.code_span(path) in " ".join(markdown.split()) for path in paths)
 
+    def is_it(target: str, note: str) -> bool:
+        """Obsidian may have shortened the link, and the file may be gone."""
+        if found := editor.catalog.resolver.resolve(target, note):
+            return found in paths
+        return link_name(target) in map(link_name, paths)
+
     def cleared(note: str, markdown: str) -> str:
-        if cites_it(markdown):
+        if cites_it(markdown) or any(is_it(target, note) for target in thread.sources_linked(markdown)):
             return editor.labels("ask_purged")
         return thread.without_links(markdown, traces.dead_links(editor, note, markdown))
 

@@ -86,7 +86,7 @@ def _save(editor: Editor, drafted: Draft, tries: int = _TRIES) -> str | None:
         if not content.statements:
             return None
         file = filing.outbox_file(config.outbox, content.question, content.format)
-        filing.to_outbox(editor, file, content)
+        filing.to_outbox(editor, file, drafted)
         return file.resolve().as_posix()
     if config.settings.why_read_only or not filing.is_worth_filing(editor, content):
         return None

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from wikid.ask import thread
 from wikid.ask.drafting import Draft
 from wikid.digests import digest
 from wikid.errors import VaultError
@@ -18,7 +19,7 @@ from wikid.text.words import fold
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
-_MAX_SUBJECTS = 6
+_MAX_SUBJECTS, _IN_A_TITLE = 6, 3
 _MARP_HEADER = "---\nmarp: true\npaginate: true\n---\n"
 
 
@@ -44,8 +45,9 @@ def file(context: PageContext, op: Operation, drafted: Draft, *, tick: bool = Fa
     page_id = question_id(content.question, content.format)
     if content.format != "marp":
         return answer.file(context, op, page_id, answer.Filed(content, subjects(context, drafted)), tick=tick)
-    path = _deck_path(context, op, page_id, content)
-    op.write(path, _deck(context, ManagedNote(op.read(path)), page_id, content))
+    title = _deck_title(context, drafted)
+    path = _deck_path(context, op, page_id, title)
+    op.write(path, _deck(context, ManagedNote(op.read(path)), page_id, title, content))
     return path
 
 
@@ -53,14 +55,16 @@ def outbox_file(outbox: Path, question: str, format: str = "note") -> Path:
     return outbox / f"{layout.file_stem(answer.title_of(question))} ({question_id(question, format)}).md"
 
 
-def to_outbox(context: PageContext, file: Path, content: Content) -> None:
+def to_outbox(context: PageContext, file: Path, drafted: Draft) -> None:
+    content = drafted.content
     page_id = question_id(content.question, content.format)
     try:
         managed = ManagedNote(file.read_text(encoding="utf-8", errors="replace") if file.exists() else None)
         if content.format == "marp":
-            text = _deck(context, managed, page_id, content)
+            text = _deck(context, managed, page_id, _deck_title(context, drafted), content)
         else:
-            text = managed.rewrite(Ledger(kind="note", id=page_id), [_title(content), *Page(context, content).blocks()])
+            blocks = [_title(answer.title_of(content.question)), *Page(context, content).blocks()]
+            text = managed.rewrite(Ledger(kind="note", id=page_id), blocks)
         write_atomically(file, text.encode())
     except OSError as error:
         raise VaultError(f"{file} cannot be written: {error.strerror}", "Check the `outbox` folder.") from error
@@ -72,18 +76,29 @@ def subjects(context: PageContext, drafted: Draft) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*drafted.subjects, *(page for page, _ in about.most_common())]))[:_MAX_SUBJECTS]
 
 
-def _title(content: Content) -> Block:
-    return Block("title", f"# {markup.text(answer.title_of(content.question))}")
+def _title(title: str) -> Block:
+    return Block("title", f"# {markup.text(title)}")
 
 
-def _deck(context: PageContext, managed: ManagedNote, page_id: str, content: Content) -> str:
-    blocks = [_title(content), *Slides(context, content).blocks()]
+def _deck_title(context: PageContext, drafted: Draft) -> str:
+    """A question makes a title. A request, such as "Make five slides on…", gives way to what it is about."""
+    content = drafted.content
+    if thread.ends_as_a_question(content.question):
+        return answer.title_of(content.question)
+    pages = drafted.subjects[:_IN_A_TITLE] or subjects(context, drafted)[:1]
+    names = " · ".join(note.title for note in map(context.catalog.note, pages) if note)
+    first_source = next((each.title for each in content.references if each.title), "")
+    return answer.title_of(names or first_source or content.question)
+
+
+def _deck(context: PageContext, managed: ManagedNote, page_id: str, title: str, content: Content) -> str:
+    blocks = [_title(title), *Slides(context, content).blocks()]
     return ("" if managed.text else _MARP_HEADER) + managed.rewrite(Ledger(kind="note", id=page_id), blocks)
 
 
-def _deck_path(context: PageContext, op: Operation, page_id: str, content: Content) -> str:
+def _deck_path(context: PageContext, op: Operation, page_id: str, title: str) -> str:
     for path in context.catalog.paths(layout.OUTPUTS):
         note = context.catalog.note(path)
         if note and note.generated and (ledger := ManagedNote(op.read(path)).ledger) and ledger.id == page_id:
             return path
-    return context.catalog.free_path(layout.OUTPUTS, answer.title_of(content.question), "slides")
+    return context.catalog.free_path(layout.OUTPUTS, title, "slides")

@@ -119,8 +119,8 @@ def _answer_note(
             return settled
         if _may_be_a_remark(turn):
             raise _NotAskedError(len(turn.earlier))
-        _answer(library, model, path, text, turn)
-        title = editor.labels("ask_kept" if turn.form == "standing" else "ask_ready")
+        found = "ask_ready" if _answer(library, model, path, text, turn).content.statements else "ask_none"
+        title = editor.labels("ask_kept" if turn.form == "standing" else found)
         notices.append(Notice(title, answer.title_of(turn.question)))
 
 
@@ -156,13 +156,13 @@ def _question(library: Library, model: Model | None, path: str, turn: Turn) -> Q
     return Question(turn.question, earlier=earlier, linked=linked, page=filing.page_of(editor, turn.question))
 
 
-def _answer(library: Library, model: Model | None, path: str, text: str, turn: Turn) -> None:
+def _answer(library: Library, model: Model | None, path: str, text: str, turn: Turn) -> Draft:
     editor = library.editor
     config = editor.config
     drafted = draft([library], model, _question(library, model, path, turn))
     if config.settings.why_read_only and config.outbox:
-        filing.to_outbox(editor, filing.outbox_file(config.outbox, turn.question), drafted.content)
-        return
+        filing.to_outbox(editor, filing.outbox_file(config.outbox, turn.question), drafted)
+        return drafted
     with editor.change("query", answer.title_of(turn.question)) as op:
         if op.read(path) != text:
             raise EditConflictError(f"{path} changed while it was being answered", "It is answered once it settles.")
@@ -170,6 +170,7 @@ def _answer(library: Library, model: Model | None, path: str, text: str, turn: T
         if any(still.start == turn.start for still in thread.open_turns(text, PurePosixPath(path).stem)):
             raise VaultError("An answer would not be recognised in this note", "Ask the question in a new note.")
         op.write(path, text, outside_wiki=True)
+    return drafted
 
 
 def _shown(editor: Editor, op: Operation, turn: Turn, drafted: Draft) -> str:

@@ -24,6 +24,7 @@ _SYNTAX = re.compile(r"^[ \t]*(?:#{1,6}|>+|[-*+]) +|\*\*", re.MULTILINE)
 _CITATION = re.compile(r" ?\((?:\[\[[^\]]*\]\](?:; )?)+\)|\u202f?\[\[[^\]]*\|✎?[⁰¹²³⁴-⁹]+\]\]|\u202f?\u2060[°†]")
 _FOOT = re.compile(r"^[-*+] +(?:\*\*✎?\d+\*\* |\[\[.*\]\] — `)", re.MULTILINE)
 _OWN_NOTE = re.compile(r"^[-*+] +\*\*✎\d+\*\*(?:.|\n(?![ \t]*(?:[-*+] |\r?$)))*", re.MULTILINE)
+_SOURCE = re.compile(r"^[-*+] +\*\*\d+\*\*\s+(\[\[.*?\]\])", re.MULTILINE | re.DOTALL)
 _KEEP = "<!-- keep -->"  # after the box that makes a standing question
 _KEEP_TICKED = re.compile(rf"^([-*+] +\[)[^ \]](\](?:.|\n(?= ))*{_KEEP})", re.MULTILINE)
 _WORDS_OF_A_NAME = 3  # fewer, as in `Untitled 2`, ask nothing
@@ -77,6 +78,10 @@ def open_turns(text: str, name: str) -> Iterator[Turn]:
         if answer:
             earlier.append(Exchange(typed if paragraphs_of(typed) else "".join(paragraphs), answer["text"]))
             position = answer.end()
+
+
+def ends_as_a_question(text: str) -> bool:
+    return _ASKS.search(text) is not None
 
 
 def _may_ask(name: str) -> bool:
@@ -148,6 +153,11 @@ def notes_quoted(markdown: str) -> list[str]:
     """The paths of the person's own notes under an answer. One that cannot be made out is empty."""
     paths = (re.search(r"`([^`]+)`$", " ".join(entry.split())) for entry in _OWN_NOTE.findall(markdown))
     return [path[1] if path else "" for path in paths] or [""] * (OWN in markdown)
+
+
+def sources_linked(markdown: str) -> list[str]:
+    """The link targets in the list of sources under an answer."""
+    return [link.target for entry in _SOURCE.findall(markdown) for link in links.scan(" ".join(entry.split()))]
 
 
 def _unticked(markdown: str) -> str:

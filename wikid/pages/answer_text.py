@@ -64,7 +64,7 @@ class Page(ProseLayout):
                 prose.append(ProseBlock(part.kind, self._lines(part), first_step=part.first_step))
                 yield part.key, self._markdown(prose[-1])
         if not content.statements:
-            yield "unknown", self._labels("ask_unknown")
+            yield "unknown", self._labels("ask_no_match" if content.verbatim else "ask_unknown")
         if content.missing:
             yield "missing", self._aside("question", self._labels("ask_missing"), [self._words(content.missing)])
         yield from ((block.key, self._small_print(block.text)) for block in footer.legend(self._context, prose))
@@ -178,13 +178,15 @@ class Page(ProseLayout):
 
 
 class InNote(Page):
-    """Under a question. Nothing but its text is kept, so that names each file, for a purge to find."""
+    """Under a question. Nothing but its text is kept, so that links or names each file, for a purge to find."""
 
     def _heading(self, title: str, *, is_minor: bool = False) -> str:
         return "#" + super()._heading(title, is_minor=is_minor)
 
     def _about(self, reference: Reference, first: Evidence) -> str:
-        return " ".join(filter(None, (self._words(reference.byline), markup.code_span(first.source))))
+        # The path of a person's note decides whether a model may see the answer. A link could come to mean another.
+        path = markup.code_span(first.source) if reference.is_note or not _can_link(first) else ""
+        return " ".join(filter(None, (self._words(reference.byline), path)))
 
 
 class Slides(Page):
@@ -248,6 +250,10 @@ class Terminal(Page):
     def _exhibit(self, refs: Sequence[str]) -> str:
         texts = dict.fromkeys(quote.text for each in self._cited(refs) for quote in each.exhibits)
         return "\n".join(f"    {line}" for text in texts for line in _CONTROL.sub(" ", text).split("\n"))
+
+
+def _can_link(evidence: Evidence) -> bool:
+    return markup.can_link(evidence.source) and not (evidence.is_missing or PurePath(evidence.source).is_absolute())
 
 
 def _continues(run: list[Evidence], evidence: Evidence) -> bool:

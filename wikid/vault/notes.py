@@ -11,7 +11,7 @@ from wikid.vault.links import Link
 
 MARKER = "<!-- wikid:"
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_FIRST_PARAGRAPH = re.compile(r"^(?![#>|!<\s\0-]|\* |\d+\. ).{20,}", re.MULTILINE)
+_FIRST_PARAGRAPH = re.compile(r"^(?![#>|!<\s\0-]|\* |\d+\. |.*[:：]\r?$).{20,}", re.MULTILINE)  # and no lead-in
 
 
 class Note(Struct, frozen=True, array_like=True, gc=False):

@@ -247,7 +247,10 @@ def _warning(labels: Labels, filed: Filed, *, gained: bool, is_kept: bool) -> It
     said = [labels("ask_withdrawn", n=filed.withdrawn)] * bool(filed.withdrawn)
     said += [labels("ask_gained")] * gained + [labels("ask_note_changed")] * is_stale
     if said:
-        said.append(labels("ask_again_soon" if is_kept and filed.withdrawn else "ask_again"))
+        if is_kept:
+            said.append(labels("ask_again_soon" if filed.withdrawn else "ask_again"))
+        else:
+            said.append(labels("ask_again_or_keep"))
         text = markup.callout("warning", labels("ask_outdated"), [" ".join(said)])
         yield Block(f"outdated {filed.withdrawn} {gained}", text)
 
