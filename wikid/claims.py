@@ -87,6 +87,7 @@ class Document(Record, frozen=True):
     is_transcribed: bool = False  # a model heard it in a recording
     unread: tuple[Region, ...] = ()  # no part of the digest
     identity: str = ""  # the digest that earlier readers gave it, if the vault knows it by that
+    hidden: tuple[str, ...] = ()  # those of its attachments that only a comment embeds
 
     @property
     def digest(self) -> str:

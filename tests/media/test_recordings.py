@@ -158,6 +158,17 @@ def test_a_voice_memo_that_a_note_embeds_is_a_source_until_it_is_purged(desk, se
     assert len(server.requests) == 3
 
 
+@pytest.mark.parametrize("text", [ADA, ""])
+def test_a_recording_that_only_a_comment_embeds_is_not_sent(desk, server, text):
+    desk.clip("Memo", f"{text}\n\n%% ![[Talk.wav]] %%").run()
+    assert list(desk.states()) == ["raw/Memo.md"] and server.requests == []
+
+
+def test_a_recording_that_was_heard_stays_when_it_is_commented_out(desk):
+    desk.clip("Memo", f"{ADA}\n\n<!-- ![[Talk.wav]] -->").clip("Minutes", "We met.\n\n![[Talk.wav]]").run()
+    assert desk.clip("Minutes", "We met.").run().states()[RAW] == "compiled"
+
+
 def test_without_ffmpeg_a_small_file_goes_whole_and_another_says_what_it_takes(desk, server):
     server.intercept = lambda request: Reply(body={"text": "x", "segments": [{"start": 61.5, "text": SAID[1000][1]}]})
     desk.remove(RAW)

@@ -277,6 +277,34 @@ def test_binary_content_is_refused(read):
         read(random.Random(1).randbytes(500) + bytes(200))
 
 
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["Ada Brenn, D-N.Y., and Tom Orr, R-S.D., voted at 1:30 p.m. ET on Friday.", "Nobody else did."],
+        ["It shuts at 9 a.m. Monday, says J.D. Voss, and at 6 p.m.", "The U.S. mole stays open to non-U.S. ships."],
+        ["She called it “a shame” on Monday.", '“The board only watches," she wrote.'],
+    ],
+)
+def test_a_sentence_ends_neither_in_dotted_letters_nor_with_the_next_ones_quotation_mark(expected):
+    assert sentences(" ".join(expected)) == expected
+
+
+STANDFIRST = "The port says that it has turned away nearly 2,000 ships since the channel silted up in 2020."
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("clip.md", "# Silt\n\n## {}\n\n## It was dredged.\n\nShips came."),
+        ("page.html", "<h1>Silt</h1><h2>{}</h2><h2>It was dredged.</h2><p>Ships came.</p>"),
+    ],
+)
+def test_a_long_sentence_that_is_set_as_a_heading_is_prose_unless_it_is_the_title(read, name, layout):
+    units = read(layout.format(STANDFIRST), name).units
+    assert [(unit.heading, unit.text) for unit in units] == [("Silt", STANDFIRST), ("It was dredged.", "Ships came.")]
+    assert read(f"# {STANDFIRST}\n\nShips came.").title == STANDFIRST
+
+
 def test_sentences_keep_every_character():
     chance = random.Random(7)
     words = ["Dr.", "tide", "It", "rose.", "潮。", "“", "(", ")", "`a. B`", "$x$", "2.", "é", "🙂", "?", "x" * 700]

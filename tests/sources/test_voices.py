@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from wikid.claims import ASSISTANT, USER
 from wikid.pages import places
 
 QUESTION, ANSWER = "When is high tide?", "It is at six."
@@ -214,3 +215,13 @@ def test_a_clipped_chatbot_confirms_nothing(either):
 def test_a_chat_in_callouts(heard, labels):
     chat = "> {}\n> When was it built?\n\n> {}\n> It was built in 1790.\n\nI saw it.".format(*labels)
     assert heard(chat) == ["User| When was it built?", "Assistant| It was built in 1790.", "I saw it."]
+
+
+@pytest.mark.parametrize("tag", ["think", "thinking"])
+def test_a_chatbots_reasoning_is_not_its_answer(heard, tag):
+    asked, reply = "When was it built?", f"<{tag}>\nPerhaps 1848.\n\nNo, wait.\n</{tag}>\n\nIt was built in 1884."
+    messages = [{"sender": "human", "text": asked}, {"sender": "assistant", "text": reply}]
+    expected = [f"{USER}| {asked}", f"{ASSISTANT}| It was built in 1884."]
+    assert heard(json.dumps({"chat_messages": messages}), "chat.json") == expected
+    assert heard(f"## User\n\n{asked}\n\n## Assistant\n\n{reply}") == expected
+    assert heard(f"It reasons in `<{tag}>`.\n\nIt ends with `</{tag}>`.")[1] == f"It ends with `</{tag}>`."

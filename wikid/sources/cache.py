@@ -77,8 +77,10 @@ class SourceCache:
         for path in sorted(found.files.keys() - media):
             take_file(path)
         notes = [*listing.entries.values(), *(entry for entry in known.values() if listing.hides(entry.path))]
-        embeds = ((note.path, target) for note in notes for target in note.attachments)
-        attachments = {path for path in embedded(media, embeds) if not survey.is_a_source(path)}
+        embeds = ((note.path, target) for note in notes for target in note.attachments if target not in note.hidden)
+        shown = set(embedded(media, embeds))
+        hidden = embedded(media, ((note.path, target) for note in notes for target in note.hidden))
+        attachments = {path for path in {*shown, *hidden} if not survey.is_a_source(path, is_hidden=path not in shown)}
         for path in sorted(media - attachments):
             take_file(path)
         for folder, files in found.repositories.items():
@@ -200,8 +202,8 @@ class SourceCache:
             entry = entry.described(document)
             entry = replace(entry, file=content.fingerprint(self._config.root / entry.path))
         except SourceError as error:
-            if isinstance(error, formats.NoTextError) and error.document.units:
-                entry = replace(entry.described(error.document), digest="", attachments=())
+            if isinstance(error, formats.NoTextError) and (error.document.units or error.document.hidden):
+                entry = replace(entry.described(error.document), digest="", attachments=error.document.hidden)
             problem = "held" if isinstance(error, HeldError) else "failed"
             link = error.address if isinstance(error, LinkNoteError) else ""
             entry = replace(entry, problem=problem, detail=str(error), link=link)
@@ -210,8 +212,9 @@ class SourceCache:
             if earlier and (earlier.signature, earlier.detail) == (entry.signature, detail):
                 return earlier
             _log.warning("%s: %s", entry.path, detail)
-            attachments = earlier.attachments if earlier else ()
-            entry = replace(entry, problem="unreadable", detail=detail, attachments=attachments)
+            entry = replace(entry, problem="unreadable", detail=detail)
+            if earlier:
+                entry = replace(entry, attachments=earlier.attachments, hidden=earlier.hidden)
         entry = entry.following(earlier)
         former = self._former_blob(entry, earlier)
         if is_purged(self._identified(entry)):

@@ -47,6 +47,7 @@ class Entry(Struct, frozen=True, array_like=True):
     figures: tuple[str, ...] = ()  # the targets of the local pictures in its text
     unread_pages: tuple[int, ...] = ()  # of a PDF: they show something that its text lacks
     media: tuple[Medium, ...] | None = None  # never stored. None if no model reads any, or ever has
+    hidden: tuple[str, ...] = ()  # those of its attachments that only a comment embeds
 
     @classmethod
     def blank(cls, path: str, signature: Signature, stats: list[os.stat_result]) -> "Entry":
@@ -88,6 +89,7 @@ class Entry(Struct, frozen=True, array_like=True):
             problem="held" if suspicion else "",
             detail=str(suspicion or document.warning),
             attachments=document.attachments,
+            hidden=document.hidden,
             figures=tuple(dict.fromkeys(u.info for u in document.units if u.kind == "figure" and u.info in embedded)),
             unread_pages=unread_pages(document),
         )

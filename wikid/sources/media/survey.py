@@ -42,10 +42,14 @@ class MediaSurvey:
         self._can_see = bool(settings.model and settings.model.vision)
         self._can_hear = settings.transcription is not None
 
-    def is_a_source(self, path: str) -> bool:
-        """Of a file that a note embeds. A recording stays a source of its own, as a PDF does, if it can be read."""
-        if self._can_hear or not (is_recording(path) and self.readings.all):
-            return self._can_hear and is_recording(path)
+    def is_a_source(self, path: str, *, is_hidden: bool) -> bool:
+        """Of a file that a note embeds. A recording stays a source of its own, as a PDF does, if it can be read.
+
+        One that only comments embed is not sent to be heard, but stays if it has been.
+        """
+        may_hear = self._can_hear and not is_hidden
+        if may_hear or not (is_recording(path) and self.readings.all):
+            return may_hear and is_recording(path)
         facts = self._files.facts(path)
         return bool(facts and self.readings.of(facts.key))
 

@@ -1,4 +1,7 @@
-"""What Obsidian does not show of a note, or shows as taken back, however many paragraphs it spans."""
+"""What Obsidian does not show of a note, or shows as taken back, however many paragraphs it spans.
+
+A chatbot's reasoning counts as taken back: it is full of guesses that the answer drops.
+"""
 
 import re
 
@@ -9,7 +12,7 @@ _START = re.compile(
     r"^[ >\t]*(?:[-*+] |\d+\. )?(?P<fence>`{3,}(?!.*`)|~{3,})"
     rf"|\\.|(?<!`)(?P<ticks>`++){_IN_PARAGRAPH}{{1,2000}}?(?<!`)(?P=ticks)(?!`)"
     r"|(?<=\d)%(?=%%[^%])"  # a percentage, and then a comment
-    r"|(?P<opening>%%|<!--|<(?P<tag>(?i:svg|style|script|del|strike|s))(?:\s[^<>]*)?(?<!/)>)",
+    r"|(?P<opening>%%|<!--|<(?P<tag>(?i:svg|style|script|think|thinking|del|strike|s))(?:\s[^<>]*)?(?<!/)>)",
     re.MULTILINE,
 )
 _CELL_MAGIC = re.compile(r"[a-z]+\b( -.*| \S+)?$|%", re.MULTILINE)  # of a notebook

@@ -1,7 +1,7 @@
 """Collects a document's units, and leaves out what is not its content.
 
-Text is first cut by the same rules in every language. That cut is the source's identity, so the rules never change.
-Once the whole text is there to show its language, it is cut again by the rules of that language.
+Text is first cut by the same rules in every language. That cut is the source's identity, so a change to the rules
+raises the EDITION. Once the whole text is there to show its language, it is cut again by the rules of that language.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,6 +39,7 @@ class Builder:
     def __init__(self) -> None:
         self.units: list[Unit] = []
         self.attachments: list[str] = []
+        self.hidden: list[str] = []
         self.first_heading = ""
         self.author = self.url = ""  # as the text itself gives them
         self.locator = ""
@@ -54,6 +55,9 @@ class Builder:
         """Whether the text so far ends by announcing what follows."""
         return self._latest.endswith((":", "："))
 
+    def would_be_the_title(self, heading_level: int) -> bool:
+        return heading_level == 1 and not self._latest and not self.first_heading
+
     def document(self, title: str, *, url: str = "", author: str = "", published: str = "") -> Document:
         language = language_of(self.units)
         units = first_cut = tuple(self.units)
@@ -63,7 +67,8 @@ class Builder:
         document = Document(
             _seen(title), units, url or self.url, _seen(author or self.author), published, attachments=attachments
         )
-        return replace(document, language=language, identity_units=first_cut if first_cut != units else ())
+        identity_units = first_cut if first_cut != units else ()
+        return replace(document, language=language, identity_units=identity_units, hidden=tuple(self.hidden))
 
     def part(self, heading: str) -> None:
         """Start afresh, as a slide, a chapter or a message does."""
@@ -73,7 +78,7 @@ class Builder:
 
     def heading(self, text: str, level: int = 2) -> None:
         text = _seen(text)
-        if level == 1 and not self._latest and not self.first_heading:
+        if self.would_be_the_title(level):
             self.first_heading = text
         else:
             self.back_matter.see_heading(text, level)

@@ -11,7 +11,7 @@ from wikid.sources.readers.suffixes import CONVERSIONS, MEDIA, OTHER_READERS, TE
 
 __all__ = ["EDITION", "is_media", "parse", "read"]
 
-EDITION = 1  # one more for each release that reads any file differently, so that all are read again
+EDITION = 2  # one more for each release that reads any file differently, so that all are read again
 _SMALL = limits.MIB  # a text file up to this size is not worth a process
 
 

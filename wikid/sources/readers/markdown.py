@@ -22,6 +22,7 @@ from wikid.sources.readers.voices.turns import add_turns
 from wikid.text import header
 from wikid.text.sentences import sentences
 from wikid.text.tidy import tidy
+from wikid.text.words import count_tokens
 
 AGENTS_PROPERTY = "added_by: agent"
 # Found in the text, since properties that are not valid YAML must not hide it.
@@ -29,6 +30,8 @@ _AGENTS_PROPERTY = re.compile(r"""^added_by: *["']?agent\b""", re.MULTILINE)
 _CLIPPER_TAGS = {"clippings", "clipping"}
 _PROPERTY_LINK = re.compile(r"\[\[([^\[\]|#\n]+)")
 _EMBED = re.compile(r"!\[\[([^\[\]|#\n]+)|!\[[^\[\]\n]*\]\(<?([^()<>:\n]+)>?\)")
+_FULL_STOP = re.compile(r"(?<!\.)[.。।][\"”’)」]*$")
+_STANDFIRST_TOKENS = 20  # a shorter sentence may well head a section
 _MAX_LIST_ITEM = 240  # characters; longer items are prose
 _MAX_PIECES = 100  # of inline Markdown in one sentence
 _MAX_STEPS = 30
@@ -72,7 +75,8 @@ def add_markdown(builder: Builder, text: str, *, convert_html: bool = True, prop
     """`properties` are a note's, which may name the tool that wrote it."""
     whole, text = text, without_asides(text)
     if text != whole:  # a picture in an aside would otherwise be a source of its own
-        builder.attachments += filter(is_media, (unquote(wiki or plain) for wiki, plain in _EMBED.findall(whole)))
+        builder.attachments += (embedded := _media_in(whole))
+        builder.hidden += sorted(set(embedded).difference(_media_in(text)))
     add = partial(_add_blocks, builder, convert_html=convert_html)
     if builder.speaker:
         add(text)  # the words of a known speaker are theirs, whatever labels they hold
@@ -83,6 +87,10 @@ def add_markdown(builder: Builder, text: str, *, convert_html: bool = True, prop
         notebook.add_to(builder, builder.prose)
     else:
         add_turns(builder, text, add, _words_of)
+
+
+def _media_in(markdown: str) -> list[str]:
+    return list(filter(is_media, (unquote(wiki or plain) for wiki, plain in _EMBED.findall(markdown))))
 
 
 def _add_blocks(builder: Builder, text: str, *, convert_html: bool = True) -> None:
@@ -128,6 +136,8 @@ def _embeds(tokens: list[Token]) -> Iterator[tuple[str, str]]:
 def _add_block(builder: Builder, token: Token, convert_html: bool) -> None:
     children: list[Token] = token.get("children", [])
     match token["type"]:
+        case "heading" if _is_a_standfirst(builder, token):
+            _add_paragraph(builder, children)
         case "heading":
             builder.heading(re.sub(r"( #|[¶\uf0c1 ])+$", "", Line.of(children).text), token["attrs"]["level"])
         case "paragraph" | "block_text":
@@ -150,6 +160,14 @@ def _add_block(builder: Builder, token: Token, convert_html: bool) -> None:
         case _:
             for child in children:
                 _add_block(builder, child, convert_html)
+
+
+def _is_a_standfirst(builder: Builder, heading: Token) -> bool:
+    """News sites set the sentence under a headline as a heading, and it often has the article's main figure."""
+    if builder.would_be_the_title(heading["attrs"]["level"]):
+        return False
+    text = Line.of(heading["children"]).text
+    return _FULL_STOP.search(text) is not None and count_tokens(text) >= _STANDFIRST_TOKENS
 
 
 def _add_paragraph(builder: Builder, children: list[Token]) -> None:
