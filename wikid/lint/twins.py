@@ -94,7 +94,7 @@ class _Twins:
             return None
         name, sources = max(page.full_names.items(), key=lambda each: len(each[1]))
         writing_it_out = sum(map(len, page.full_names.values()))
-        if len(sources) / writing_it_out < _AGREEING_SHARE or len(sources) / len(page.source_ids) < _TELLING_SHARE:
+        if len(sources) < max(_AGREEING_SHARE * writing_it_out, _TELLING_SHARE * len(page.source_ids)):
             return None
         known = self._by_key.get(name_key(name)) or [
             other for other in self._by_ends[_ends(name_key(name))] if name_shapes.may_be_one_name(name, other.name)
