@@ -107,6 +107,18 @@ def test_a_shared_link_is_fetched_once_and_its_note_stays(offline, site):
     assert offline.run().states() == {"raw/Shared.md": "duplicate"} and len(site.requests) == 2
 
 
+@pytest.mark.parametrize("content", [ARTICLE, samples.pdf([[BUILT]])], ids=["page", "pdf"])
+def test_a_purge_leaves_no_address_and_the_page_is_not_fetched_again(offline, site, content):
+    offline.configure(f"fetch_links = true\n{ALLOW}")
+    offline.write("raw/Shared.md", site.serve("/vermilion", content, content_type=""))
+    (saved,) = set(offline.run().states()) - {"raw/Shared.md"}
+    offline.remove(saved)
+    offline.run().do("forget", saved, purge=True)
+    notes = offline.run().snapshot("raw/")
+    assert [path for path in notes if b"/vermilion" in notes[path]] == []
+    assert offline.states() == {"raw/Shared.md": "duplicate"} and len(site.requests) == 1
+
+
 def test_this_machine_is_refused_by_default_and_a_slow_server_is_left(offline, site, monkeypatch):
     with pytest.raises(WikidError, match="fetch_private"):
         offline.do("add", site.serve("/varna", ARTICLE))

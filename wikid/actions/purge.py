@@ -13,7 +13,7 @@ from functools import partial
 from wikid.actions import purge_pages, purge_traces
 from wikid.actions.purge_traces import Traces
 from wikid.ask import thread
-from wikid.claims import Decision, Detail
+from wikid.claims import Decision, Detail, Origin
 from wikid.knowledge import credit
 from wikid.knowledge.store import Source
 from wikid.lint.memory import REPORT
@@ -27,6 +27,7 @@ from wikid.pages.managed_note import ManagedNote
 from wikid.search import Index
 from wikid.sources.cache import Entry, SourceCache
 from wikid.sources.media.medium import keys_in
+from wikid.text.addresses import address_digest
 from wikid.vault import layout, markup
 from wikid.vault.resolver import link_name
 from wikid.vault.writer import Operation
@@ -51,20 +52,22 @@ def purge(editor: Editor, source_cache: SourceCache, path: str, digest: str, sou
     """`digest` is empty if the file is gone."""
     source = source or next((each for each in editor.store.sources() if each.origin.path == path), None)
     paths = {path, source.origin.path} if source else {path}
-    traces = purge_traces.gather(editor, source_cache, path, _ids_of(editor, paths, digest, source))
-    media = _media_of(editor, source_cache, path, digest, source)
+    origins = _origins_of(editor, paths, digest, source)
+    entry = source_cache.entries().get(path)
+    traces = purge_traces.gather(editor, source_cache, path, set(origins))
     with editor.change("purge") as op:
         op.keeps_losses = False
         _record(editor, op, path, digest, source)
+        _clear_addresses(editor, op, [each.url for each in (entry, *origins.values()) if each and each.url])
         if source:
             source_page.withdraw(editor, op, source.page)
         editor.settle(op)
         traces.removed |= _removed_by(op)
         page_titles = purge_pages.clear(editor, op, traces)
         traces.removed |= _removed_by(op)
-        for source_id in _ids_of(editor, paths, digest, source):
+        for source_id in origins:
             losses.erase(editor, op, source_id, partial(purge_pages.is_kept_with, traces))
-        readings.erase(editor, op, paths, media)
+        readings.erase(editor, op, paths, _media_of(entry, origins.values()))
         _clear_answers(editor, op, paths, traces)
         _clear_reports(editor, op)
         titles = [credit.short_title(source.origin)] if source else []
@@ -76,20 +79,26 @@ def purge(editor: Editor, source_cache: SourceCache, path: str, digest: str, sou
         _log.warning("The history of git still has the pages as they were.")
 
 
-def _ids_of(editor: Editor, paths: Collection[str], digest: str, source: Source | None) -> set[str]:
-    """It may have been withdrawn already."""
+def _origins_of(editor: Editor, paths: Collection[str], digest: str, source: Source | None) -> dict[str, Origin]:
+    """By each id that it has had. It may have been withdrawn already."""
     kept = ((each.source_id, each.origin) for each in withdrawal.load_all(editor))
-    found = {source_id for source_id, origin in kept if origin and (origin.path in paths or origin.digest == digest)}
-    return found | {source.id} if source else found
+    found = {source_id: each for source_id, each in kept if each and (each.path in paths or each.digest == digest)}
+    return found | {source.id: source.origin} if source else found
 
 
-def _media_of(editor: Editor, source_cache: SourceCache, path: str, digest: str, source: Source | None) -> set[str]:
+def _media_of(entry: Entry | None, origins: Iterable[Origin]) -> set[str]:
     """The keys of its pictures, pages or sound, as they are and as they were compiled."""
-    entry = source_cache.entries().get(path)
-    withdrawn = (withdrawal.load(editor, each).origin for each in _ids_of(editor, [path], digest, source))
-    origins = filter(None, (source.origin if source else None, *withdrawn))
     own = {each.key for each in entry.media or ()} if entry else set()
     return own.union(*(keys_in(origin.readings) for origin in origins))
+
+
+def _clear_addresses(editor: Editor, op: Operation, urls: Iterable[str]) -> None:
+    """An address often spells out a title. Its digest is enough to keep a note that holds it from being fetched."""
+    own = set(map(address_digest, urls))
+    for fetched in editor.store.decided("fetched"):
+        if own.intersection(digests := tuple(map(address_digest, fetched.about))):
+            editor.reverse(op, [fetched])
+            editor.decide(op, Decision("fetched", (), Detail(digests)), "purged")
 
 
 def _removed_by(op: Operation) -> set[str]:

@@ -10,6 +10,7 @@ settle `ref` `other ref`       of two claims that disagree, the first is right
 compatible `ref` `other ref`   they do not disagree
 ignore `rule` `path` `target`  a lint finding
 fetched `address` `address`    it was saved as a source, from the second if it led there, and is not fetched again
+fetched                        likewise, and its source was purged: the comment has digests of the addresses
 backlog, adopted               sources that were here before wikid: indexed, not compiled
 adopt                          wikid may append to pages in wiki/ that it did not make
 adopt `pages`                  wikid may put passages in them

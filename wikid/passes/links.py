@@ -10,7 +10,7 @@ from wikid.digests import digest
 from wikid.pages.context import PageContext
 from wikid.passes.attempts import SourceAttempts
 from wikid.sources.cache import Entry
-from wikid.text.addresses import address
+from wikid.text.addresses import address, address_digest
 
 _TRIES = 8  # over two days, since a laptop may be offline that long
 
@@ -41,11 +41,15 @@ class Links:
         decided = self._context.store.decided("fetched")
         return {address(each.about[0]): address(each.about[-1]) for each in decided if each.about}
 
+    @cached_property
+    def _purged(self) -> set[str]:
+        return {each for decision in self._context.store.decided("fetched") for each in decision.detail.digests}
+
     def standing(self, note: Entry) -> Standing:
         asked = address(note.link)
         if path := self._saved.get(self._fetched.get(asked, asked)):
             return Standing("duplicate", f"Its page is saved as {path}.")
-        if asked in self._fetched:
+        if asked in self._fetched or address_digest(note.link) in self._purged:
             return Standing("duplicate", "It was fetched before. To do so again, remove its line in wiki/decisions.md.")
         if not self._settings.fetch_links or self._context.standby.why_read_only:
             return Standing("held", note.detail)

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from wikid.digests import digest
+
 _TRACKING = re.compile(r"utm_.*|fbclid|gclid|mc_[ce]id|ref|ref_src|si")
 _IN_TEXT = re.compile(r"https?://(?:[^\s<>\"`|()\[\]，。；、（）“”]|\([^\s()]*\))+", re.IGNORECASE)
 
@@ -16,6 +18,10 @@ def address(url: str) -> object:
     query = sorted(pair for pair in parse_qsl(parts.query) if not _TRACKING.fullmatch(pair[0]))
     route = parts.fragment if parts.fragment.startswith(("/", "!")) else ""
     return parts.netloc.lower().removeprefix("www."), unquote(parts.path).rstrip("/"), tuple(query), route
+
+
+def address_digest(url: str) -> str:
+    return digest(address(url), length=8)
 
 
 def addresses_in(markdown: str) -> set[object]:
