@@ -97,6 +97,20 @@ def test_only_what_is_new_is_written_and_announced(vault):
     )
 
 
+def test_the_first_screen_says_where_the_trouble_is_and_puts_an_error_before_a_stub(vault):
+    diary = {f"Day {number}.md": "[[Stub]] [[Lantern]]" for number in range(4)}
+    run(vault, PAIR | diary | {"wiki/Stub.md": "Little. [[A]] [[B]]"})
+    assert "[!failure] 3 of 3 pages have no error or warning · 4 other files need a look" in report(vault)
+    assert re.findall(r"\*\*\d\. (.*?)\*\*", report(vault))[:3] == ["Wanted page", "Broken link", "Stub"]
+    assert "Wanted page** · 4 notes link to “Lantern”" in report(vault)
+    assert re.search(r"\[!failure\]- Broken link \(\d more\)", report(vault))
+
+
+def test_the_box_for_a_misspelt_link_shows_how_it_will_read(vault):
+    run(vault, {"wiki/places/Lighthouse.md": FILLER, "wiki/A.md": f"[[Lighthuose]] {FILLER}"})
+    assert "Fix it, to read `Lighthouse`" in report(vault)
+
+
 def test_dated_reports_are_kept_to_a_limit_and_make_a_trend(vault, monkeypatch):
     write(vault, PAIR | {"wikid.toml": "[lint]\nkeep_reports = 2"})
     for days in range(4):

@@ -69,7 +69,9 @@ def _offered(context: LintContext, action: Action) -> Choice:
 def _mends(context: LintContext, finding: Finding) -> Iterator[Choice]:
     others = [file for file in finding.candidates if not (finding.fix and file == finding.other)]
     if finding.fix:
-        words = context.labels("lint_do_fix", text=markup.code_span(shorten(unquote(finding.fix.text), 90)))
+        # The finding has just named a broken link's new target, so a label that it gains is all that is left to show.
+        text = finding.fix.text.rpartition("|")[2] if finding.rule == "broken-link" else finding.fix.text
+        words = context.labels("lint_do_fix", text=markup.code_span(shorten(unquote(text), 90)))
         yield Choice("fix", pointing(context, finding, finding.other).words if others else words, fix_action(finding))
     for file in others[:_MAX_TARGETS]:
         if edits.pointed_at(context, finding, file):

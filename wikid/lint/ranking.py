@@ -22,7 +22,6 @@ _WEIGHTS = {
     "frontmatter": 4,
     "orphan": 4,
     "stale": 3,
-    "stub": 3,
     "broken-anchor": 3,
     "ambiguous-link": 3,
     "wanted-page": 3,
@@ -30,6 +29,7 @@ _WEIGHTS = {
     "overgrown-page": 3,
     "broken-prose": 3,
     "index-drift": 2,
+    "stub": 2,
     "missing-backlink": 1.5,
 }
 _TOP = 5

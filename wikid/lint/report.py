@@ -58,7 +58,7 @@ class Report:
         if rest:
             yield heading(self._labels("lint_rest"))
         for rule, findings in groupby(rest, key=lambda finding: finding.rule):
-            yield from self._section(rule, list(findings))
+            yield from self._section(rule, list(findings), has_more_above=any(each.rule == rule for each in top))
         yield from self._review()
         yield from self._trend()
 
@@ -88,6 +88,8 @@ class Report:
         troubled = {finding.path for finding in self._findings if finding.severity != "info"}
         sound = len(pages) - len(troubled.intersection(pages))
         title = labels("lint_health", sound=sound, n=len(pages)) if pages else labels("lint_no_pages")
+        if elsewhere := len(troubled.difference(pages)):
+            title = labels("lint_health_elsewhere", health=title, n=elsewhere)
         lines = ["- " + " · ".join(labels(f"lint_count_{severity}", n=counts[severity]) for severity in _ROWS)]
         if memory.since:
             new = [finding for finding in self._findings if finding.key in self._new]
@@ -104,9 +106,10 @@ class Report:
     def _tally(self, counts: dict[str, int]) -> str:
         return ", ".join(f"{self._name(rule)} ({n})" for rule, n in counts.items()) or self._labels("lint_nothing")
 
-    def _section(self, rule: str, findings: list[Finding]) -> Iterator[Block]:
+    def _section(self, rule: str, findings: list[Finding], *, has_more_above: bool) -> Iterator[Block]:
         severity, context = findings[0].severity, self._context
-        title = f"{self._name(rule)} ({len(findings)})"
+        count = self._labels("lint_further", n=len(findings)) if has_more_above else len(findings)
+        title = f"{self._name(rule)} ({count})"
         why = f"{self._labels('lint_why_' + rule.replace('-', '_'))} `{rule}`"
         yield Block(rule, markup.callout(_CALLOUTS[severity], title, [why], folded=True))
         offered = (each for each in self._for_all.get(rule, ()) if not _is_urgent(each))

@@ -45,6 +45,8 @@ class Rows:
             place += f", {self._labels('lint_line', line=finding.line)}"
         if finding.rule == "contradiction" and not self._live:
             return place  # a quote here would outlast the source that it came from
+        if finding.rule == "wanted-page":  # its place is only one of those that want it
+            return f"{markup.text(finding.message)} → {place}"
         other, linked = finding.other, set[str]()
         if other in ("", finding.path) or not self._can_link(other):
             return f"{place}: {markup.text(shorten(finding.message, 900))}"

@@ -20,4 +20,5 @@ def check(context: LintContext) -> Iterator[Finding]:
         if note.length < _MIN_CHARACTERS and not any(link.embed for link in note.links):
             yield Finding(path, 1, "", context.labels("lint_stub"))
         elif declared:
-            yield Finding(path, 1, "", context.labels("lint_stub_marked", n=context.graph.backlinks(path)))
+            label = "lint_stub_thin" if context.is_wikids(path) else "lint_stub_marked"
+            yield Finding(path, 1, "", context.labels(label, n=context.graph.backlinks(path)))
