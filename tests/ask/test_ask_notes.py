@@ -187,3 +187,20 @@ def test_a_source_is_listed_once_and_the_index_shows_the_answer(offline):
     offline.clip("Ada", ADA).clip("Engine", ENGINE).run().write(NOTE, "Ada Lovelace and the Analytical Engine?")
     assert offline.run().line(NOTE, "[[raw/Engine|Engine]]").endswith("]]")
     assert "Engine" in offline.line("wiki/index.md", "wiki/answers/").partition(" — ")[2]
+
+
+@pytest.mark.parametrize(("compiling", "follow_up"), [("eager", "Who was an English mathematician?"), ("lazy", "")])
+def test_an_answer_whose_source_is_deleted_is_one_finding_and_a_tick_asks_it_again(offline, compiling, follow_up):
+    offline.configure(f'compile = "{compiling}"')
+    offline.clip("Ada", ADA).clip("Engine", ENGINE).run().write(NOTE, "Who is a weaver of algebra?")
+    offline.write(NOTE, offline.run().read(NOTE) + follow_up)
+    below = offline.run().read(NOTE).partition("wikid:answer-end")[2]
+    offline.remove("raw/Engine.md")
+
+    def findings():
+        return [(each.rule, each.line) for each in offline.run().do("lint").findings if each.path == NOTE]
+
+    assert findings() == [("unsupported", 3)]
+    offline.tick("wiki/reports/Lint report.md", "Ask it again")
+    assert findings() == [] and "Analytical Engine a weaver" not in offline.shown(NOTE)
+    assert offline.read(NOTE).endswith(below)

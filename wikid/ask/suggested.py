@@ -1,5 +1,6 @@
-"""A question that wikid suggested, and whose box a person ticked, becomes a note in ask/."""
+"""Questions whose box a person ticked: one that wikid suggested becomes a note in ask/, and an old one is reopened."""
 
+from wikid.ask import thread
 from wikid.pages.editor import Editor
 from wikid.text.words import fold
 from wikid.vault import layout, markup
@@ -15,3 +16,10 @@ def ask(editor: Editor, op: Operation, question: str) -> str:
         return known
     op.write(path, f"{markup.text(question)}\n\n- [x] ask\n", outside_wiki=True)
     return path
+
+
+def ask_again(editor: Editor, path: str, asked: str) -> None:
+    """`asked` says which question of the note. The next pass answers it."""
+    with editor.change("query") as op:
+        if text := op.read(path):
+            op.write(path, thread.reopened(text, asked), outside_wiki=True)

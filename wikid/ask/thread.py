@@ -27,6 +27,7 @@ _OWN_NOTE = re.compile(r"^[-*+] +\*\*✎\d+\*\*(?:.|\n(?![ \t]*(?:[-*+] |\r?$)))
 _SOURCE = re.compile(r"^[-*+] +\*\*\d+\*\*\s+(\[\[.*?\]\])", re.MULTILINE | re.DOTALL)
 _KEEP = "<!-- keep -->"  # after the box that makes a standing question
 _KEEP_TICKED = re.compile(rf"^([-*+] +\[)[^ \]](\](?:.|\n(?= ))*{_KEEP})", re.MULTILINE)
+_AGAIN = "again"  # in place of the digest of a question
 _WORDS_OF_A_NAME = 3  # fewer, as in `Untitled 2`, ask nothing
 
 
@@ -105,6 +106,19 @@ def _with_answer(text: str, asked: str, span: tuple[int, int], markdown: str) ->
     if span[0] == span[1]:
         block += "\n\n"
     return before + (block.replace("\n", "\r\n") if "\r\n" in text else block) + after
+
+
+def untouched_answers(text: str) -> dict[tuple[int, int], str]:
+    """By its span, what each was asked: those that no person has changed."""
+    return {answer.span(): answer["asked"] for answer in _ANSWER.finditer(text) if _is_untouched(answer)}
+
+
+def reopened(text: str, asked: str) -> str:
+    """The answer now seems to be to an earlier wording, so it is replaced, and the turns around it stay apart."""
+    for answer in reversed(list(_ANSWER.finditer(text))):
+        if answer["asked"] == asked and _is_untouched(answer):
+            text = text[: answer.start("asked")] + _AGAIN + text[answer.end("asked") :]
+    return text
 
 
 def with_answers_changed(text: str, change: Callable[[str], str]) -> str:

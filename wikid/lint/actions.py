@@ -120,7 +120,7 @@ def steps(
     if questions := [action[1] for action in actions if action[0] == "ask"]:
         yield partial(_ask, editor, questions)
     # A page gives up its parts before it is merged or removed.
-    for verb in ("create", "write", "unhide", "split", "section", "merge", "remove"):
+    for verb in ("ask_again", "create", "write", "unhide", "split", "section", "merge", "remove"):
         for action in dict.fromkeys(action for action in actions if action[0] == verb):
             yield partial(_on_page, editor, page_actions[verb], *action[1:])
 

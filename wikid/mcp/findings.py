@@ -14,6 +14,8 @@ from wikid.pages.managed_note import Action
 from wikid.vault import layout, links, markup
 from wikid.walk import within
 
+_WRITE_IN_THE_NOTE = (*actions.EDITS, "ask_again")
+
 
 def of_rule(findings: Sequence[Finding], rule: str) -> list[Finding]:
     if rule and rule not in registry.RULES:
@@ -28,7 +30,7 @@ def within_reach(findings: Sequence[Finding]) -> list[Finding]:
 
 def _for_one(context: LintContext, finding: Finding) -> list[Choice]:
     may_edit = within(finding.path, layout.WIKI)
-    return [each for each in choices.for_one(context, finding) if may_edit or each.action[0] not in actions.EDITS]
+    return [each for each in choices.for_one(context, finding) if may_edit or each.action[0] not in _WRITE_IN_THE_NOTE]
 
 
 def _shown(choice: Choice) -> results.Choice:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from wikid.lint import edits, wanted
 from wikid.lint.context import LintContext
+from wikid.lint.dead_links import StaleAnswers
 from wikid.lint.findings import Finding
 from wikid.lint.targets import is_citation, is_to_a_note, last_part, likely_target, missing_folder, namesakes
 
@@ -21,7 +22,8 @@ def check(context: LintContext) -> Iterator[Finding]:
 
 
 def _broken(context: LintContext, material: wanted.Material) -> Iterator[Finding]:
-    unresolved = context.graph.unresolved
+    stale = StaleAnswers(context)
+    unresolved = (each for each in context.graph.unresolved if not stale.hold(*each))
     broken = [(path, link) for path, link in unresolved if context.links_matter(path) and not is_citation(link)]
     folders = Counter(missing_folder(context, path, link) for path, link in broken)
     for path, link in broken:

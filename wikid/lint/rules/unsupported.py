@@ -1,15 +1,15 @@
 """A statement whose evidence is gone.
 
 It cites a claim that was withdrawn, it is a filed answer or an agent's page that rested on one, or it is a claim
-whose quote is no longer in its source. wikid takes such sentences out of its own text; what a person wrote stays, and
-is reported here.
+whose quote is no longer in its source. wikid takes such sentences out of its own text; what a person wrote stays, as
+does an answer in ask/, and is reported here.
 """
 
 from collections.abc import Iterator
 
 from wikid.lint.context import LintContext
+from wikid.lint.dead_links import StaleAnswers, dead_citations
 from wikid.lint.findings import Finding
-from wikid.lint.targets import is_citation
 from wikid.pages.kinds import essay
 from wikid.pages.kinds.answer import filed_in
 
@@ -17,12 +17,13 @@ SEVERITY = "warning"
 
 
 def check(context: LintContext) -> Iterator[Finding]:
-    graph = context.graph
-    cited = [(path, link, file) for path, link, file in graph.anchored if is_citation(link) and file in context.notes]
-    blocks = {file: set(context.notes[file].blocks) for file in {file for _, _, file in cited}}
-    dead = [(path, link) for path, link, file in cited if link.subpath[1:] not in blocks[file]]
+    stale = StaleAnswers(context)
+    for path, answers in stale.by_note.items():
+        for line, asked, _ in answers:
+            offers = (("ask_again", path, asked),)
+            yield Finding(path, line, asked, context.labels("lint_unsupported_in_note"), offers=offers)
     # A paragraph is one finding, however many claims it cites.
-    lines = {(path, link.line): link for path, link in [*graph.unresolved, *dead] if is_citation(link)}
+    lines = {(path, link.line): link for path, link in dead_citations(context) if not stale.hold(path, link)}
     for (path, _), link in lines.items():
         if context.links_matter(path):
             yield Finding(path, link.line, f"{link.target}#{link.subpath}", context.labels("lint_unsupported"))

@@ -13,6 +13,7 @@ from wikid.knowledge import identity
 from wikid.knowledge.store import Store
 from wikid.lint import wanted
 from wikid.lint.context import LintContext
+from wikid.lint.dead_links import StaleAnswers
 from wikid.lint.findings import Finding
 from wikid.lint.names import GENERIC, spelling
 from wikid.lint.targets import is_citation, is_to_a_note, last_part
@@ -74,8 +75,9 @@ def _is_a_subject(store: Store, subject: Subject) -> bool:
 
 def _linked(context: LintContext, material: wanted.Material) -> Iterator[Finding]:
     wanting: defaultdict[str, dict[str, Link]] = defaultdict(dict)
+    stale = StaleAnswers(context)
     for path, link in context.graph.unresolved:
-        is_wanted = is_to_a_note(link) and not is_citation(link)
+        is_wanted = is_to_a_note(link) and not is_citation(link) and not stale.hold(path, link)
         if is_wanted and path not in context.navigation and context.links_matter(path):
             wanting[spelling(last_part(link))].setdefault(path, link)
     for name, links in wanting.items():
