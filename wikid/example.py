@@ -5,7 +5,7 @@ cache never know of the recording, and a recording that no longer fits leaves no
 """
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -46,19 +46,24 @@ _QUIET = {"watch": {"settle_seconds": 0}, "lint": {"review_tokens": 0}, "briefin
 _NO_MODEL: Table = {"name": RECORDED, "command": ["none"]}
 
 
-def sources_digest(*folders: Path) -> str:
-    files = sorted(file for folder in folders or [TEMPLATES / "example"] for file in folder.glob("[!.]*"))
-    return digest([(file.name, file.is_file() and file.read_text("utf-8", "replace")) for file in files])
+def _texts(files: Iterable[Path]) -> list[tuple[str, str]]:
+    return sorted((file.name, file.read_text("utf-8", "replace")) for file in files)
+
+
+def sources_digest() -> str:
+    return digest(_texts((TEMPLATES / "example").iterdir()))
 
 
 def suits(config: VaultConfig) -> bool:
     """Whether the vault is what was recorded: default settings, no wiki yet, and only the example's sources."""
     defaults = Settings()
-    return (
-        all(getattr(config.settings, name) == getattr(defaults, name) for name in _SETTINGS_THAT_SHAPE_PAGES)
-        and not any((config.root / layout.WIKI).iterdir())
-        and sources_digest(*(config.root / folder for folder in config.source_folders)) == sources_digest()
-    )
+    if any(getattr(config.settings, name) != getattr(defaults, name) for name in _SETTINGS_THAT_SHAPE_PAGES):
+        return False
+    if any((config.root / layout.WIKI).iterdir()):
+        return False
+    ours = list((TEMPLATES / "example").iterdir())
+    found = [file for folder in config.source_folders for file in (config.root / folder).glob("[!.]*")]
+    return len(found) == len(ours) and _texts(found) == _texts(ours)  # counted first, so a full vault is not read
 
 
 @contextmanager
