@@ -4,6 +4,7 @@ import re
 
 import fake_compiler
 import pytest
+from desk import ADA
 from fake_compiler import mark, writing
 from scripted_model import Reply
 
@@ -264,6 +265,18 @@ def test_a_queue_that_never_empties_still_gets_its_pages(online):
     online.model.requests.clear()
     tasks = [call.task for call in online.run().calls()]
     assert "extract" in tasks[tasks.index("compose") :]
+
+
+def test_a_table_with_an_empty_corner_keeps_its_links_each_time_that_it_is_read_back(online):
+    def comparison(prompt):
+        sold = mark(prompt, "1990")
+        return f"Acme Works sold pumps. {sold}\n\n| | Under Ada Lovelace |\n|---|---|\n| Pumps | 40 {sold} |"
+
+    online.model.handlers["compose"] = writing("Acme Works", comparison)
+    head = online.clip("Ada", ADA).clip("Sales", f"{SALES} Ada Lovelace ran Acme Works.").run().line(WORKS, "Under")
+    assert "[[wiki/entities/Ada Lovelace" in head
+    online.move("raw/Sales.md", "raw/Figures.md")
+    assert online.run().line(WORKS, "Under") == head
 
 
 def test_a_page_that_cannot_be_written_is_shown_in_status_and_waits_for_a_tick(online):

@@ -151,7 +151,8 @@ def _read_line(line: str, cited: Iterator[tuple[str, ...]], unsigned: Voice) -> 
 
 
 def _words(markdown: str) -> str:
-    return markup.plain(links.labels_only(markdown)).strip(" ")
+    """A row's cells are read one by one: after an empty first cell, it would pass for indented code."""
+    return "\t".join(markup.plain(links.labels_only(cell)) for cell in markdown.split("\t")).strip(" ")
 
 
 def first_words(managed: ManagedNote) -> str:
