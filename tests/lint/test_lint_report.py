@@ -151,7 +151,7 @@ def test_fix_changes_only_certain_links_in_the_wiki_and_is_journalled(vault):
     expected = original.replace(b" [[Bee]]", b" [[wiki/B|Bee]]").replace(b"[[bee|", b"[[wiki/B|")
     assert (vault / "wiki/A.md").read_bytes() == expected
     assert (vault / "Own.md").read_text() == "[[Bee]]"
-    [history] = opened(vault).writer.latest()
+    [history] = opened(vault).writer.history.latest()
     assert [(change.path, change.before) for change in history.changes if change.before] == [("wiki/A.md", original)]
     assert run(vault, fix=True, report=False).fixed == []
 

@@ -27,6 +27,7 @@ from wikid.pages.managed_note import ManagedNote
 from wikid.search import Index
 from wikid.sources.cache import Entry, SourceCache
 from wikid.sources.media.medium import keys_in
+from wikid.state import claim_rows
 from wikid.text.addresses import address_digest
 from wikid.vault import layout, markup
 from wikid.vault.resolver import link_name
@@ -167,7 +168,8 @@ def clear_state(editor: Editor, index: Index) -> None:
     if purges <= db.get(_CLEARED, set[str], set()):
         return
     # Neither replies nor operations are filed by source, and any of them may quote it.
-    editor.writer.forget_history()
+    editor.writer.history.clear()
+    claim_rows.word_table(db).rebuild()
     db.run_many("DELETE FROM kv WHERE key = ?", ((key,) for key in _LISTS_OF_NAMES))
     for file in folder.glob("*.damaged"):
         file.unlink()

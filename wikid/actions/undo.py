@@ -14,14 +14,15 @@ from wikid.pages.kinds import source
 from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import ManagedNote
 from wikid.pages.registry import KINDS
+from wikid.state.history import History
 from wikid.vault.catalog import to_text
-from wikid.vault.writer import History, Operation
+from wikid.vault.writer import Operation
 
 
 def undo(editor: Editor, *, batch: bool = False) -> list[str]:
     """What was undone, newest first."""
     with editor.writer.turn():
-        histories = editor.writer.latest(batch=batch)
+        histories = editor.writer.history.latest(batch=batch)
         if not histories:
             raise WikidError("There is nothing to undo", "Undo history is kept in the state folder of this machine.")
         undone = list(map(name_of, histories))
@@ -30,7 +31,7 @@ def undo(editor: Editor, *, batch: bool = False) -> list[str]:
             op.keeps_losses = any(history.kind == "restore" for history in histories)
             for history in histories:
                 _reverse(editor, op, history)
-                editor.writer.drop(history)
+                editor.writer.history.drop(history)
         return undone
 
 

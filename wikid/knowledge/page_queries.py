@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from wikid.knowledge.stale import GUEST, RECIPE, StalePages
 from wikid.state.database import Database
+from wikid.state.packing import unpack
 
 
 class Listed(NamedTuple):
@@ -20,7 +21,7 @@ class PageQueries:
 
     def encoded_ledger(self, path: str) -> bytes | None:
         found: bytes | None = self.db.value("SELECT ledger FROM ledgers WHERE path = ?", path)
-        return found
+        return found and unpack(found)
 
     def kind_of(self, path: str) -> str:
         return str(self.db.value("SELECT kind FROM ledgers WHERE path = ?", path) or "")

@@ -1,11 +1,12 @@
 """Which page depends on which claim, and so which pages may no longer be right."""
 
 import time
-import zlib
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from wikid.state.database import Database
+from wikid.state.history import Histories
+from wikid.state.packing import unpack
 
 RECIPE = "recipe:"  # before the digest of the model, schema and language that wrote a page
 SUMMARY = "summary:"  # before the path of the owner's page that summarises a source
@@ -28,8 +29,8 @@ def line_of(path: str) -> str:
     return f"line:{path.removesuffix('.md')}"
 
 
-def _unpacked(text: bytes | None) -> str:
-    return zlib.decompress(text).decode("utf-8", "surrogateescape") if text else ""
+def _decoded(text: bytes | None) -> str:
+    return text.decode("utf-8", "surrogateescape") if text else ""
 
 
 class StalePages:
@@ -97,20 +98,17 @@ class StalePages:
     def vanished(self) -> list[Vanished]:
         own = self._db.get("own deletions", list[str], [])
         rows = self._db.run("SELECT path, ledger, text, since FROM vanished ORDER BY path")
-        return [Vanished(path, ledger, _unpacked(text), since) for path, ledger, text, since in rows if path not in own]
+        gone = (Vanished(path, ledger, _decoded(text and unpack(text)), since) for path, ledger, text, since in rows)
+        return [each for each in gone if each.path not in own]
 
     def count_vanished(self) -> int:
         return int(self._db.value("SELECT COUNT(*) FROM vanished"))
 
     def keep_text(self, path: str, text: str | None) -> None:
-        if text is None:
-            self._db.run("DELETE FROM page_texts WHERE path = ?", path)
-        else:
-            packed = zlib.compress(text.encode("utf-8", "surrogateescape"), 1)
-            self._db.run("INSERT OR REPLACE INTO page_texts VALUES (?, ?)", path, packed)
+        Histories(self._db).keep_text(path, None if text is None else text.encode("utf-8", "surrogateescape"))
 
     def last_text(self, path: str) -> str:
-        return _unpacked(self._db.value("SELECT text FROM page_texts WHERE path = ?", path))
+        return _decoded(Histories(self._db).last_text(path))
 
     def clear_vanished(self) -> None:
         self._db.run("DELETE FROM vanished")

@@ -9,15 +9,9 @@ import msgspec
 from wikid.claims import NO_WITNESSES, Claim, Decision, Origin, RelationKind, Subject, ref, split_qualifier
 from wikid.knowledge import identity
 from wikid.knowledge.page_queries import PageQueries
+from wikid.state import claim_rows
 from wikid.text.words import fold, name_key, tokens
 
-
-class _Text(msgspec.Struct):
-    text: str
-
-
-_decode_text = msgspec.json.Decoder(_Text).decode
-_decode_claim = msgspec.json.Decoder(Claim).decode
 _decode_origin = msgspec.json.Decoder(Origin).decode
 _decode_subject = msgspec.json.Decoder(Subject).decode
 _REVERSE: dict[RelationKind, RelationKind] = {
@@ -131,7 +125,9 @@ class Store(PageQueries):
         query = f"SELECT source, position, claim FROM claims WHERE {condition} ORDER BY source, position"
         rows = self.db.run(query, *values).fetchall()
         sources = {source_id: self.source(source_id) for source_id in {row[0] for row in rows}}
-        return [StoredClaim(source, _decode_claim(blob), at) for name, at, blob in rows if (source := sources[name])]
+        return [
+            StoredClaim(source, claim_rows.decode(blob), at) for name, at, blob in rows if (source := sources[name])
+        ]
 
     def all_claims(self) -> list[StoredClaim]:
         return self._claims("1")
@@ -172,17 +168,17 @@ class Store(PageQueries):
         """(source id, text) of a page's claims. It is far quicker than `claims_about`."""
         query = """SELECT claims.source, claim FROM subjects JOIN mentions USING (source, name) JOIN claims USING (ref)
             WHERE page = ? ORDER BY position, claims.source LIMIT ?"""
-        return [(source, _decode_text(blob).text) for source, blob in self.db.run(query, page, limit)]
+        return [(source, claim_rows.text_of(blob)) for source, blob in self.db.run(query, page, limit)]
 
     def texts_from(self, source_id: str) -> list[str]:
         query = "SELECT claim FROM claims WHERE source = ? ORDER BY position"
-        return [_decode_text(blob).text for blob in self.db.column(query, source_id)]
+        return [claim_rows.text_of(blob) for blob in self.db.column(query, source_id)]
 
     def texts_with(self, word: str, limit: int) -> list[str]:
         """Of claims that hold the word, in any case."""
         query = """SELECT claim FROM claims WHERE rowid IN (SELECT rowid FROM claim_words WHERE words MATCH ?)
             ORDER BY ref LIMIT ?"""
-        return [_decode_text(blob).text for blob in self.db.column(query, f'"{" ".join(tokens(word))}"', limit)]
+        return [claim_rows.text_of(blob) for blob in self.db.column(query, f'"{" ".join(tokens(word))}"', limit)]
 
     def pages_of(self, claim_ref: str) -> list[str]:
         """The notes of a claim's subjects."""

@@ -10,7 +10,9 @@ from wikid.knowledge import identity, splits
 from wikid.knowledge.page_queries import Listed
 from wikid.knowledge.stale import SUMMARY, line_of
 from wikid.knowledge.store import Source, Store
-from wikid.text.words import name_key, tokens
+from wikid.state import claim_rows
+from wikid.state.packing import pack
+from wikid.text.words import name_key
 
 _encode = msgspec.json.encode
 
@@ -25,7 +27,7 @@ class Update:
     def ledger(self, path: str, page_id: str, kind: str, ledger: bytes, *, due: bool) -> None:
         was_a_copy = "COALESCE((SELECT is_copy FROM ledgers WHERE path = ?1 AND id = ?2), 0)"
         query = f"INSERT OR REPLACE INTO ledgers VALUES (?1, ?2, ?3, ?4, ?5, {was_a_copy})"
-        self._db.run(query, path, page_id, kind, due, ledger)
+        self._db.run(query, path, page_id, kind, due, pack(ledger))
         self._stale.mark(path)
 
     def original(self, page_id: str, path: str) -> None:
@@ -96,7 +98,7 @@ class Update:
 
     def no_source(self, source_id: str) -> None:
         self._stale.mark_claims(self._db.column("SELECT ref FROM claims WHERE source = ?", source_id))
-        self._db.run("DELETE FROM claim_words WHERE rowid IN (SELECT rowid FROM claims WHERE source = ?)", source_id)
+        claim_rows.word_table(self._db).remove(claim_rows.words_from(self._db, source_id))
         self._db.run("DELETE FROM relations WHERE ref IN (SELECT ref FROM claims WHERE source = ?)", source_id)
         for table in ("claims", "subjects", "subject_keys", "mentions"):
             self._db.run(f"DELETE FROM {table} WHERE source = ?", source_id)
@@ -106,12 +108,12 @@ class Update:
         run = self._db.run
         for position, claim in enumerate(claims):
             name = ref(source_id, claim.id)
-            row = run("INSERT INTO claims VALUES (?, ?, ?, ?)", name, source_id, position, _encode(claim)).lastrowid
-            run("INSERT INTO claim_words (rowid, words) VALUES (?, ?)", row, " ".join(tokens(claim.text)))
+            run("INSERT INTO claims VALUES (?, ?, ?, ?)", name, source_id, position, claim_rows.encode(claim))
             for subject_name in claim.subjects:
                 run("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", source_id, subject_name, name)
             for each in claim.relations:
                 run("INSERT OR IGNORE INTO relations VALUES (?, ?, ?, ?)", name, each.kind, each.other, each.pin)
+        claim_rows.word_table(self._db).add(claim_rows.words_from(self._db, source_id))
 
     def _insert_subjects(self, source_id: str, subjects: Sequence[Subject], claim_counts: Counter[str]) -> None:
         run, merges, emptied = self._db.run, self._store.decided("merge"), self._emptied_pages()

@@ -13,10 +13,11 @@ import msgspec
 from wikid.config import VaultConfig
 from wikid.errors import VaultError
 from wikid.state.database import Database, is_damage
+from wikid.state.packing import pack, unpack
 from wikid.state.schema import CALLS
 
 _T = TypeVar("_T")
-KEPT_REPLIES = 5000
+KEPT_REPLIES, KEPT_BYTES = 5000, 16_000_000
 
 
 class Calls:
@@ -44,14 +45,17 @@ class Calls:
                 raise VaultError(f"{self._file} cannot be written: {error}", "Free some disk space.") from error
 
     def reply(self, key: str) -> str | None:
-        found: str | None = self.use(lambda db: db.value("SELECT reply FROM replies WHERE key = ?", key))
-        return found
+        found = self.use(lambda db: db.value("SELECT reply FROM replies WHERE key = ?", key))
+        return None if found is None else unpack(found).decode()
 
     def keep_reply(self, key: str, reply: str) -> None:
         def keep(db: Database) -> None:
             with db.transaction():
-                db.run("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", key, reply, time.time())
+                db.run("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", key, pack(reply.encode()), time.time())
                 db.run("DELETE FROM replies WHERE rowid <= last_insert_rowid() - ?", KEPT_REPLIES)
+                while db.value("SELECT TOTAL(LENGTH(reply)) FROM replies") > KEPT_BYTES:
+                    db.run("DELETE FROM replies WHERE rowid = (SELECT MIN(rowid) FROM replies)")
+            db.compact()
 
         self.use(keep)
 

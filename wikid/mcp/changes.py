@@ -216,13 +216,13 @@ class Changes:
         The latest may be the daemon's or the user's: `dry_run` names it and changes nothing.
         """
         if dry_run:
-            return results.Undone(list(map(undo.name_of, self._wiki._editor.writer.latest(batch=batch))))
+            return results.Undone(list(map(undo.name_of, self._wiki._editor.writer.history.latest(batch=batch))))
         return results.Undone(self._wiki.undo(batch=batch))
 
     def _changed(self, act: Callable[[], object]) -> results.Changed:
-        mark = self._wiki._editor.writer.last_number()
+        mark = self._wiki._editor.writer.history.last_number()
         act()
-        histories = self._wiki._editor.writer.since(mark)
+        histories = self._wiki._editor.writer.history.since(mark)
         changes = [each for history in histories for each in history.changes if layout.is_page(each.path)]
         was_there = {each.path: each.before is not None for each in reversed(changes)}
         is_there = {each.path: each.after is not None for each in changes}

@@ -91,12 +91,13 @@ class Pass:
         check_vault(self._editor)
         if self._editor.config.settings.why_read_only:
             self._run_read_only()
-            return
-        try:
-            self._set_up()
-            self._work()
-        except StandbyError as reason:
-            self._stand_by(reason)
+        else:
+            try:
+                self._set_up()
+                self._work()
+            except StandbyError as reason:
+                self._stand_by(reason)
+        self._editor.store.db.compact()
 
     def _set_up(self) -> None:
         editor = self._editor

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from wikid.claims import split_qualifier
-from wikid.search import tables
-from wikid.state.database import Database
+from wikid.state.database import Database, as_json
 from wikid.text.words import caseless, is_unspaced, runs, singular, stop_words, unaccented
 
 _MAX_PARTS = 24
@@ -48,7 +47,7 @@ def mentions(db: Database, text: str) -> list[Mention]:
             db.run(
                 """SELECT value, (SELECT key FROM names WHERE key >= value AND key < value || '!' ORDER BY key LIMIT 1)
                 FROM json_each(?)""",
-                tables.as_json(set(growing.values())),
+                as_json(set(growing.values())),
             )
         )
         longest |= {start: (start + length, run) for start, run in growing.items() if known[run] == run}

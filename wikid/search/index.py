@@ -18,7 +18,7 @@ from wikid.search.changes import ChangeDetector
 from wikid.search.keywords import Query
 from wikid.search.passages import Passage
 from wikid.sources.cache import Entry, SourceCache
-from wikid.state.database import Database, is_damage
+from wikid.state.database import Database, as_json, is_damage
 from wikid.text import languages
 from wikid.vault import layout
 from wikid.vault.catalog import Catalog, legible
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from wikid.search.vectors import Vectors
 
 Scope = Literal["all", "sources", "wiki"]
-_FILES_A_TRANSACTION = 1000
+_FILES_A_TRANSACTION = 50  # the write-ahead log holds a whole transaction
+_FILES_A_LOG_LINE = 1000
 _MAX_HITS = 1_000_000
 _EMBED_SECONDS = 10  # the most that one search spends on a backlog of embeddings
 _log = logging.getLogger(__name__)
@@ -82,6 +83,7 @@ class Index:
         self._changes.distrust()
         self._follow_disk()
         self._db.run("DELETE FROM vectors WHERE key NOT IN (SELECT key FROM signs)")
+        keywords.table(self._db).rebuild()
         return self._db.erase_remains()
 
     def search(self, query: str, limit: int = 10, scope: Scope = "all") -> list[Hit]:
@@ -199,17 +201,26 @@ class Index:
         changed = [path for path, version in wanted.items() if known.get(path) != version and _is_knowledge(path)]
         due = [*(known.keys() - wanted.keys()), *sorted(changed)]
         for start in range(0, len(due), _FILES_A_TRANSACTION):
-            if len(due) > _FILES_A_TRANSACTION:
+            if len(due) > _FILES_A_LOG_LINE and start % _FILES_A_LOG_LINE == 0:
                 _log.info("Indexing for search: %d of %d files", start, len(due))
             with self._db.transaction():
-                for path in due[start : start + _FILES_A_TRANSACTION]:
-                    tables.remove_file(self._db, path)
+                paths = due[start : start + _FILES_A_TRANSACTION]
+                self._remove(paths)
+                for path in paths:
                     if path not in wanted or not is_inside(self._config, path):
                         continue
                     if path in sources:
                         self._add_source(sources[path], wanted[path])
                     else:
                         self._add_note(path)
+        self._db.compact()
+
+    def _remove(self, paths: list[str]) -> None:
+        query = "SELECT id FROM files WHERE path IN (SELECT value FROM json_each(?)) ORDER BY id"
+        files = self._db.column(query, as_json(paths))
+        keywords.table(self._db).remove(keywords.rows_of(self._db, files))
+        for file in files:
+            tables.remove_file(self._db, file)
 
     def _add_source(self, entry: Entry, version: str) -> None:
         if document := self._source_cache.document(entry.path):
@@ -245,8 +256,8 @@ class Index:
         sections = passages.sections(content)
         language = language or languages.detect(" ".join(passage.text for each in sections for passage in each))
         language = language or languages.get(self._config.settings.language).code
-        file = tables.add_file(self._db, path, version, area, language, sections)
-        keywords.add(self._db, file, names, sections, language)
+        file = tables.add_file(self._db, path, version, area, language, " ".join(dict.fromkeys(names)), sections)
+        keywords.table(self._db).add(keywords.rows_of(self._db, [file]))
         graph.add(self._db, file, names, targets)
 
 

@@ -4,13 +4,13 @@ A file is stemmed in its language. A query is too short to have one, so it is st
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import groupby, islice
 
 from wikid.search import tables
-from wikid.search.passages import Passage
 from wikid.state.database import Database
+from wikid.state.word_table import Row, WordTable
 from wikid.text import languages
 from wikid.text.words import caseless, is_unspaced, runs, stem, stop_words, tokens, unaccented
 
@@ -41,12 +41,19 @@ def _index_terms(text: str, language: str) -> list[str]:
     return found
 
 
-def add(db: Database, file: int, names: Iterable[str], sections: Sequence[list[Passage]], language: str) -> None:
-    title = " ".join(_index_terms(" ".join(dict.fromkeys(names)), language))
-    for section, passages in enumerate(sections, tables.section_range(file)[0]):
-        text = "\n".join([*dict.fromkeys(p.heading for p in passages), *(p.text for p in passages)])
-        body = " ".join(_index_terms(text, language))
-        db.run("INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)", section, title, body)
+def table(db: Database) -> WordTable:
+    return WordTable(db, "words", ["title", "body"], lambda: rows_of(db, db.column("SELECT id FROM files ORDER BY id")))
+
+
+def rows_of(db: Database, files: Iterable[int]) -> Iterator[Row]:
+    """One for each section of the files."""
+    for file in files:
+        names, language = db.run("SELECT title, language FROM files WHERE id = ?", file).fetchall()[0]
+        title = " ".join(_index_terms(names, language))
+        for section in db.column("SELECT id FROM sections WHERE id BETWEEN ? AND ?", *tables.section_range(file)):
+            passages = tables.passages(db, section)
+            text = "\n".join([*dict.fromkeys(p.heading for p in passages), *(p.text for p in passages)])
+            yield section, (title, " ".join(_index_terms(text, language)))
 
 
 class Query:

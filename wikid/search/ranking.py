@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from wikid.search import graph, tables
 from wikid.search.keywords import Query
-from wikid.state.database import Database
+from wikid.state.database import Database, as_json
 
 _CANDIDATES = 60
 _SEEDS = 3  # best hits, whose links are followed: a question may not name the page that answers it
@@ -52,7 +52,7 @@ def rank(
         scores[file] = max(scores[file], score + (1 - _HOP) * scores[file])
 
     sql = f"SELECT value FROM json_each(?) WHERE {tables.in_scope('value', scope)}"
-    allowed = db.column(sql, tables.as_json(file for file, score in scores.items() if score > 0))
+    allowed = db.column(sql, as_json(file for file, score in scores.items() if score > 0))
     allowed.sort(key=lambda file: (-scores[file], file))
     return [(file, sections.get(file), scores[file]) for file in allowed[:limit]]
 

@@ -1,12 +1,13 @@
 """The tables of `search.db`, and a file's rows in them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
 
 from wikid.search.passages import Passage
 from wikid.state.database import Database
+from wikid.state.packing import pack, unpack
 
 Area = Literal["sources", "wiki", "notes"]
 
@@ -39,6 +40,19 @@ MIGRATIONS = [
     ALTER TABLE files ADD COLUMN language TEXT;
     CREATE INDEX files_by_language ON files (language);
     """,
+    # FTS5 keeps no copy of the words, and passages are packed. Every file is indexed again, as above.
+    """
+    DROP TABLE words;
+    CREATE VIRTUAL TABLE words USING fts5 (title, body, content = '', tokenize = "ascii tokenchars '+#'");
+    CREATE TABLE words_sums (id INTEGER PRIMARY KEY, checksum INT);
+    DELETE FROM files;
+    DELETE FROM sections;
+    DELETE FROM names;
+    DELETE FROM links;
+    DELETE FROM unembedded;
+    DELETE FROM signs;
+    ALTER TABLE files ADD COLUMN title TEXT;
+    """,
 ]
 
 _decode = msgspec.msgpack.Decoder(list[Passage]).decode
@@ -58,14 +72,9 @@ def in_scope(file_sql: str, scope: str) -> str:
     return "1" if scope == "all" else f"{file_sql} IN (SELECT id FROM files WHERE area = {areas[scope]})"
 
 
-def as_json(values: Iterable[object]) -> str:
-    """For `json_each`, which has no limit on the number of values."""
-    return msgspec.json.encode(list(values)).decode()
-
-
 def passages(db: Database, section: int) -> list[Passage]:
     blob = db.value("SELECT passages FROM sections WHERE id = ?", section)
-    return _decode(blob) if blob else []
+    return _decode(unpack(blob)) if blob else []
 
 
 def languages(db: Database) -> list[str]:
@@ -74,20 +83,18 @@ def languages(db: Database) -> list[str]:
 
 
 def add_file(
-    db: Database, path: str, version: str, area: Area, language: str, sections: Sequence[list[Passage]]
+    db: Database, path: str, version: str, area: Area, language: str, title: str, sections: Sequence[list[Passage]]
 ) -> int:
-    file = db.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", path, version, area, language).lastrowid or 0
-    rows = list(enumerate(map(msgspec.msgpack.encode, sections), section_range(file)[0]))
+    """`title` is all of its names."""
+    file = db.run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)", path, version, area, language, title).lastrowid or 0
+    rows = list(enumerate((pack(msgspec.msgpack.encode(each)) for each in sections), section_range(file)[0]))
     db.run_many("INSERT INTO sections VALUES (?, ?)", rows)
     db.run_many("INSERT INTO unembedded VALUES (?)", (row[:1] for row in rows))
     return file
 
 
-def remove_file(db: Database, path: str) -> None:
-    file = db.value("SELECT id FROM files WHERE path = ?", path)
-    if file is None:
-        return
-    for table, column in (("sections", "id"), ("words", "rowid"), ("unembedded", "section"), ("signs", "section")):
+def remove_file(db: Database, file: int) -> None:
+    for table, column in (("sections", "id"), ("unembedded", "section"), ("signs", "section")):
         db.run(f"DELETE FROM {table} WHERE {column} BETWEEN ? AND ?", *section_range(file))
     for table, column in (("names", "file"), ("links", "file"), ("files", "id")):
         db.run(f"DELETE FROM {table} WHERE {column} = ?", file)

@@ -4,7 +4,6 @@ import logging
 import math
 import os
 import time
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -24,6 +23,7 @@ from wikid.sources.media.survey import MediaSurvey
 from wikid.sources.readers import formats, limits, repository
 from wikid.sources.scan import EXCLUDED, Files, embedded, scan_sources
 from wikid.state.database import Database
+from wikid.state.packing import pack, unpack
 from wikid.vault.catalog import Catalog
 
 __all__ = ["Entry", "SourceCache", "SourceListing"]
@@ -220,7 +220,7 @@ class SourceCache:
         if is_purged(self._identified(entry)):
             entry = replace(entry, title="", url="", focus="", detail="", purged=True)
             document = former = None
-        blob = document and zlib.compress(msgspec.msgpack.encode(document), 1)
+        blob = document and pack(msgspec.msgpack.encode(document))
         with self._db.transaction():
             self._db.run("INSERT OR REPLACE INTO shelf VALUES (?, ?)", entry.path, msgspec.msgpack.encode(entry))
             self._db.run("INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", entry.path, blob, former)
@@ -259,7 +259,7 @@ class SourceCache:
 
 
 def _unpacked(blob: bytes | None) -> Document | None:
-    return msgspec.msgpack.decode(zlib.decompress(blob), type=Document) if blob else None
+    return msgspec.msgpack.decode(unpack(blob), type=Document) if blob else None
 
 
 def _refuse_link() -> Document:

@@ -1,6 +1,9 @@
 """The tables of `state.db` and `calls.db`. To change one, append a script."""
 
-STATE = [
+from wikid.state import conversions
+from wikid.state.database import Migration
+
+STATE: list[Migration] = [
     """
     -- vault.catalog: every visible file, and what was parsed from each note
     CREATE TABLE notes (path TEXT PRIMARY KEY, size INT, mtime INT, digest TEXT, note BLOB);
@@ -75,11 +78,34 @@ STATE = [
     CREATE INDEX subjects_by_page ON subjects (page, source, claims, central);
     CREATE INDEX differences ON relations (ref, other) WHERE kind NOT IN ('same', 'opposes');
     """,
+    """
+    -- vault.catalog: links by the number of their note
+    CREATE TABLE numbered (id INTEGER PRIMARY KEY, path TEXT UNIQUE, size INT, mtime INT, digest TEXT, note BLOB);
+    INSERT INTO numbered SELECT NULL, * FROM notes;
+    DROP TABLE notes;
+    ALTER TABLE numbered RENAME TO notes;
+    CREATE TABLE links (name TEXT, note INT, PRIMARY KEY (name, note)) WITHOUT ROWID;
+    INSERT INTO links SELECT name, id FROM link_names JOIN notes USING (path);
+    DROP TABLE link_names;
+
+    -- state.claim_rows
+    DROP TABLE claim_words;
+    CREATE VIRTUAL TABLE claim_words USING fts5 (words, content = '');
+    CREATE TABLE claim_words_sums (id INTEGER PRIMARY KEY, checksum INT);
+
+    -- state.history, in place of `operations`
+    CREATE TABLE history (number INTEGER PRIMARY KEY, id TEXT UNIQUE, kind TEXT, title TEXT, batch TEXT);
+    CREATE TABLE history_texts (number INT, path TEXT, before BLOB, after BLOB);
+    CREATE INDEX history_texts_by_number ON history_texts (number);
+    CREATE INDEX history_texts_by_path ON history_texts (path, number);
+    """,
+    conversions.shrink_rows,
 ]
 
-CALLS = [
+CALLS: list[Migration] = [
     """
     CREATE TABLE replies (key TEXT PRIMARY KEY, reply TEXT, at REAL);
     CREATE TABLE spend (day TEXT PRIMARY KEY, calls INT, prompt_tokens INT, completion_tokens INT);
-    """
+    """,
+    conversions.pack_replies,
 ]

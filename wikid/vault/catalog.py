@@ -9,7 +9,8 @@ import msgspec
 from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import VaultError
-from wikid.state.database import Database
+from wikid.state.database import Database, as_json
+from wikid.state.packing import pack, unpack
 from wikid.vault.layout import file_stem, may_instruct_agents, own_folders
 from wikid.vault.notes import Note, parse_note
 from wikid.vault.resolver import Resolver, link_name
@@ -17,7 +18,7 @@ from wikid.walk import Listing, walk
 
 _MAX_NOTE_BYTES = 64 << 20
 _log = logging.getLogger(__name__)
-_decode = msgspec.msgpack.Decoder(Note).decode
+_decode_note = msgspec.msgpack.Decoder(Note).decode
 
 Signature = tuple[int, int]  # size, and modification time in nanoseconds
 
@@ -34,6 +35,18 @@ def to_bytes(text: str) -> bytes:
 def legible(text: str) -> str:
     """Safe to store or send, at the same offsets: bytes that were not UTF-8 become `?`."""
     return text.encode("utf-8", "replace").decode()
+
+
+def _encode(note: Note) -> bytes:
+    return pack(msgspec.msgpack.encode(note))
+
+
+def _decode(blob: bytes) -> Note:
+    return _decode_note(unpack(blob))
+
+
+def _link_names(note: Note | None) -> set[str]:
+    return {link_name(link.target) for link in note.links} if note else set()
 
 
 class Catalog:
@@ -77,7 +90,7 @@ class Catalog:
             self.put(path, self.read(path) if is_note else None, signature)
         except OSError as error:
             # What was known of it stands, and the next refresh tries again.
-            if self.db.run("INSERT OR IGNORE INTO notes VALUES (?, -1, -1, '', NULL)", path).rowcount:
+            if self.db.run("INSERT OR IGNORE INTO notes VALUES (NULL, ?, -1, -1, '', NULL)", path).rowcount:
                 _log.warning("%s cannot be read for now: %s", path, error.strerror)
 
     def put(self, path: str, text: str | None, signature: Signature = (-1, -1)) -> None:
@@ -87,28 +100,37 @@ class Catalog:
             self.stamp(path, signature)
             return
         note = None if text is None else parse_note(path, legible(text))
-        blob = note and msgspec.msgpack.encode(note)
-        self.db.run("INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?)", path, *signature, content, blob)
-        names = {link_name(link.target) for link in note.links} if note else set()
-        old = set(self.db.column("SELECT name FROM link_names WHERE path = ?", path)) if known else set()
-        self.db.run_many("DELETE FROM link_names WHERE name = ? AND path = ?", ((name, path) for name in old - names))
-        self.db.run_many("INSERT INTO link_names VALUES (?, ?)", ((name, path) for name in names - old))
+        old = self.note(path) if known else None
+        # A note keeps its number, which its links go by.
+        query = """INSERT INTO notes VALUES (NULL, ?1, ?2, ?3, ?4, ?5)
+            ON CONFLICT (path) DO UPDATE SET (size, mtime, digest, note) = (?2, ?3, ?4, ?5)"""
+        self.db.run(query, path, *signature, content, note and _encode(note))
+        self._keep_links(path, old, note)
         self.mark_changed(path)
         if "resolver" in self.__dict__:
             self.resolver.add(path)
 
+    def _keep_links(self, path: str, old: Note | None, new: Note | None) -> None:
+        before, after = _link_names(old), _link_names(new)
+        number, names = "(SELECT id FROM notes WHERE path = ?)", "json_each(?)"
+        if gone := before - after:
+            query = f"DELETE FROM links WHERE note = {number} AND name IN (SELECT value FROM {names})"
+            self.db.run(query, path, as_json(gone))
+        if come := after - before:
+            self.db.run(f"INSERT OR IGNORE INTO links SELECT value, {number} FROM {names}", path, as_json(come))
+
     def withhold(self, path: str) -> bool:
         """Keep none of a note's words, until it changes. Says whether any were kept."""
-        blank = msgspec.msgpack.encode(parse_note(path, ""))
-        self.db.run("DELETE FROM link_names WHERE path = ?", path)
+        blank = _encode(parse_note(path, ""))
+        self._keep_links(path, self.note(path), None)
         return self.db.run("UPDATE notes SET note = ? WHERE path = ? AND note != ?", blank, path, blank).rowcount > 0
 
     def stamp(self, path: str, signature: Signature) -> None:
         self.db.run("UPDATE notes SET size = ?, mtime = ? WHERE path = ?", *signature, path)
 
     def remove(self, path: str) -> None:
+        self._keep_links(path, self.note(path), None)
         self.db.run("DELETE FROM notes WHERE path = ?", path)
-        self.db.run("DELETE FROM link_names WHERE path = ?", path)
         self.mark_changed(path)
         if "resolver" in self.__dict__:
             self.resolver.discard(path)
@@ -159,7 +181,8 @@ class Catalog:
 
     def may_link_to(self, path: str) -> list[str]:
         """The notes with a link of this file's name, whichever file it resolves to. The file need not exist."""
-        return self.db.column("SELECT path FROM link_names WHERE name = ? ORDER BY path", link_name(path))
+        query = "SELECT path FROM links JOIN notes ON id = links.note WHERE name = ? ORDER BY path"
+        return self.db.column(query, link_name(path))
 
     def read(self, path: str) -> str | None:
         """A note's exact text, or None if there is no such file."""

@@ -6,7 +6,6 @@ Its files are staged beside their targets, and a journal in the state folder lis
 
 import errno
 import uuid
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,28 +18,11 @@ from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import EditConflictError, VaultError
 from wikid.state.files import stage, staging_path, sync_folder, write_atomically
+from wikid.state.history import Change, Histories, History
 from wikid.text.words import fold
 from wikid.vault import git, layout
 from wikid.vault.catalog import Catalog, to_bytes, to_text
 from wikid.walk import within
-
-_UNDO_DEPTH = 500
-
-
-class Change(Struct):
-    path: str
-    before: bytes | None  # None: the file did not exist
-    after: bytes | None  # None: it is deleted
-
-
-class History(Struct):
-    """What undo needs to know of an operation."""
-
-    id: str
-    kind: str
-    title: str
-    batch: str
-    changes: list[Change]
 
 
 class _Journal(Struct):
@@ -131,6 +113,7 @@ class Writer:
         self._check_may_write = check_may_write
         self._db = catalog.db
         self._config = catalog.config
+        self.history = Histories(catalog.db)
         state = self._config.state_dir
         self._journal = state / "journal"
         self._lock = FileLock(state / "writer.lock")
@@ -227,7 +210,7 @@ class Writer:
                 staged.replace(target)
         self._sync_folders(journal)
         if journal.history:
-            self._remember(journal.history)
+            self.history.add(journal.history)
 
     def _sync_folders(self, journal: _Journal) -> None:
         for folder in sorted({(self._config.root / path).parent for path, _, _ in journal.files}):
@@ -249,40 +232,9 @@ class Writer:
             self._db.put("own deletions", [path for path, _, deleted in journal.files if deleted])
         self._journal.unlink()
 
-    def _remember(self, history: History) -> None:
-        record = zlib.compress(msgspec.msgpack.encode(history), 1)
-        self._db.run("INSERT OR IGNORE INTO operations VALUES (NULL, ?, ?, ?)", history.id, history.batch, record)
-        self._db.run("DELETE FROM operations WHERE number <= (SELECT MAX(number) FROM operations) - ?", _UNDO_DEPTH)
-
-    def latest(self, *, batch: bool = False) -> list[History]:
-        """The latest operation, or its whole batch, newest first."""
-        column = "batch" if batch else "id"
-        newest = f"SELECT {column} FROM operations ORDER BY number DESC LIMIT 1"
-        records = self._db.column(f"SELECT record FROM operations WHERE {column} = ({newest}) ORDER BY number DESC")
-        return [_unpack(record) for record in records]
-
-    def last_number(self) -> int:
-        return int(self._db.value("SELECT MAX(number) FROM operations") or 0)
-
-    def since(self, number: int) -> list[History]:
-        """The operations after the one with this number, oldest first."""
-        return list(
-            map(_unpack, self._db.column("SELECT record FROM operations WHERE number > ? ORDER BY number", number))
-        )
-
-    def drop(self, history: History) -> None:
-        self._db.run("DELETE FROM operations WHERE id = ?", history.id)
-
-    def forget_history(self) -> None:
-        self._db.run("DELETE FROM operations")
-
 
 def _matters_to_undo(path: str) -> bool:
     return not layout.is_housekeeping(path) or layout.is_synthesis(path) or path.startswith("wiki/decisions")
-
-
-def _unpack(record: bytes) -> History:
-    return msgspec.msgpack.decode(zlib.decompress(record), type=History)
 
 
 def _cannot_write(error: OSError) -> VaultError:

@@ -15,10 +15,11 @@ from wikid.pages.guest import consent, lines
 from wikid.pages.guest.layout import end_of_last_line, is_their_ledger
 from wikid.pages.managed_note import ManagedNote
 from wikid.pages.pieces import is_heading
+from wikid.state.history import Change, History
 from wikid.text.words import shorten
 from wikid.vault import layout, links, markup
 from wikid.vault.catalog import to_text
-from wikid.vault.writer import Change, History, Operation
+from wikid.vault.writer import Operation
 
 _KINDS = ("ingest", "query", "retract", "forget", "restore", "merge", "split")
 _ENTRY = re.compile(
