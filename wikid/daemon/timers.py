@@ -26,9 +26,10 @@ class _CronTrigger(BaseTrigger):  # type: ignore[misc]
 
     def get_next_fire_time(self, previous: datetime | None, now: datetime) -> datetime:
         local = now.astimezone().replace(tzinfo=None)
-        # In the hour that repeats when the clocks go back, the first reading of a time may be past already.
-        times = [self._table.next_run(local).replace(fold=fold).astimezone(UTC) for fold in (0, 1)]
-        return next((time for time in times if time > now), times[-1])
+        first, second = (self._table.next_run(local).replace(fold=fold).timestamp() for fold in (0, 1))
+        # In the hour that repeats when the clocks go back, the first reading of a time may be past already. In the
+        # hour that is skipped when they go forward, the second reading is an hour early, and is never used.
+        return datetime.fromtimestamp(first if first > now.timestamp() else max(first, second), UTC)
 
 
 class Timers:
