@@ -18,7 +18,7 @@ from scripted_model import Reply, ScriptedModel
 
 from wikid.config import Lint, Settings, VaultConfig
 from wikid.daemon import pace
-from wikid.daemon.logbook import log_file
+from wikid.daemon.logbook import FILE_ONLY, log_file
 from wikid.daemon.messages import Cue
 from wikid.daemon.timers import Timers, _CronTrigger
 from wikid.daemon.watcher import Watcher
@@ -311,6 +311,8 @@ def test_a_time_missed_during_suspend_still_wakes_a_pass():
         ("0 3 * * 0", "2026-12-25 12:00", "2026-12-27 02:00"),  # 0 is Sunday
         ("30 2 * * *", "2026-10-25 00:30", "2026-10-26 01:30"),  # once, on the night that the clocks go back
         ("*/15 * * * *", "2026-10-25 01:05", "2026-10-25 01:15"),
+        ("30 2 * * *", "2026-03-28 12:00", "2026-03-29 01:30"),  # once, on the night that has no 02:30
+        ("30 2 * * *", "2026-03-29 01:30", "2026-03-30 00:30"),
     ],
 )
 def test_lint_follows_the_local_clock(monkeypatch, schedule, now, expected):
@@ -320,3 +322,12 @@ def test_lint_follows_the_local_clock(monkeypatch, schedule, now, expected):
         found = _CronTrigger(Lint(schedule)).get_next_fire_time(None, datetime.fromisoformat(now).replace(tzinfo=UTC))
     time.tzset()
     assert f"{found:%F %H:%M}" == expected
+
+
+def test_a_service_that_cannot_start_does_not_fill_the_disk_with_saying_so(vault, tmp_path):
+    (vault / "wikid.toml").write_text("this is no TOML")
+    (log := tmp_path / "startup.log").write_text("An earlier failure.\n" * 20_000)
+    with log.open("a") as stderr:
+        command = [sys.executable, "-m", "wikid", "run", "--vault", str(vault)]
+        subprocess.run(command, stderr=stderr, env=os.environ | {FILE_ONLY: "1"}, timeout=60, check=False)
+    assert "wikid.toml" in log.read_text() and "earlier" not in log.read_text()

@@ -21,6 +21,9 @@ def run(once: bool, dry_run: bool) -> None:
     wikid run --vault ~/Notes
     wikid run --once
     """
+    from wikid.daemon.logbook import trim_startup_log
+
+    trim_startup_log()
     config = load_site()
     if dry_run:
         wiki = open_wiki()

@@ -10,6 +10,7 @@ from wikid.config import VaultConfig
 
 FILE_ONLY = "WIKID_LOG_TO_FILE_ONLY"  # set by the LaunchAgent, since launchd never trims what goes to stderr
 _MAX_BYTES = 1_000_000
+_MAX_STARTUP_BYTES = 100_000
 
 
 class _LogFile(RotatingFileHandler):
@@ -19,6 +20,14 @@ class _LogFile(RotatingFileHandler):
 
 def log_file(config: VaultConfig) -> Path:
     return config.state_dir / "wikid.log"
+
+
+def trim_startup_log() -> None:
+    """launchd starts a wikid that fails again every minute, and adds each failure to the file that is its stderr."""
+    with suppress(OSError):
+        if os.environ.get(FILE_ONLY) and os.fstat(2).st_size > _MAX_STARTUP_BYTES:
+            os.ftruncate(2, 0)
+            os.lseek(2, 0, os.SEEK_SET)
 
 
 def open_log(config: VaultConfig) -> None:
