@@ -16,17 +16,16 @@ from wikid.sources.readers.builder import Builder
 from wikid.sources.readers.highlights import kindle, notes
 from wikid.sources.readers.inline import PICTURE, Line
 from wikid.sources.readers.margins import without_margins
+from wikid.sources.readers.properties import SourceProperties
 from wikid.sources.readers.suffixes import is_media, is_picture
 from wikid.sources.readers.syntax import Token
 from wikid.sources.readers.voices.turns import add_turns
 from wikid.text import header
 from wikid.text.sentences import sentences
-from wikid.text.tidy import tidy
+from wikid.text.tidy import tidy, without_wikilinks
 from wikid.text.words import count_tokens
 
 AGENTS_PROPERTY = "added_by: agent"
-# Found in the text, since properties that are not valid YAML must not hide it.
-_AGENTS_PROPERTY = re.compile(r"""^added_by: *["']?agent\b""", re.MULTILINE)
 _CLIPPER_TAGS = {"clippings", "clipping"}
 _PROPERTY_LINK = re.compile(r"\[\[([^\[\]|#\n]+)")
 _EMBED = re.compile(r"!\[\[([^\[\]|#\n]+)|!\[[^\[\]\n]*\]\(<?([^()<>:\n]+)>?\)")
@@ -40,30 +39,24 @@ _MAX_ITEMS = 20
 
 def read(file: Path, text: str) -> Document:
     parts = header.split(text)
-    found, problem = header.parse(parts.header)
-    properties = {key.casefold(): value for key, value in found.items()}
-
-    def first(*keys: str) -> str:
-        return next((tidy(text) for key in keys if (text := header.string(properties.get(key)))), "")
-
-    is_an_agents = _AGENTS_PROPERTY.search(parts.header) is not None
+    properties = SourceProperties(parts.header)
+    first, problem, is_an_agents = properties.first, properties.problem, properties.is_an_agents
     body = without_margins(parts.body)
     builder = Builder()
     builder.speaker = ASSISTANT if is_an_agents else ""
     builder.attachments += filter(is_media, _PROPERTY_LINK.findall(parts.header))
-    body = without_drawing_notices(body) if "excalidraw-plugin" in properties else body
+    body = without_drawing_notices(body) if "excalidraw-plugin" in properties.values else body
     add_markdown(builder, body, properties=parts.header)
-    addresses = (first(key) for key in ("source", "url", "link"))
-    tags = (tidy(tag).lstrip("#") for tag in header.strings(properties.get("tags")))
+    tags = (tidy(tag).lstrip("#") for tag in header.strings(properties.values.get("tags")))
     document = replace(
         builder.document(
             first("title") or builder.first_heading or papers.title_of(parts.body, file.stem) or file.stem
         ),
-        url=next((address for address in addresses if re.fullmatch(r"https?://\S+", address)), builder.url),
-        author=re.sub(r"\[\[(?:[^\]|]*\|)?|\]\]", "", first("author", "authors")) or builder.author,
+        url=properties.url or builder.url,
+        author=without_wikilinks(first("author", "authors")) or builder.author,
         published=first("published", "date"),
-        created=first("created", "clipped"),
-        focus=first("focus"),
+        created=properties.created,
+        focus=properties.focus,
         tags=tuple(tag for tag in tags if tag.casefold() not in _CLIPPER_TAGS),
         warning=f"Its properties are not valid ({problem}); the text was read all the same." if problem else "",
     )

@@ -13,6 +13,7 @@ from wikid.claims import READER, Document
 from wikid.sources.readers.builder import Builder
 from wikid.text import languages
 from wikid.text.grammar import ends_a_sentence
+from wikid.text.tidy import letters
 
 _NEARBY = 20  # highlights; a reader who marks a passage again does so soon
 _DISTINCTIVE = 25  # characters; shorter words may be marked in two places
@@ -104,7 +105,7 @@ def _once(highlights: Sequence[Highlight]) -> Iterator[Highlight]:
     kept: dict[int, Highlight] = {}
     by_place: dict[object, set[int]] = defaultdict(set)
     for number, each in enumerate(highlights):
-        places = [_letters(each.text), *(range(each.span[0], each.span[1] + 1)[:_NEARBY] if each.span else ())]
+        places = [letters(each.text), *(range(each.span[0], each.span[1] + 1)[:_NEARBY] if each.span else ())]
         rivals = {*range(max(0, number - _NEARBY), number), *(at for place in places for at in by_place[place])}
         same = sorted(at for at in rivals if at in kept and _are_one(kept[at], each))
         versions = [kept.pop(at) for at in same]
@@ -119,10 +120,6 @@ def _once(highlights: Sequence[Highlight]) -> Iterator[Highlight]:
 
 
 @lru_cache(maxsize=256)
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
-
-
 def _overlap(one: Highlight, other: Highlight) -> bool:
     return bool(one.span and other.span and one.span[0] <= other.span[1] and other.span[0] <= one.span[1])
 
@@ -130,7 +127,7 @@ def _overlap(one: Highlight, other: Highlight) -> bool:
 def _are_one(one: Highlight, other: Highlight) -> bool:
     if one.is_a_note != other.is_a_note:
         return False
-    shorter, longer = sorted((_letters(one.text), _letters(other.text)), key=len)
+    shorter, longer = sorted((letters(one.text), letters(other.text)), key=len)
     if _overlap(one, other):
         return shorter in longer or (one.is_a_note and LCSseq.similarity(shorter, longer) >= _ALIKE * len(longer))
     return shorter == longer or (len(shorter) >= _DISTINCTIVE and shorter in longer)

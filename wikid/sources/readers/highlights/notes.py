@@ -14,6 +14,7 @@ from wikid.sources.readers.highlights.notebook import Book, Highlight, Notebook
 from wikid.sources.readers.voices import threads
 from wikid.sources.readers.voices.rows import Row, bare, rows_of, text_of
 from wikid.text import languages
+from wikid.text.tidy import without_wikilinks
 
 _TOOL = re.compile(
     r"rw-book-cover|readwise\.io/(open|read)/|\[View Highlight\]|\(\[Location \d|kindle://|\^ref-\d|hyp\.is/|ibooks://"
@@ -102,7 +103,7 @@ def _are_excerpts(sections: Sequence[_Section], has_a_heading: bool, has_an_auth
 def _export(sections: Sequence[_Section], fields: dict[str, str]) -> Export:
     def value(key: str) -> str:
         written = next((text for name, text in fields.items() if is_one_of(key, name)), "")
-        return re.sub(r"\[\[(?:[^\]|]*\|)?|\]\]", "", written)
+        return without_wikilinks(written)
 
     highlights = [Highlight(fields.get("document note", ""), is_a_note=True)]
     for kind, rows in sections:

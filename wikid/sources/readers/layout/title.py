@@ -7,6 +7,7 @@ from wikid.sources.readers.backmatter import names_back_matter
 from wikid.sources.readers.layout.passages import LARGE, SECTION_NUMBER, Body
 from wikid.sources.readers.layout.shapes import Block
 from wikid.text import languages
+from wikid.text.tidy import letters
 
 _PLACEHOLDER = r"(?i)<entries>|microsoft (word|powerpoint)|\.\w{3,4}$|^\W*\w*\W*$"
 _VERY_LARGE = 1.7  # times the size of the body
@@ -50,8 +51,8 @@ def real_title(stated: str, printed: str, first_page: str) -> str:
     """The stated one is believed if the first page bears it out, or has none of its own."""
     if languages.pattern_of_all("placeholder_titles", _PLACEHOLDER).search(stated):
         return printed
-    is_borne_out = _letters(stated) in _letters(first_page)
-    is_cut_short = _letters(stated) != _letters(printed) and _letters(stated) in _letters(printed)
+    is_borne_out = letters(stated) in letters(first_page)
+    is_cut_short = letters(stated) != letters(printed) and letters(stated) in letters(printed)
     is_one_word = printed.isascii() and " " not in printed  # such as "Introduction"
     return stated if is_one_word or (is_borne_out and not is_cut_short) else printed
 
@@ -68,7 +69,3 @@ def _is_no_title(text: str) -> bool:
     )
     is_of_contents = languages.pattern_of_all("navigation_headings", "(?i)<entries>").fullmatch(text)
     return any((is_a_section, is_an_imprint, is_of_contents, _is_abstract(text), names_back_matter(text), "@" in text))
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
