@@ -21,7 +21,7 @@ def is_temporary(name: str) -> bool:
 
 
 def within(path: str, *folders: str) -> bool:
-    return any(path == folder or path.startswith(folder + "/") for folder in folders)
+    return path.startswith(folders) and any(path == folder or path.startswith(folder + "/") for folder in folders)
 
 
 @dataclass

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import shutil
@@ -201,3 +202,21 @@ def test_incremental_findings_equal_those_from_cold(vault, tmp_path, monkeypatch
         shutil.rmtree(tmp_path / "cold")
         seen.update(finding.rule for finding in warm)
     assert seen >= {"broken-link", "broken-anchor", "ambiguous-link", "unlinked-mention", "duplicate-page", "orphan"}
+
+
+def test_a_canvas_links_to_the_files_on_it_and_to_those_that_its_cards_name(vault):
+    cards = [
+        {"id": "1", "type": "file", "file": "wiki/A.md", "subpath": "#Top"},
+        {"id": "2", "type": "text", "text": "See [[B]], but not `[[C]]`."},
+        {"id": "3", "type": "link", "url": "https://example.org/C"},
+        {"id": "4", "type": "file", "file": "Gone.md"},
+    ]
+    files = {f"wiki/{name}.md": f"{name}: {FILLER}" for name in "ABC"}
+    files |= {"Board.canvas": "\ufeff" + json.dumps({"nodes": cards}), "New.canvas": "", "Odd.canvas": '{"nodes": 1}'}
+    assert [(each.rule, each.path) for each in check(vault, files)] == [("orphan", "wiki/C.md")]
+
+
+def test_a_link_by_reference_keeps_a_page_from_being_an_orphan_and_may_be_broken(vault):
+    files = {"A.md": f"See [the other][b] and [a third].\n\n[b]: B.md\n[a third]: C.md\n\n{FILLER}"}
+    findings = check(vault, files | {"B.md": f"[[A]] {FILLER}"})
+    assert [(each.rule, each.path, each.line, each.target) for each in findings] == [("broken-link", "A.md", 1, "C.md")]

@@ -24,6 +24,12 @@ def targets(text):
             '[a](My%20Note.md#H) [b](<My Note>) [c](bare space.md) [d](f(1).md "t")',
             ["My Note.md", "My Note", "f(1).md"],
         ),
+        (
+            "[a][One  Two] [b][] [B] ![c][p]\n\n[one two]: A.md#H 't'\n[b]: <B b>\n[p]: c%20.png",
+            ["A.md", "B b", "B b", "c .png"],
+        ),
+        ("[a][x] [b][web] `[c][d]` [^1] [d](E.md) [[d]]\n\n[web]: https://x.org\n[d]: D.md\n[^1]: F.md", ["E.md", "d"]),
+        ("[a][x] [b]\n\n[x]: A.md\n[x]: B.md\n[b]: not an address\n```\n[b]: C.md\n```", ["A.md"]),
         ("[![badge](b.png)](Note.md) [![badge](c.png)](https://x.org)", ["Note.md", "b.png", "c.png"]),
         ("`[[x]]` ``a ` [[y]]`` $[[1]]$ $$\n[[2]]\n$$ \\[[z]] [[A]]", ["A"]),
         ("It cost $5 for [[A]] and $6 for [[B]].\n[[US$]] or [[CA$]]", ["A", "B", "US$", "CA$"]),

@@ -46,9 +46,10 @@ class Update:
             self._changed_keys |= {name.key for name in names | known}
 
     def listing(self, path: str, listed: Listed | None) -> None:
-        self._db.run("DELETE FROM listed WHERE path = ?", path)
         if listed:
-            self._db.run("INSERT INTO listed VALUES (?, ?, ?, ?)", *listed)
+            self._db.run("INSERT OR REPLACE INTO listed VALUES (?, ?, ?, ?)", *listed)
+        else:
+            self._db.run("DELETE FROM listed WHERE path = ?", path)
         self._stale.mark(*self._stale.dependents(line_of(path)), *self._stale.dependents(SUMMARY + path))
 
     def decisions(self, now: list[Decision]) -> set[str]:

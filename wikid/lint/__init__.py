@@ -53,7 +53,7 @@ def arrange_topics(editor: "Editor") -> None:
 
 
 def run_on_notes(catalog: "Catalog") -> LintResult | None:
-    """Lint a folder with no claims or decisions to load, and read no source. None if wikid has written there."""
+    """Lint a refreshed folder with no claims or decisions, and read no source. None if wikid has written there."""
     from wikid.lint import registry
     from wikid.lint.context import LintContext
 

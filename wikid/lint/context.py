@@ -7,6 +7,8 @@ from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
+from msgspec.structs import replace
+
 from wikid.claims import SourceStatus
 from wikid.knowledge.store import Source
 from wikid.lint import junk
@@ -18,13 +20,15 @@ from wikid.pages import schema_place
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
 from wikid.pages.guest.cited import files_in_properties
+from wikid.pages.housekeeping import own_path
 from wikid.pages.ledger import Ledger
 from wikid.sources.cache import SourceCache
 from wikid.text import header
 from wikid.text.labels import Labels
-from wikid.vault import layout
+from wikid.vault import canvas, layout
 from wikid.vault.catalog import Catalog, legible
 from wikid.vault.graph import LinkGraph
+from wikid.vault.links import Link
 from wikid.vault.notes import Note
 from wikid.walk import is_sync_conflict, within
 
@@ -55,14 +59,35 @@ class LintContext:
         self.today = date.today()
         self.labels = Labels(self.config.settings.language)
         self.text = lru_cache(maxsize=8)(self._read)
-        self.notes = {note.path: note for note in catalog.notes()}
+        self._cited: dict[str, set[str]] = {}
+        self.links_in = lru_cache(maxsize=8)(self._load_links)
         self.digests = catalog.digests()
-        self.navigation = {path for path in self.notes if is_navigation(path) or is_sync_conflict(path)}
+        self.navigation = {path for path in self.digests if is_navigation(path) or is_sync_conflict(path)}
         self.navigation |= schema_place.of(catalog).notes
+        self.notes: dict[str, Note] = {}  # without their links, which would take most of lint's memory: see `links_in`
+        self.graph = LinkGraph(catalog.resolver, self.navigation)
+        self._load()
         own = [path for path in self.notes if path not in self.navigation and not self.config.is_source(path)]
         in_wiki = [path for path in own if within(path, layout.WIKI)]
         # In a folder that holds no wiki, every note is a page.
         self.pages = in_wiki if in_wiki or self.config.config_file.exists() else own
+
+    def _load(self) -> None:
+        for note in self.catalog.notes():
+            self.graph.add(note)
+            self.notes[note.path] = replace(note, links=[])
+        for path in self.canvases:
+            self.graph.add_canvas(path, canvas.targets(self._read(path)))
+        self.graph.unresolved = [each for each in self.graph.unresolved if not PLACEHOLDER.search(each[1].target)]
+
+    def _load_links(self, path: str) -> list[Link]:
+        note = self.catalog.note(path)
+        return note.links if note else []
+
+    @cached_property
+    def canvases(self) -> list[str]:
+        found = (path for path in self.catalog.paths() if path.endswith(".canvas"))
+        return [path for path in found if not (self.config.is_source(path) or is_sync_conflict(path))]
 
     @classmethod
     def of(
@@ -75,20 +100,26 @@ class LintContext:
 
     @classmethod
     def of_notes(cls, catalog: Catalog) -> "LintContext | None":
-        """For a folder with no claims or decisions to load. None if wikid has written there."""
-        catalog.refresh()
-        context = cls(catalog)
-        return None if any(note.generated for note in context.notes.values()) else context
+        """For a refreshed folder with no claims or decisions to load. None if wikid has written there.
+
+        A status note alone only says that wikid is waiting for the owner.
+        """
+        with catalog.db.transaction():
+            context, status = cls(catalog), own_path(catalog, "status")
+        return None if any(note.generated and path != status for path, note in context.notes.items()) else context
 
     def version(self, path: str) -> str:
         return self.digests[path][:8]
 
     def cited_by(self, note: Note) -> set[str]:
         """The files in its `sources` property, and the sources that it links to or that any property names."""
-        names = header.strings(note.properties.get("sources"))
-        listed = (self.catalog.resolver.resolve(name, note.path) for name in names)
-        named = () if self.is_wikids(note.path) else files_in_properties(self.catalog, note)
-        return {*filter(None, listed), *self.sources.intersection([*self.graph.outgoing[note.path], *named])}
+        if note.path not in self._cited:
+            names = header.strings(note.properties.get("sources"))
+            listed = (self.catalog.resolver.resolve(name, note.path) for name in names)
+            named = () if self.is_wikids(note.path) else files_in_properties(self.catalog, note)
+            linked = self.sources.intersection([*self.graph.outgoing[note.path], *named])
+            self._cited[note.path] = {*filter(None, listed), *linked}
+        return self._cited[note.path]
 
     def line_of(self, path: str, words: str) -> int:
         text = self.text(path)
@@ -180,19 +211,13 @@ class LintContext:
         return kind in ("source", "answer") or (note.generated and kind == "comparison")
 
     @cached_property
-    def graph(self) -> LinkGraph:
-        graph = LinkGraph(self.notes.values(), self.catalog.resolver, self.navigation)
-        graph.unresolved = [(path, link) for path, link in graph.unresolved if not PLACEHOLDER.search(link.target)]
-        return graph
-
-    @cached_property
     def names(self) -> Names:
         return Names(self.notes[path] for path in self.notes if path not in self.navigation)
 
     @cached_property
     def mentions(self) -> list[Mention]:
         pages = {path: (self.notes[path], self.digests[path]) for path in self.topics}
-        return find_mentions(self.catalog.db, pages, self.text, self.names, self.graph)
+        return find_mentions(self.catalog.db, pages, self.text, self._load_links, self.names, self.graph)
 
     def links_matter(self, path: str) -> bool:
         """Not in a source, which is never edited; nor in a log, which is history; nor in what wikid lists itself."""

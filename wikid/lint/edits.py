@@ -53,7 +53,7 @@ def unlinked(context: "LintContext", finding: Finding) -> list[Fix]:
 
 
 def links_of(context: "LintContext", finding: Finding) -> list[Link]:
-    links = context.notes[finding.path].links if finding.rule in LINK_RULES else ()
+    links = context.links_in(finding.path) if finding.rule in LINK_RULES else ()
     return [link for link in links if (link.line, link.target) == (finding.line, finding.target)]
 
 
@@ -67,7 +67,7 @@ def reanchor(context: "LintContext", path: str, link: Link, heading: str, *, saf
 
 def link_mention(context: "LintContext", mention: "Mention") -> Fix | None:
     """Make the words a link, of the kind that the note mostly uses."""
-    text, own = context.text(mention.path), context.notes[mention.path].links
+    text, own = context.text(mention.path), context.links_in(mention.path)
     words = text[mention.start : mention.end]
     if not markup.can_link(mention.target) or not markup.can_link(words) or text[: mention.start].endswith("!"):
         return None

@@ -9,6 +9,7 @@ import string
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,9 +17,10 @@ from msgspec import Struct
 from wikid.claims import split_qualifier
 from wikid.lint.names import GENERIC, Names
 from wikid.state.database import Database
-from wikid.text.words import STOPWORDS, find_name, fold, has_cjk, terms, tokens
+from wikid.text.words import STOPWORDS, caseless, find_name, fold, has_cjk, terms, tokens
 from wikid.vault import links
 from wikid.vault.graph import LinkGraph
+from wikid.vault.links import Link
 from wikid.vault.notes import Note
 
 _CACHE = "lint mentions 1"
@@ -29,7 +31,10 @@ _NOT_PROSE = re.compile(
     r"|\*(?<!\*\*)[^\s*][^*\n]{20,200}\*(?!\*)"  # a long run of italics is the title of a work
 )
 _JOINED = re.compile(r"[-/\\_@]|\.\w")  # a name that touches these is part of a path, a slug or a longer name
-_TO_SPACES = str.maketrans(dict.fromkeys(string.punctuation + "\0", " "))
+_SEPARATORS = (string.punctuation + "\0").encode()
+_TO_WORDS = bytes.maketrans(
+    string.ascii_uppercase.encode() + _SEPARATORS, string.ascii_lowercase.encode() + b" " * len(_SEPARATORS)
+)
 
 _Place = tuple[str, int, int, int]  # name, line, start, end
 
@@ -53,16 +58,17 @@ def find_mentions(
     db: Database,
     pages: dict[str, tuple[Note, str]],
     read: Callable[[str], str],
+    links_in: Callable[[str], list[Link]],
     names: Names,
     graph: LinkGraph,
 ) -> list[Mention]:
-    """`pages` has each page's note and digest, and `read` gives its text."""
+    """`pages` has each page's note and digest, `read` gives its text, and `links_in` its links."""
     owners = defaultdict(set)
     for path, (note, _) in pages.items():
         for name in _distinctive_names(note, names.of(path)):
             owners[name].add(path)
     found = []
-    for path, places in _places(db, pages, read, owners).items():
+    for path, places in _places(db, pages, read, links_in, owners).items():
         linked, reach = {path, *graph.outgoing[path]} if places else set(), 0
         # A longer name shields the names inside it.
         for name, line, start, end in sorted(places, key=lambda place: (place[2], -place[3], place[0])):
@@ -85,11 +91,15 @@ def _distinctive_names(note: Note, names: tuple[str, ...]) -> Iterator[str]:
 
 
 def _places(
-    db: Database, pages: dict[str, tuple[Note, str]], read: Callable[[str], str], names: Collection[str]
+    db: Database,
+    pages: dict[str, tuple[Note, str]],
+    read: Callable[[str], str],
+    links_in: Callable[[str], list[Link]],
+    names: Collection[str],
 ) -> dict[str, list[_Place]]:
     seen = db.get(_CACHE, _Seen, _Seen())
     new_names = set(names).difference(seen.names)
-    every, new = _Searcher(names), _Searcher(new_names)
+    every, new = _Searcher(names, links_in), _Searcher(new_names, links_in)
     now = _Seen(sorted(names))
     for path, (note, current) in pages.items():
         digest, places = seen.pages.get(path, ("", []))
@@ -105,33 +115,57 @@ def _places(
     return {path: places for path, (_, places) in now.pages.items()}
 
 
-def _words(text: str) -> list[str]:
-    return text.lower().translate(_TO_SPACES).split() if text.isascii() else tokens(text)
+def _words(text: str) -> set[bytes]:
+    """Bytes are cut far more quickly, so only the pieces that are not ASCII are cut as text."""
+    words = set(text.encode().translate(_TO_WORDS).split())
+    if not text.isascii():
+        others = [word for word in words if not word.isascii()]
+        words.difference_update(others)
+        words.update(word.encode() for word in tokens(b" ".join(others).decode()))
+    return words
+
+
+def _is_one_cjk_character(word: bytes) -> bool:
+    return len(letters := word.decode()) == 1 and has_cjk(letters)
+
+
+class _Sought(NamedTuple):
+    name: str
+    words: tuple[bytes, ...]  # all but one that ends it, which may be written in the plural
 
 
 class _Searcher:
-    """Looks for a name only in the texts that hold its rarest word."""
+    """Looks for a name only in the texts that hold its rarest word, and then its others."""
 
-    def __init__(self, names: Collection[str]) -> None:
+    def __init__(self, names: Collection[str], links_in: Callable[[str], list[Link]]) -> None:
         self._names = names
+        self._links_in = links_in
 
     @cached_property
-    def _by_word(self) -> dict[str, list[str]]:
-        words = {name: [word for word in _words(name) if len(word) > 1 or not has_cjk(word)] for name in self._names}
+    def _by_word(self) -> dict[bytes, list[_Sought]]:
+        words = {name: list(filterfalse(_is_one_cjk_character, _words(name))) for name in self._names}
         counts = Counter(word for found in words.values() for word in found)
         by_word = defaultdict(list)
         for name, found in words.items():
             if found:
-                rarest = min(found, key=lambda word: (counts[word], -len(word)))
-                for ending in ("", "s", "es"):
-                    by_word[rarest + ending].append(name)
+                rarest, spelt = min(found, key=lambda word: (counts[word], -len(word), word)), caseless(name).encode()
+                sought = _Sought(name, tuple(filterfalse(spelt.endswith, found)))
+                for ending in (b"", b"s", b"es") if spelt.endswith(rarest) else (b"",):
+                    by_word[rarest + ending].append(sought)
         return by_word
+
+    @cached_property
+    def _keys(self) -> frozenset[bytes]:
+        """Two sets meet by the hashes that they hold, which a dict's keys and a set do not."""
+        return frozenset(self._by_word)
 
     def search(self, note: Note, text: str) -> list[_Place]:
         if len(self._names) <= _FEW_NAMES and not any(name[1:] in text for name in self._names):
             return []
-        prose, places = _prose(note, text), []
-        for name in {name for word in self._by_word.keys() & _words(prose) for name in self._by_word[word]}:
+        prose, places = _prose(note, text, self._links_in(note.path)), []
+        words = _words(prose)
+        likely = (each for word in words & self._keys for each in self._by_word[word])
+        for name in {name for name, others in likely if words.issuperset(others)}:
             position = 0
             while match := find_name(name, prose, position):
                 start, position = match.span()
@@ -140,10 +174,10 @@ class _Searcher:
         return places
 
 
-def _prose(note: Note, text: str) -> str:
+def _prose(note: Note, text: str, own_links: list[Link]) -> str:
     """The text in which a link could be added: no link, heading or quotation, and nothing that wikid writes."""
     visible = links.masked(text)
-    spans = [(link.start, link.end) for link in note.links]
+    spans = [(link.start, link.end) for link in own_links]
     if note.generated:
         spans = sorted([*spans, *(match.span() for match in _REGION.finditer(text))])
     parts, position = [], 0

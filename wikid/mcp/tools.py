@@ -135,6 +135,7 @@ class Tools:
 
     def _look(self) -> tuple[LintContext, list[Finding]]:
         editor = self._editor
+        editor.catalog.refresh()
         if backlog.is_first_run(editor) and (context := LintContext.of_notes(editor.catalog)):
             return context, registry.check(context)
         return actions.look(editor, self._wiki.status().sources)

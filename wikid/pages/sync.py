@@ -165,7 +165,7 @@ class _Sync:
             own = managed if ledger and ledger.kind != "answer" and not is_guest else None
             is_listed = not is_sync_conflict(path) and path not in self._schema_notes
             self._update.listing(path, _listed(note, own) if note and is_listed else None)
-        if path not in self._catalog:
+        if note is None and path not in self._catalog:
             self._store.stale.mark(*self._catalog.may_link_to(path))
 
     def _own_text(self, note: Note, old: Ledger | None) -> str:

@@ -71,7 +71,7 @@ class Database:
             self.file, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         self.run("PRAGMA synchronous = NORMAL")
-        self.run("PRAGMA cache_size = -16000")  # KiB; with the default, a first scan keeps spilling to the log
+        self.run("PRAGMA cache_size = -8000")  # KiB; with the default, a first scan keeps spilling to the log
         self.run(f"PRAGMA wal_autocheckpoint = {_LOG_BYTES // _PAGE_BYTES}")
         self.run(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         if self.value("PRAGMA user_version") != len(self._migrations):

@@ -100,6 +100,11 @@ STATE: list[Migration] = [
     CREATE INDEX history_texts_by_path ON history_texts (path, number);
     """,
     conversions.shrink_rows,
+    """
+    -- Links by reference are read, so every note is parsed again.
+    UPDATE notes SET mtime = -1, digest = 'outdated' WHERE note IS NOT NULL;
+    DELETE FROM kv WHERE key IN ('read before', 'lint mentions 1');
+    """,
 ]
 
 CALLS: list[Migration] = [

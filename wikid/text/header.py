@@ -6,15 +6,40 @@ from typing import Any, NamedTuple
 
 import yaml
 from frontmatter.default_handlers import YAMLHandler
+from yaml.constructor import ConstructorError
 
-_HEADER = re.compile(r"\A(\ufeff?\s*?---[ \t]*\r?\n)(.*?)(^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z))", re.DOTALL | re.MULTILINE)
+_HEADER = re.compile(r"\A(\ufeff?\s*?---[ \t]*\r?\n)((?:[^\n]*+\n)*?)((?:---|\.\.\.)[ \t]*(?:\r?\n|\Z))")
 _LOOKS_LIKE_PROPERTIES = re.compile(r"""\s*\Z|\s*(#.*\n\s*)*(\{|["']?[^\s:][^:\n]{0,80}:(\s|$))""")
-_ALIAS = re.compile(r"(^|[\s\[,])\*\w")
+_ALIAS = re.compile(r"\*[\w-]")
 _SIMPLE_LINE = re.compile(r"^([\w -]+):[ \t]+(\S.*?)\s*$", re.MULTILINE)
 _MAX_CHARACTERS = 200_000
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_BASE_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_HANDLER = YAMLHandler()
 
 Properties = dict[str, Any]
+
+
+class _Loader(_BASE_LOADER):  # type: ignore[misc, valid-type]
+    """PyYAML's base loader, without its search for each node's type and constructor, which is half of its time."""
+
+    def resolve(self, kind: object, value: object, implicit: object) -> str:
+        return ""
+
+    def construct_document(self, node: yaml.Node) -> object:
+        return _plain(node)
+
+
+def _plain(node: yaml.Node) -> Any:
+    if isinstance(node, yaml.ScalarNode):
+        return node.value
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(each) for each in node.value]
+    found = {}
+    for key, value in node.value:
+        if not isinstance(key, yaml.ScalarNode):
+            raise ConstructorError(problem="found unhashable key", problem_mark=key.start_mark)
+        found[key.value] = _plain(value)
+    return found
 
 
 class Split(NamedTuple):
@@ -40,10 +65,10 @@ def parse(header: str) -> tuple[Properties, str]:
     if len(header) > _MAX_CHARACTERS:
         return {}, f"the properties are longer than {_MAX_CHARACTERS:,} characters"
     try:
-        if _ALIAS.search(header) and any(isinstance(t, yaml.AliasToken) for t in yaml.scan(header, Loader=_LOADER)):
+        if _ALIAS.search(header) and any(isinstance(t, yaml.AliasToken) for t in yaml.scan(header, Loader=_Loader)):
             problem = "they use YAML aliases (*name)"
         else:
-            loaded = YAMLHandler().load(header, Loader=_LOADER) or {}
+            loaded = _HANDLER.load(header, Loader=_Loader) or {}
             if isinstance(loaded, dict):
                 return loaded, ""
             problem = "they are not a list of `name: value` lines"
@@ -61,4 +86,4 @@ def strings(value: object) -> list[str]:
 
 
 def string(value: object) -> str:
-    return ", ".join(strings(value))
+    return "" if value is None else ", ".join(strings(value))

@@ -1,6 +1,7 @@
 """Every visible file of the vault, kept in step with the disk."""
 
 import logging
+import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -189,7 +190,9 @@ class Catalog:
         if path in self.overlay:
             return self.overlay[path]
         try:
-            return to_text((self.config.root / path).read_bytes())
+            # pathlib and a buffer would take twice as long as the reading does.
+            with open(os.path.join(self.config.root, path), "rb", buffering=0) as file:  # noqa: PTH118, PTH123
+                return to_text(file.read())
         except (FileNotFoundError, NotADirectoryError):
             return None
 

@@ -11,37 +11,43 @@ from wikid.vault.resolver import Resolver
 class LinkGraph:
     """Links from the notes in `navigation` are resolved like any other, but give their targets no backlink."""
 
-    def __init__(self, notes: Iterable[Note], resolver: Resolver, navigation: Collection[str] = ()) -> None:
+    def __init__(self, resolver: Resolver, navigation: Collection[str] = ()) -> None:
         self.outgoing: dict[str, Counter[str]] = {}
         self.incoming: defaultdict[str, list[str]] = defaultdict(list)
         self.unresolved: list[tuple[str, Link]] = []
         self.ambiguous: list[tuple[str, Link, list[str]]] = []
         self.anchored: list[tuple[str, Link, str]] = []  # links to a heading or block, and the file that they reach
+        self._resolver = resolver
+        self._navigation = navigation
         self._sole: dict[str, str] = {}  # targets that mean one file, wherever they are written
-        for note in notes:
-            self._add(note, resolver)
-            if note.path not in navigation:
-                for target in self.outgoing[note.path]:
-                    self.incoming[target].append(note.path)
 
-    def _add(self, note: Note, resolver: Resolver) -> None:
-        path, targets = note.path, []
+    def add(self, note: Note) -> None:
+        path, files = note.path, []
         for link in note.links:
-            if file := self._sole.get(link.target) or self._resolve(path, link, resolver):
+            if file := self._sole.get(link.target) or self._resolve(path, link):
                 if link.subpath:
                     self.anchored.append((path, link, file))
                 if file != path:
-                    targets.append(file)
-        self.outgoing[path] = Counter(targets)
+                    files.append(file)
+        self._join(path, files)
 
-    def _resolve(self, path: str, link: Link, resolver: Resolver) -> str | None:
-        found = resolver.candidates(link.target, path)
+    def add_canvas(self, path: str, targets: Iterable[str]) -> None:
+        self._join(path, filter(None, (self._resolver.resolve(target, path) for target in targets)))
+
+    def _join(self, path: str, files: Iterable[str]) -> None:
+        self.outgoing[path] = Counter(files)
+        if path not in self._navigation:
+            for file in self.outgoing[path]:
+                self.incoming[file].append(path)
+
+    def _resolve(self, path: str, link: Link) -> str | None:
+        found = self._resolver.candidates(link.target, path)
         if not found:
             self.unresolved.append((path, link))
             return None
         if len(found) > 1:
             self.ambiguous.append((path, link, found))
-        elif link.target and "./" not in link.target and len(resolver.named(link.target)) == 1:
+        elif link.target and "./" not in link.target and len(self._resolver.named(link.target)) == 1:
             self._sole[link.target] = found[0]
         return found[0]
 
@@ -66,18 +72,13 @@ class LinkGraph:
 
     def clusters(self, paths: Collection[str]) -> list[list[str]]:
         """The groups of these notes that link mostly to each other, largest first. Equal graphs give equal groups."""
-        import networkx
+        from wikid.vault.clusters import clusters
 
         # Numbers, because the order of a set of strings changes from process to process.
         names = sorted(paths)
         numbers = {path: number for number, path in enumerate(names)}
-        graph: networkx.Graph[int] = networkx.Graph()
-        graph.add_nodes_from(numbers.values())
-        graph.add_edges_from(
-            (numbers[path], numbers[other]) for path in names for other in self.outgoing[path] if other in numbers
-        )
-        groups = networkx.community.louvain_communities(graph, threshold=1e-2, seed=0)
-        return _ordered([names[number] for number in group] for group in groups)
+        edges = ((numbers[path], numbers[other]) for path in names for other in self.outgoing[path] if other in numbers)
+        return _ordered([names[number] for number in group] for group in clusters(len(names), edges))
 
 
 def _ordered(groups: Iterable[Iterable[str]]) -> list[list[str]]:

@@ -32,7 +32,13 @@ _LINK = re.compile(
     _WIKILINK + r"|\[((?:[^\[\]\n]++|\n(?![ \t>]*\r?\n)|\[(?:[^\[\]\n]++|\[[^\[\]\n]*+\])*+\]){0,200}+)\]"
     r"""\([ \t]*(<[^<>\n]*>|(?:[^\s()]++|\([^\s()]*+\)){1,50}+)(?:[ \t]+(?:"[^"\n]*"|'[^'\n]*'))?[ \t]*\)"""
 )
+_DEFINITION = re.compile(
+    r"""^[ >]{0,3}\[(?!\^)([^\[\]\n]{1,200})\]:[ \t]*(<[^<>\n]*>|[^\s\0\[]+)(?:[ \t]+["'(].*["')])?[ \t]*\r?$""",
+    re.MULTILINE,
+)
+_REFERENCE = re.compile(r"\[(?<!\[\[)([^\[\]]{0,1000})\](?:\[([^\[\]\n]{0,200})\])?(?![(\]])")
 _EXTERNAL = re.compile(r"[a-zA-Z][\w+.-]*:|//")
+_ESCAPE = re.compile(r"\\([^\w\s]|_)")
 _HEADING = re.compile(
     r"\n(?:\ufeff?[ >]{0,3}(?:[-*+] )?#{1,6}[ \t]+(\S.*)|(?![-*+] |[>|#\s\0])(.++)(?=\n(?:=+|-{2,})[ \t]*\r?$))",
     re.MULTILINE,
@@ -55,9 +61,10 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
 
 def mask(body: str) -> str:
     """The text with code, maths, HTML blocks, comments and escapes overwritten by NULs. Offsets and lines are kept."""
-    if "```" in body or "~~~" in body or _INDENT_OR_HTML.search("\n" + body):
+    # Looking for one character is many times quicker than for three.
+    if ("`" in body and "```" in body) or ("~" in body and "~~~" in body) or _INDENT_OR_HTML.search("\n" + body):
         body = "\n".join(_mask_blocks(body))
-    if any(sign in body for sign in "`$\\<"):
+    if "`" in body or "$" in body or "\\" in body or "<" in body:
         body = _INERT.sub(lambda match: match[0] if match[0][0] == "[" else blank(match[0]), body)
     return body
 
@@ -132,31 +139,51 @@ def scan(text: str, visible: str | None = None) -> list[Link]:
         position = start
         if link := _link(text, match, line, number < in_properties):
             links.append(link)
+    if "]:" in visible and (referring := list(_by_reference(text, visible))):
+        return sorted([*links, *referring], key=lambda link: link.start)
     return links
+
+
+def _by_reference(text: str, visible: str) -> Iterator[Link]:
+    """`[text][name]`, `[name][]` and `[name]`, where a line `[name]: address` says what the name leads to."""
+    definitions = list(_DEFINITION.finditer(visible))
+    addresses = {_reference_key(each[1]): text[slice(*each.span(2))] for each in reversed(definitions)}
+    places = {name: place for name, address in addresses.items() if (place := _place(address))}
+    defining, line, position = {each.start(1) for each in definitions}, 1, 0
+    for match in _REFERENCE.finditer(visible) if places else ():
+        if match.start(1) not in defining and (place := places.get(_reference_key(match[2] or match[1]))):
+            start, embed = match.start(), visible.endswith("!", 0, match.start())
+            line, position = line + text.count("\n", position, start), start
+            yield Link(*place, text[slice(*match.span(1))], line, start - embed, match.end(), embed, markdown=True)
+
+
+def _reference_key(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def _place(address: str) -> tuple[str, str] | None:
+    """The target and subpath in a Markdown link's address, unless it leads out of the vault."""
+    if _EXTERNAL.match(address := address.strip("<>")):
+        return None
+    target, _, subpath = _ESCAPE.sub(r"\1", address).partition("#")
+    target, subpath = unquote(target).strip(), unquote(subpath)
+    return (target, subpath.strip()) if target or subpath else None
 
 
 def _link(text: str, match: re.Match[str], line: int, in_properties: bool) -> Link | None:
     start, end = match.span()
-    markdown = match[1] is None
-    if markdown:
-        label, address = text[slice(*match.span(2))], text[slice(*match.span(3))].strip("<>")
-        if _EXTERNAL.match(address):
-            return None
-        address = re.sub(r"\\([^\w\s]|_)", r"\1", address)
-    else:
-        inside = text[start + 2 : end - 2]
-        if in_properties:
-            inside = inside.replace("''", "'") if text[start - 1] == "'" else inside.replace('\\"', '"')
-        address, _, label = inside.partition("|")
-        address = address.removesuffix("\\")
-    target, _, subpath = address.partition("#")
-    if markdown:
-        target, subpath = unquote(target), unquote(subpath)
-    target = target.strip()
-    if not (target or subpath):
-        return None
     embed = match.string[start - 1 : start] == "!"
-    return Link(target, subpath.strip(), label, line, start - embed, end, embed, markdown, in_properties)
+    if match[1] is None:
+        place, label = _place(text[slice(*match.span(3))]), text[slice(*match.span(2))]
+        return Link(*place, label, line, start - embed, end, embed, True, in_properties) if place else None
+    inside = text[start + 2 : end - 2]
+    if in_properties:
+        inside = inside.replace("''", "'") if text[start - 1] == "'" else inside.replace('\\"', '"')
+    address, _, label = inside.partition("|")
+    target, _, subpath = address.removesuffix("\\").partition("#")
+    if not ((target := target.strip()) or subpath):
+        return None
+    return Link(target, subpath.strip(), label, line, start - embed, end, embed, False, in_properties)
 
 
 def headings(text: str, visible: str) -> list[str]:
@@ -165,7 +192,7 @@ def headings(text: str, visible: str) -> list[str]:
 
 
 def block_ids(visible: str) -> list[str]:
-    return _BLOCK_ID.findall(visible)
+    return _BLOCK_ID.findall(visible) if "^" in visible else []
 
 
 def labels_only(text: str) -> str:

@@ -11,7 +11,6 @@ from wikid.lint.findings import Finding
 from wikid.pages import citations, claim_list
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, key_of
-from wikid.vault.notes import Note
 
 SEVERITY = "warning"
 _FEWEST = 2  # claims
@@ -21,15 +20,15 @@ def check(context: LintContext) -> Iterator[Finding]:
     if (wiki := context.wiki) is None:
         return
     for path, ledger in context.ledgers.items():
-        if not _may_have_lost_claims(context.notes[path], ledger) or wiki.store.is_copy(path):
+        if not _may_have_lost_claims(context, path, ledger) or wiki.store.is_copy(path):
             continue
         if count := _hidden_from_article(wiki, path) if ledger.kind == "subject" else _struck_from_list(wiki, path):
             yield Finding(path, 1, "", context.labels("lint_hidden_claims", n=count), offers=(("unhide", path),))
 
 
-def _may_have_lost_claims(note: Note, ledger: Ledger) -> bool:
+def _may_have_lost_claims(context: LintContext, path: str, ledger: Ledger) -> bool:
     """Told from what the catalog keeps, so that few pages have to be read."""
-    present = {*note.blocks, *(link.subpath.removeprefix("^") for link in note.links)}
+    present = {*context.notes[path].blocks, *(link.subpath.removeprefix("^") for link in context.links_in(path))}
     told = ({ref.rpartition("/")[2] for ref in mark.claims} for mark in ledger.marks if mark.claims)
     return bool(ledger.hidden or ledger.tagged("claim")) or any(map(present.isdisjoint, told))
 

@@ -14,9 +14,9 @@ SEVERITY = "info"
 
 def check(context: LintContext) -> Iterator[Finding]:
     pages = set(context.pages)
-    # The way between two pages may lead through a note of the user's.
+    # The way between two pages may lead through a note or canvas of the user's.
     notes = [path for path in context.notes if path not in context.navigation and not context.config.is_source(path)]
-    groups = [[path for path in group if path in pages] for group in context.graph.components(notes)]
+    groups = [[path for path in group if path in pages] for group in context.graph.components(notes + context.canvases)]
     for group in sorted(groups, key=len, reverse=True)[1:]:
         if sum(not context.is_wikids(path) for path in group) > 1:
             titles = ", ".join(map(context.title, group[:5])) + ("…" if len(group) > 5 else "")

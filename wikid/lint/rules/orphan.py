@@ -1,4 +1,4 @@
-"""A page that no other note links to.
+"""A page that no other note or canvas links to.
 
 Links from the index, log, maps and reports do not count: they list every page. The source pages and filed answers that
 wikid writes are reached from the index, and are no orphans.

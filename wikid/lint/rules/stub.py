@@ -17,7 +17,7 @@ def check(context: LintContext) -> Iterator[Finding]:
     for path in context.topics:
         note = context.notes[path]
         declared = header.string(note.properties.get("status")) == "stub" and context.graph.backlinks(path) >= _SEVERAL
-        if note.length < _MIN_CHARACTERS and not any(link.embed for link in note.links):
+        if note.length < _MIN_CHARACTERS and not any(link.embed for link in context.links_in(path)):
             yield Finding(path, 1, "", context.labels("lint_stub"))
         elif declared:
             label = "lint_stub_thin" if context.is_wikids(path) else "lint_stub_marked"

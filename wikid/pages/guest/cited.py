@@ -24,6 +24,10 @@ _OF_SUMMARIES = ("source", "sources", "summary", "summaries")  # a word in the n
 _NAMING_SOURCES = ("source", "sources", "raw")  # properties in which a bare name is a file's
 _A_FEW = 20
 _HAS_A_SUFFIX = re.compile(r"\.\w{2,5}$")
+_MAY_HOLD_A_PATH = re.compile(r"[\[/]|\.\w\w")
+_LEADING_DOTS = re.compile(r"^(\.\.?/)+")
+_SEPARATOR = re.compile(r"\s*[,;]\s*")
+_ANCHOR_OR_LABEL = re.compile(r"[#|].*", re.DOTALL)
 # As code, where it may have spaces, or bare.
 _PATH_IN_TEXT = re.compile(r"`([^`\n]*/[^`\n]+)`|(?<![\w./:%-])((?:[\w.-]+/)+[\w.%-]*\w)", re.ASCII)
 
@@ -48,49 +52,57 @@ def is_of_summaries(name: str) -> bool:
     return not words.isdisjoint([*_OF_SUMMARIES, *map(fold, catalogue()["type_source"].values())])
 
 
-def _values(value: object) -> Iterator[str]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        yield from (text for item in value for text in _values(item))
-    else:
-        yield from header.strings(value)
+def _values(value: object) -> list[str]:
+    if isinstance(value, str):
+        return header.strings(value)
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [text for item in items for text in _values(item)]
 
 
 def _targets(name: str, value: object) -> Iterator[str]:
     """What a property may be naming. A bare word does so only under a name such as `sources`: a title is no path."""
     # Without quotation marks, YAML reads a link as a list in a list.
     is_a_link = isinstance(value, list) and any(isinstance(item, list) for item in value)
+    is_a_name = is_a_link or fold(name) in _NAMING_SOURCES
     for text in _values(value):
-        yield from (link.target for link in links.scan(text) if link.target)
-        for part in dict.fromkeys([text, *re.split(r"\s*[,;]\s*", text)]):
-            if is_a_link or fold(name) in _NAMING_SOURCES or "/" in part or _HAS_A_SUFFIX.search(part):
-                yield from dict.fromkeys([part, unquote(re.split(r"[#|]", part)[0]).replace("\\", "/")])
+        if not (is_a_name or _MAY_HOLD_A_PATH.search(text)):
+            continue
+        if "[" in text:
+            yield from (link.target for link in links.scan(text) if link.target)
+        for part in dict.fromkeys([text, *_SEPARATOR.split(text)]):
+            if is_a_name or "/" in part or _HAS_A_SUFFIX.search(part):
+                yield from dict.fromkeys([part, unquote(_ANCHOR_OR_LABEL.sub("", part)).replace("\\", "/")])
 
 
 def _file(catalog: Catalog, target: str, note: Note, *, means_a_source: bool = False) -> str | None:
     """A source, or a repository's folder. A path may start at the note, the vault or the disk."""
-    config, target = catalog.config, target.removeprefix(f"{catalog.config.root.as_posix()}/")
+    config = catalog.config
+    if "/" in target:
+        target = target.removeprefix(f"{config.root.as_posix()}/")
     if found := catalog.resolver.candidates(target, note.path):
         return next(filter(config.is_source, found if means_a_source else found[:1]), None)
     # Pages are often a folder deeper or shallower than their `../` says.
-    path = re.sub(r"^(\.\.?/)+", "", target).rstrip("/")
+    path = _LEADING_DOTS.sub("", target).rstrip("/")
     if not config.is_source(path) or path in config.source_folders:
         return None
     return catalog.resolver.resolve(path, note.path) or path
 
 
 def files_in_properties(catalog: Catalog, note: Note) -> set[str]:
-    return _in_properties(catalog, note, note.properties).files
+    return _files_in(catalog, note, note.properties)
 
 
-def _in_properties(catalog: Catalog, note: Note, properties: header.Properties) -> _Cited:
+def _files_in(catalog: Catalog, note: Note, properties: header.Properties) -> set[str]:
     files = (
         _file(catalog, target, note, means_a_source=fold(name) in _NAMING_SOURCES)
         for name, value in properties.items()
         for target in _targets(name, value)
     )
-    return _Cited(set(filter(None, files)), addresses_in(" ".join(_values(properties))))
+    return set(filter(None, files))
+
+
+def _in_properties(catalog: Catalog, note: Note, properties: header.Properties) -> _Cited:
+    return _Cited(_files_in(catalog, note, properties), addresses_in(" ".join(_values(properties))))
 
 
 def _in_body(catalog: Catalog, note: Note) -> _Cited:
