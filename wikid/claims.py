@@ -270,6 +270,7 @@ class Detail(Record, frozen=True):
     findings: tuple[str, ...] = ()  # keys of the lint findings that one line ignores
     purge: str = ""  # names the purge of a forgotten source: none of its words may be kept
     file: str = ""  # the fingerprint of a PDF that was fetched
+    files: str = ""  # of sources that wait: a fingerprint or nothing for each of the digests, with commas between
 
 
 class Decision(Record, frozen=True):

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
@@ -19,7 +19,7 @@ from wikid.lint import LintResult, run_on_notes
 from wikid.lint import run as run_lint
 from wikid.llm.client import Model
 from wikid.pages.editor import Editor
-from wikid.passes import absences, backlog, requests
+from wikid.passes import absences, backlog, first_look, requests, vouchers
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.estimate import Estimate, estimate
 from wikid.passes.pause import PauseState
@@ -104,16 +104,21 @@ class Wiki:
         self._editor.refresh()
         return make_plan(self._editor, self._source_cache)
 
+    def _states(self) -> Plan:
+        """A plan that is good only for its statuses, and so parses few sources. The caller has refreshed the notes."""
+        return make_plan(self._editor, SourceCache(self._config, self._db, partial(vouchers.of, self._editor)))
+
     @contextmanager
-    def _writing(self) -> Iterator[Plan]:
+    def _writing(self, *, only_states: bool = False) -> Iterator[Plan]:
         check_vault(self._editor)
         with self._editor.writer.turn():
             self._editor.writer.begin_batch()
-            yield self._plan()
+            self._editor.refresh()
+            yield self._states() if only_states else make_plan(self._editor, self._source_cache)
 
-    def _write(self, work: Callable[[Plan], _T]) -> _T:
+    def _write(self, work: Callable[[Plan], _T], *, only_states: bool = False) -> _T:
         def locked() -> _T:
-            with self._writing() as plan:
+            with self._writing(only_states=only_states) as plan:
                 return work(plan)
 
         return self._safely(locked)
@@ -374,10 +379,14 @@ class Wiki:
             return run_lint(self._editor, list(plan.statuses.values()), report=report, fix=fix, model=self._model)
 
         def look() -> LintResult:
+            self._editor.catalog.refresh()
             may_be_new = not self._config.outbox and backlog.is_first_run(self._editor)
-            return (run_on_notes(self._editor.catalog) if may_be_new else None) or work(self._plan())
+            if may_be_new and not first_look.recall(self._editor) and (result := run_on_notes(self._editor.catalog)):
+                return result
+            self._editor.sync()
+            return work(self._states())
 
-        return self._write(work) if report or fix else self._safely(look)
+        return self._write(work, only_states=True) if report or fix else self._safely(look)
 
 
 def run_pass(

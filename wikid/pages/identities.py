@@ -54,8 +54,8 @@ class _Filed(Struct):
 
 def listing(context: PageContext, source_cache: SourceCache) -> SourceListing:
     """The source files, each with the digest that the vault knows it by. The caller has refreshed the notes."""
-    db, status = context.store.db, context.ledger(own_path(context.catalog, "status")) or Ledger(kind="note")
-    source_cache.identify({new: old for new, _, old in (each.partition(" ") for each in status.tagged("same"))})
+    db, status = context.store.db, _status(context)
+    source_cache.identify(_pairs_in(status))
     found = source_cache.refresh()
     matching = _Matching(context, source_cache, found)
     doubts = before = db.get(_KEY, _Doubts, _Doubts())
@@ -68,6 +68,25 @@ def listing(context: PageContext, source_cache: SourceCache) -> SourceListing:
         if doubts != before:
             db.put(_KEY, doubts)
     return source_cache.refresh() if pairs else found
+
+
+def are_settled(context: PageContext) -> bool:
+    """Whether the status note says that these readers have seen the vault, and found every file."""
+    status = _status(context)
+    return status.tagged("readers") == [str(formats.EDITION)] and not status.ids("doubt")
+
+
+def paired(context: PageContext) -> set[str]:
+    """The digests of the sources that now read differently."""
+    return set(_pairs_in(_status(context)).values())
+
+
+def _status(context: PageContext) -> Ledger:
+    return context.ledger(own_path(context.catalog, "status")) or Ledger(kind="note")
+
+
+def _pairs_in(status: Ledger) -> dict[str, str]:
+    return {new: old for new, _, old in (each.partition(" ") for each in status.tagged("same"))}
 
 
 def rows(context: PageContext) -> list[str]:

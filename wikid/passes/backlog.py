@@ -9,7 +9,7 @@ from wikid.pages.context import PageContext
 from wikid.pages.editor import Editor
 from wikid.pages.guest.cited import CitedSources
 from wikid.pages.housekeeping import own_path
-from wikid.passes import first_look
+from wikid.passes import first_look, vouchers
 from wikid.passes.attempts import SourceAttempts
 from wikid.passes.queue import Plan
 from wikid.sources.cache import Entry
@@ -85,7 +85,8 @@ def _note_looked_at(context: PageContext, plan: Plan, entries: Collection[Entry]
 def _leave(editor: Editor, op: Operation, verb: str, entries: Collection[Entry]) -> None:
     if entries:
         digests = tuple(sorted({(entry.digest or entry.file)[:8] for entry in entries}))
-        editor.decide(op, Decision(verb, (), Detail(digests)), editor.labels(f"decision_{verb}", n=len(entries)))
+        detail = Detail(digests, files=vouchers.files_of(digests, entries))
+        editor.decide(op, Decision(verb, (), detail), editor.labels(f"decision_{verb}", n=len(entries)))
 
 
 def _day(entry: Entry) -> str:

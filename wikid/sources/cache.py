@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import msgspec
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from wikid.claims import Decision, Document
 from wikid.config import VaultConfig
 from wikid.digests import digest
 from wikid.errors import HeldError, LinkNoteError, SlowError, SourceError
-from wikid.sources import content
+from wikid.sources import content, vouched
 from wikid.sources.entries import Entry, Signature, SourceListing
 from wikid.sources.media.complete import completed
 from wikid.sources.media.readings import Readings
@@ -35,7 +35,13 @@ _UNREADABLE_SECONDS = 50
 
 
 class SourceCache:
-    def __init__(self, config: VaultConfig, db: Database) -> None:
+    """With `vouchers`, a file that is new to the cache and that they know is parsed only if its text is asked for."""
+
+    def __init__(
+        self, config: VaultConfig, db: Database, vouchers: Callable[[], Mapping[str, vouched.Voucher]] = dict
+    ) -> None:
+        self._vouchers = cache(vouchers)
+        self._unparsed: dict[str, Entry] = {}
         self._config = config
         self._db = db
         self._sentence_digests: dict[str, set[str]] = {}
@@ -69,6 +75,8 @@ class SourceCache:
             stat = found.files[path]
             if path in found.escaping:
                 take(path, _NOT_FOLLOWED, [stat], _refuse_link)
+            elif path not in known and (entry := self._vouched_for(path, stat)) and not is_purged(entry):
+                listing.entries[path] = self._unparsed[path] = self._identified(entry)
             else:
                 take(path, _signature(stat), [stat], partial(read_quickly, path))
 
@@ -92,11 +100,14 @@ class SourceCache:
         listing.entries = self._with_media(dict(sorted(listing.entries.items())), survey)
         return listing
 
+    def _vouched_for(self, path: str, stat: os.stat_result) -> Entry | None:
+        blank = Entry.blank(path, _signature(stat), [stat])
+        return vouched.entry_for(blank, self._config.root / path, self._vouchers())
+
     def complete(self, entry: Entry, read: Callable[[], Document]) -> None:
         """Keep what the background made of the file."""
-        blank = Entry(entry.path, entry.signature, entry.modified, entry.changed_at, edition=formats.EDITION)
         # The fingerprint stays even if nothing is legible: the backlog may know the file only by that.
-        blank = replace(blank, file=entry.file, next_try=time.time() + _UNREADABLE_SECONDS)
+        blank = replace(_blank_of(entry), file=entry.file, next_try=time.time() + _UNREADABLE_SECONDS)
         self._read(blank, read, entry, self._purged())
 
     def entries(self) -> dict[str, Entry]:
@@ -120,6 +131,8 @@ class SourceCache:
 
     def document(self, path: str) -> Document | None:
         """With what models have read in its pictures, pages or sound."""
+        if entry := self._unparsed.pop(path, None):
+            self._read(_blank_of(entry), partial(formats.read, self._config.root / path), None, self._purged())
         document = _unpacked(self._db.value("SELECT document FROM documents WHERE path = ?", path))
         if document and self._addresses and not document.url:
             entry = msgspec.msgpack.decode(self._db.value("SELECT entry FROM shelf WHERE path = ?", path), type=Entry)
@@ -256,6 +269,10 @@ class SourceCache:
         column = "former" if earlier.edition == entry.edition else "coalesce(former, document)"
         blob: bytes | None = self._db.value(f"SELECT {column} FROM documents WHERE path = ?", entry.path)
         return blob
+
+
+def _blank_of(entry: Entry) -> Entry:
+    return Entry(entry.path, entry.signature, entry.modified, entry.changed_at, edition=formats.EDITION)
 
 
 def _unpacked(blob: bytes | None) -> Document | None:
