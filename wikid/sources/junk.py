@@ -14,7 +14,8 @@ _WALL_TOKENS = 90
 _WALL_TOPICS = 3
 _REMEDY = "Clip the page again, or run `wikid retry` to compile it as it is."
 _PATH = re.compile(
-    r"""["'`]?(?:file://|~?/|\.\.?/|[A-Za-z]:[\\/]|\\\\?)[^\s\\/](?:[^\\/]*[\\/])*+(?:[^.!?]{0,80}|.{0,80}\.\w{1,6})["'`]?"""
+    r"""["'`]?(?:file://|~?/|\.\.?/|[A-Za-z]:[\\/]|\\\\?)[^\s\\/](?>(?:[^\\/]*[\\/])*)"""
+    r"""(?:[^.!?]{0,80}|.{0,80}\.\w{1,6})["'`]?"""
 )
 # One word that is none of any language, such as an address, a key or a file's name. Or figures alone.
 _STRAY = re.compile(

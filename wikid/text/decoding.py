@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")  # UTF-16 has these, and may pass for UTF-8
-_PLAIN_WORDS = re.compile(rb"(?<=\s)(?:[!-~]++\s++){6,}+")
+_PLAIN_WORDS = re.compile(rb"(?<=\s)(?>(?:[!-~]++\s++){6,})")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _SOUND_FOR_EACH_STRAY = 3  # letters; other encodings make far fewer by chance
 _UNSURE = 0.08  # of chardet, whose confidence in one sentence is 0.1 to 0.5

@@ -28,7 +28,7 @@ MAX_CHARACTERS, MAX_CLAIMS = 40_000, 300
 _LONGEST_LABEL = 24  # tokens
 _NAME = re.compile(claim_names.NAME)
 _EXHIBIT = re.compile(rf"\{{\{{ ?({claim_names.NAME}) ?\}}\}}")
-_MARK = re.compile(rf"\[(?:[ab]\b|{claim_names.NAME}|[ ,;:^，])++\](?!\()|{_EXHIBIT.pattern}")
+_MARK = re.compile(rf"\[(?>(?:[ab]\b|{claim_names.NAME}|[ ,;:^，])+)\](?!\()|{_EXHIBIT.pattern}")
 _FENCE = re.compile(r"^[ >]*(```|~~~)", re.MULTILINE)
 _HOW_TO_MARK = "End each sentence with the ids of its claims, as in [c-3f9a1b, c-77d0e2]."
 

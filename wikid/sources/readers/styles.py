@@ -12,7 +12,7 @@ from wikid.sources.readers.typography import HIDDEN, LOWERED, RAISED, STRUCK, po
 
 _ELEMENTS = {RAISED: "sup", LOWERED: "sub", STRUCK: "del"}
 _COMMENT = re.compile(r"/\*.*?(\*/|\Z)", re.DOTALL)
-_CONDITIONAL = re.compile(r"@(media|container|supports)[^{}]{0,500}+\{([^{}]*+\{[^{}]*+\})*+")
+_CONDITIONAL = re.compile(r"@(media|container|supports)[^{}]{0,500}+\{(?>([^{}]*+\{[^{}]*+\})*)")
 _FONT = re.compile(r"(?<![\w-])font-family\s*:([^;]*)")
 _MAX_RULES = 200  # each is a search of the whole page
 _NOTES_AND_PAGES = re.compile(r"\b(pagebreak|noteref|footnote|endnote|rearnote)\b")
