@@ -125,3 +125,10 @@ def test_a_purge_leaves_nothing_of_what_changed_it(standing):
     left = standing.run().snapshot("raw/")
     assert b"dates from 1884" in left[PAGE]
     assert [path for path, content in left.items() if re.search(rb"\b1891\b", content)] == []
+
+
+def test_in_review_mode_it_waits_for_a_source_to_be_approved(online):
+    keep(start(online).clip("Harbour", "The Varna Lighthouse was built in 1884.")).configure('mode = "review"')
+    assert news(online.clip("Survey", SURVEY)) == [] and "1891" not in online.read(PAGE)
+    online.do("review", "Survey", "approve")
+    assert "dates from 1891" in online.run().read(PAGE)

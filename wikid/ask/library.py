@@ -1,5 +1,6 @@
 """One vault to draw on, and which of its files an answer may read."""
 
+from collections.abc import Container, Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -35,6 +36,7 @@ class Reader:
         self.is_home = is_home
         self.current = CurrentEvidence(self.editor)
         self._for_a_model = for_a_model
+        self._only: Container[str] | None = None
         self._opened: dict[str, Reading | None] = {}
 
     @cached_property
@@ -45,6 +47,10 @@ class Reader:
     def sources_opened(self) -> set[str]:
         """Their digests."""
         return {each.origin.digest for each in self._opened.values() if each and not each.reference.is_note}
+
+    def keep_to_approved(self, cited: Iterable[str]) -> None:
+        """From now on it opens only the sources that are in the wiki, and those with these digests."""
+        self._only = {*cited, *(each.origin.digest for each in self.compiled)}
 
     def may_read(self, path: str) -> bool:
         config = self.editor.config
@@ -70,6 +76,8 @@ class Reader:
     def _source(self, path: str) -> Reading | None:
         document = self.source_cache.document(path)
         if document is None or self.current.is_refused(path, digest := document.digest):
+            return None
+        if self._only is not None and digest not in self._only:
             return None
         compiled = [each for each in self.compiled if each.origin.path == path or each.origin.digest == digest]
         return reading.of_source(self.editor, path, document, compiled)

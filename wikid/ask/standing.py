@@ -113,6 +113,8 @@ def _answer_again(library: Library, model: Model | None, page_id: str, filed: Fi
     # A search of which a person has edited the words out of the page comes back empty.
     inquiry = replace(old.inquiry, searches=tuple(each or old.question for each in old.inquiry.searches))
     readers = drafting.readers_of([library], model, inquiry.linked)
+    if editor.config.settings.mode == "review":
+        readers[0].keep_to_approved(old.sources)
     found = drafting.look_up(readers, inquiry)
     blank = Content(old.question, old.format, inquiry=inquiry)
     if model:
