@@ -224,7 +224,15 @@ class VaultConfig(Struct, frozen=True):
 
 
 def find_vault(start: Path) -> Path | None:
-    return next((folder for folder in (start, *start.parents) if (folder / CONFIG_NAME).is_file()), None)
+    return next(filter(_is_a_vault, (start, *start.parents)), None)
+
+
+def _is_a_vault(folder: Path) -> bool:
+    """While wikid waits to move in, or where a sync has left the settings behind, there is only its status note."""
+    if (folder / CONFIG_NAME).is_file():
+        return True
+    notes = (folder / "wiki" / name for name in ("status.md", "status (wikid).md"))
+    return any(note.is_file() and b"<!-- wikid:" in note.read_bytes() for note in notes)
 
 
 def _source_folder(root: Path, name: str) -> str:

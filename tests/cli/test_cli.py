@@ -194,3 +194,11 @@ def test_a_word_of_a_long_name_is_answered_with_the_name(offline):
     offline.clip("What the countess saw in the machine, and why it matters", ADA).run()
     result = wikid("forget", "Countess", "--vault", offline.root)
     assert result.exit_code == 2 and "Did you mean raw/What the countess saw" in result.stderr
+
+
+def test_a_vault_is_found_by_wikids_status_note_but_not_by_anyone_elses(offline, monkeypatch):
+    offline.clip("Ada", ADA).run().remove("wikid.toml")
+    monkeypatch.chdir(offline.root / "raw")
+    assert "1 compiled" in wikid("status").stdout
+    offline.write("wiki/status.md", "All is well.")
+    assert "No vault was found" in wikid("status").stderr

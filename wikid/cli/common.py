@@ -70,7 +70,7 @@ def _remember(context: click.Context, parameter: click.Parameter, value: object)
 def vault_options(command: _F) -> _F:
     """They may come before or after the command's name."""
     shared: dict[str, Any] = {"type": click.Path(path_type=Path), "expose_value": False, "callback": _remember}
-    where = "The vault. Default: WIKID_VAULT, else the nearest folder upward with a wikid.toml."
+    where = "The vault. Default: WIKID_VAULT, else the nearest one upward from here."
     command = click.option("--config", metavar="FILE", help="Settings to use in place of wikid.toml.", **shared)(
         command
     )
