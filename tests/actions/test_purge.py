@@ -109,6 +109,13 @@ def test_an_answer_goes_after_obsidian_has_renamed_its_source_and_shortened_the_
     assert "was purged" in offline.read("ask/Gold.md") and "xanthic" not in offline.read("ask/Gold.md")
 
 
+def test_nothing_invites_the_user_to_let_it_back_in(offline, caplog):
+    offline.clip("Ada", ADA).clip("Zorblax Quuxington", "Zorblax Quuxington was a clerk. Zorblax Quuxington hid.").run()
+    offline.do("forget", "Zorblax Quuxington.md", purge=True)
+    assert "decisions.md" not in caplog.text + offline.run().read("wiki/status.md")
+    assert "not-ingested" not in [finding.rule for finding in offline.do("lint").findings]
+
+
 def test_a_purge_that_was_stopped_half_way_is_finished_by_the_next_pass(offline, monkeypatch):
     fill(offline)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):

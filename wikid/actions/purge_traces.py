@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from wikid.claims import Subject, split_qualifier
-from wikid.pages import claim_items, losses, pieces, withdrawal
+from wikid.pages import claim_items, decisions, losses, pieces, withdrawal
 from wikid.pages.context import PageContext
+from wikid.pages.housekeeping import own_path
 from wikid.pages.managed_note import ManagedNote
 from wikid.sources.cache import SourceCache
 from wikid.text.words import frozen_tokens, terms
@@ -102,6 +103,8 @@ def still_holding(context: PageContext, traces: Traces) -> Iterator[str]:
 
 def _holds(context: PageContext, traces: Traces, path: str) -> bool:
     text, retold = legible(context.catalog.read(path) or ""), set[str]()
+    if path == own_path(context.catalog, "decisions"):  # removing the line that names the file would let it back in
+        text = decisions.removed(text, context.store.decided("forget"))
     if traces.dead_links(context, path, text):
         return True
     ledger = context.ledger(path)

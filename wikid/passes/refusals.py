@@ -12,6 +12,7 @@ _WHY = {
     "held": "You undid or rejected it. It waits until it changes, or for `wikid retry`.",
 }
 _PAGE_DELETED = "You deleted its page, so it was forgotten. Restore the page, or remove its line in wiki/decisions.md."
+_PURGED = "You had it purged. Its file is yours to delete."
 _ONLY_BY_NAME = "You had another text of this name forgotten. To compile it, name it to `wikid retry`."
 
 
@@ -47,7 +48,7 @@ class Refusals:
         for each in covering:
             if _has(each, entry.digest) or self._versions.share_of(each.detail.sketch, entry):
                 why = _PAGE_DELETED if each.verb == "forget" and each.detail.page else _WHY[each.verb]
-                return Refusal(why, is_only_by_name=False)
+                return Refusal(_PURGED if each.detail.purge else why, is_only_by_name=False)
         if any(not each.detail.page for each in covering):
             return Refusal(_ONLY_BY_NAME if entry.digest else _WHY["forget"], is_only_by_name=bool(entry.digest))
         return None

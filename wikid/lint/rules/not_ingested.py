@@ -1,4 +1,4 @@
-"""A source that is not in the wiki: it is queued, held or has failed."""
+"""A source that is not in the wiki: it is queued, held or has failed. One that the user had forgotten is no fault."""
 
 from collections.abc import Iterator
 
@@ -13,8 +13,9 @@ SEVERITY = "warning"
 
 
 def check(context: LintContext) -> Iterator[Finding]:
+    forgotten = {path for each in context.wiki.store.decided("forget") for path in each.about} if context.wiki else ()
     for status in context.statuses:
-        if status.state in ("queued", "held", "failed"):
+        if status.state in ("queued", "held", "failed") and status.path not in forgotten:
             yield Finding(
                 status.path, 1, "", f"{context.labels(f'lint_source_{status.state}')} {status.detail}".strip()
             )
