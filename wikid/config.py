@@ -54,7 +54,7 @@ class Tasks(_Table, frozen=True):
 
 class ModelSettings(Endpoint, frozen=True):
     command: tuple[str, ...] = ()  # in place of the endpoint. Only llm/trust.py may turn it into a process
-    context_tokens: Annotated[int, Meta(ge=2048)] = 32768
+    context_tokens: Annotated[int, Meta(ge=2048)] = 65536
     reply_tokens: Annotated[int, Meta(ge=512)] = 20_000
     reasoning_tokens: _Count = 25_000  # what OpenAI advises leaving
     reasoning_effort: Literal["", "none", "minimal", "low", "medium", "high", "xhigh", "max"] = ""

@@ -26,8 +26,8 @@ def test_hidden_reasoning_has_room_at_the_first_try_and_is_counted(ask, server, 
 
 def test_hidden_reasoning_does_not_come_out_of_the_context_setting(ask, server, vault):
     imitations.openai(server, lambda request: 24_000)
-    assert ask(LONG_PROMPT) == EXPECTED
-    assert ask(LONG_PROMPT + "Again.") == EXPECTED
+    assert ask(LONG_PROMPT, context_tokens=32768) == EXPECTED
+    assert ask(LONG_PROMPT + "Again.", context_tokens=32768) == EXPECTED
     assert spent(vault).calls == 3
 
 
@@ -88,7 +88,7 @@ def test_a_cap_on_replies_is_learnt(ask, server, vault, imitate, cap):
     imitate(server)
     assert ask("one") == ask("two") == EXPECTED
     assert [limit_of(request) for request in server.requests[1:]] == [cap, cap]
-    assert (reply_tokens(vault), context_tokens(vault)) == (cap, 32768)
+    assert (reply_tokens(vault), context_tokens(vault)) == (cap, 65536)
 
 
 def test_requests_fit_a_minutes_allowance_until_the_plan_is_better(ask, server, vault):
