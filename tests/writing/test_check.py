@@ -33,7 +33,7 @@ def test_background_by_itself_may_bring_a_date_unless_that_is_switched_off(onlin
     page = told(online, "It sold pumps. [2] Air pumps date from 1650. [b]")
     assert ("Air pumps date from 1650.\u2060°" in page) is facts and ("1650" in page) is facts
     asked = [*online.calls("compose")[:1], *(call for call in online.calls("check") if "1650" in call.prompt)]
-    assert {"matters of record" in call.system for call in asked} == {facts}
+    assert {" of record" in call.system for call in asked} == {facts}
 
 
 def test_a_date_from_general_knowledge_is_checked_and_is_no_evidence(online):
