@@ -25,7 +25,7 @@ def test_a_batch_is_compared_in_one_call_that_shows_claims_with_no_word_in_commo
 
 
 def test_sources_with_no_subject_in_common_are_not_compared(online):
-    online.clip("One", ONE).clip("Other", "Zenith Mills grinds corn. Zenith Mills is new.").run()
+    online.clip("One", ONE).run().clip("Other", "Zenith Mills grinds corn. Zenith Mills is new.").run()
     assert online.calls("relate") == []
 
 

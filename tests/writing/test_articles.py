@@ -92,33 +92,13 @@ def test_blocks_and_the_three_voices_are_rendered_with_short_marks(written):
     assert "Perspectives" not in page and written.broken() == []
 
 
-def test_a_full_page_has_no_limit_and_is_planned_and_the_plan_is_not_published(online):
+def test_with_no_plan_a_page_is_full_if_much_is_said_of_it_and_notes_before_the_pages_are_not_published(online):
     online.model.handlers["compose"] = lambda prompt: f"Must tell: valves. [1]\n\n{fake_compiler.write(prompt)}"
     online.clip("Sales", SALES).run().clip("Valves", many_facts(0, 45).replace("Acme Works", "Zenith Mills")).run()
-    assert ["Think on paper" in call.prompt for call in online.calls("compose")] == [False, True]
     brief, full = (call.prompt for call in online.calls("compose"))
-    assert "Acme Works (entity). Up to about" in brief and "Up to about" not in full
+    assert "Acme Works (entity). Up to about" in brief and "Zenith Mills (entity). A full page" in full
     assert "indeed" in body(online, "wiki/entities/Zenith Mills.md")
     assert not any(b"Must tell" in content for content in online.snapshot().values())
-
-
-def test_the_number_of_full_pages_follows_how_much_is_said_and_the_writer_chooses_them(online):
-    valves = ", ".join(f"the {word(n)} valve" for n in range(48))
-    deeds = " ".join(f"Zenith Mills {verb} {valves}." for verb in ("built", "tested", "sold"))
-    online.clip("Sales", SALES).clip("Valves", deeds).run()
-    prompt = online.calls("compose")[0].prompt
-    assert "Up to 1 get a full page" in prompt
-    assert "on Acme Works (entity).\n" in prompt and "on Zenith Mills (entity).\n" in prompt
-
-
-def test_a_short_clip_whose_subjects_each_earn_little_still_gets_a_full_page(online):
-    names = [f"{word(number).title()}ton Mills" for number in range(6)]
-    facts = [f"{name} built {', '.join(f'the {word(n)} valve' for n in range(18))}." for name in names]
-    subjects = [{"name": name, "type": "entity", "central": number < 3} for number, name in enumerate(names)]
-    claims = [{"evidence": [number], "subjects": [name]} for number, name in enumerate(names, 1)]
-    online.model.handlers["extract"] = lambda _: {"subjects": subjects, "claims": claims}
-    prompt = online.clip("Mills", " ".join(facts)).run().calls("compose")[0].prompt
-    assert "Up to 1 get a full page" in prompt and "Think on paper" in prompt
 
 
 @pytest.mark.parametrize(("reply_tokens", "is_one_prompt"), [(20_000, True), (4000, False)])
@@ -167,6 +147,17 @@ def test_a_block_goes_with_its_claim_and_takes_its_sections_unsourced_text_with_
     written.model.intercept = None
     assert "40 pumps in 1990, indeed" in body(written.run())
     assert "1991" not in written.calls("compose")[-1].prompt
+
+
+@pytest.mark.parametrize(
+    ("words", "source", "asked"),
+    [("1991", "Sales", "Some of its text has gone"), ("makes pumps", "Pumps", "An article on Acme Works")],
+)
+def test_a_page_that_lost_a_section_is_mended_and_one_that_lost_its_lead_is_written_anew(written, words, source, asked):
+    page = f"wiki/sources/{source} (source).md"
+    written.edit(page, written.claim_line(page, words) + "\n", "")
+    assert asked in written.run().calls("compose")[-1].prompt
+    assert "40 pumps in 1990, indeed" in body(written)
 
 
 def test_an_edited_table_is_the_persons_and_is_not_written_again(written):
@@ -404,7 +395,7 @@ def test_a_revision_is_told_what_the_page_may_gain_and_a_long_page_gains_little(
         return int(re.search(r"Acme Works \(entity\). It may grow by about (\d+)", prompt)[1])
 
     online.clip("Sales", SALES).run()
-    assert may_gain("Valves", many_facts(0, 200)) == 650
+    assert may_gain("Valves", many_facts(0, 200)) == 600
     assert may_gain("More valves", many_facts(200, 220)) == 30
 
 

@@ -1,4 +1,4 @@
-"""Disagreements, found by the model where the claims of new sources and of their subjects lie side by side."""
+"""What the model sees where the claims of new sources lie beside others: disagreements, and the pages to make."""
 
 import logging
 import re
@@ -6,11 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from wikid.claims import RelationKind
+from wikid.claims import Claim, RelationKind
 from wikid.errors import TooLongError
+from wikid.ingest.plan import Plan, Planning
 from wikid.knowledge.store import ClaimRelation, Source, Store, StoredClaim
 from wikid.llm.client import Model
 from wikid.llm.prompts import compare as prompts
+from wikid.llm.prompts import plan as plan_prompts
+from wikid.pages.context import PageContext
 from wikid.text.words import terms
 from wikid.writing.check import is_able
 from wikid.writing.evidence import Evidence, in_reading_order, item_of, tokens_of, within
@@ -33,6 +36,12 @@ class Comparison(NamedTuple):
 
     new: list[StoredClaim]
     earlier: list[StoredClaim]
+    planning: Planning | None = None
+
+
+class Findings(NamedTuple):
+    relations: list[ClaimRelation]  # each with a new claim as its first side
+    plans: list[Plan]
 
 
 def next_sources(store: Store, waiting: Sequence[Source], context_tokens: int) -> list[Source]:
@@ -52,11 +61,19 @@ def _room(context_tokens: int) -> int:
 
 
 def _comparable(claims: Sequence[StoredClaim]) -> list[StoredClaim]:
-    return [cited for cited in claims if cited.claim.text and cited.claim.kind != "instruction"]
+    return [cited for cited in claims if cited.claim.text and not _is_a_recipe(cited.claim)]
 
 
-def comparisons(store: Store, sources: Sequence[Source], context_tokens: int) -> Iterator[Comparison]:
-    """One, unless a source is too long for that. None if no subject has two sources."""
+def _is_a_recipe(claim: Claim) -> bool:
+    """Advice may oppose another source's view, but code to run says nothing of the world."""
+    return claim.kind == "instruction" and bool(claim.exhibits)
+
+
+def comparisons(
+    context: PageContext, sources: Sequence[Source], context_tokens: int, *, may_plan: bool
+) -> Iterator[Comparison]:
+    """One, unless a source is too long for that. None if no subject has two sources and there is nothing to plan."""
+    store = context.store
     new = _comparable([cited for source in sources for cited in store.claims_from(source.id)])
     own = {source.id for source in sources}
     while some := within(new, _room(context_tokens)):
@@ -64,8 +81,16 @@ def comparisons(store: Store, sources: Sequence[Source], context_tokens: int) ->
         new = [cited for cited in new if cited.ref not in taken]
         earlier = _earlier(store, some, own)
         budget = min(max(_EARLIER_TOKENS, tokens_of(some)), context_tokens * 3 // 10)
-        if earlier or _share_a_subject(store, some):
-            yield Comparison(some, within(earlier, budget))
+        shown = within(earlier, budget)
+        planning = Planning(context, some, _side_by_side(some, shown)) if may_plan else None
+        if planning and planning.is_needed:
+            yield Comparison(some, shown, planning)
+        elif earlier or _share_a_subject(store, some):
+            yield Comparison(some, shown)
+
+
+def _side_by_side(new: list[StoredClaim], earlier: list[StoredClaim]) -> list[StoredClaim]:
+    return [*in_reading_order(earlier), *in_reading_order(new)]
 
 
 def _share_a_subject(store: Store, claims: list[StoredClaim]) -> bool:
@@ -96,27 +121,36 @@ def _earlier(store: Store, new: list[StoredClaim], own: set[str]) -> list[Stored
     return sorted(claims.values(), key=lambda cited: -scores[cited.ref])
 
 
-def disagreements(model: Model, comparison: Comparison) -> list[ClaimRelation]:
-    """Each with a new claim as its first side. A model that has not proved its judgement is not asked."""
+def findings(model: Model, comparison: Comparison) -> Findings:
+    """A model that has not proved its judgement is not asked."""
     if not is_able(model, "relate"):
         _log.info("Claims are compared by rule only: this model gets plain test cases wrong.")
-        return []
-    claims = [*in_reading_order(comparison.earlier), *in_reading_order(comparison.new)]
-    new = {cited.ref for cited in comparison.new}
-    evidence = Evidence([item_of(cited, source_note=" (new)" if cited.ref in new else "") for cited in claims])
+        return Findings([], [])
+    new, earlier, planning = comparison
+    claims, refs = _side_by_side(new, earlier), {cited.ref for cited in new}
+    evidence = Evidence([item_of(cited, source_note=" (new)" if cited.ref in refs else "") for cited in claims]).show()
     try:
-        reply = model.ask("relate", prompts.SYSTEM, evidence.show(), prompts.Reply)
+        if planning is None:
+            reply = model.ask("relate", prompts.SYSTEM, evidence, prompts.Reply)
+            return Findings(_relations(reply, claims, refs), [])
+        both = model.ask("relate", planning.system(model.context_tokens), planning.prompt(evidence), plan_prompts.Reply)
+        return Findings(_relations(both, claims, refs), [planning.read(both.pages)])
     except TooLongError:
-        if len(comparison.new) < 2 or not comparison.earlier:
+        if planning:
+            return findings(model, Comparison(new, earlier))
+        if len(new) < 2 or not earlier:
             raise
-        middle = len(comparison.new) // 2
-        earlier = comparison.earlier[: len(comparison.earlier) // 2 + 1]
-        halves = (comparison.new[:middle], comparison.new[middle:])
-        return [each for half in halves for each in disagreements(model, Comparison(half, earlier))]
+        halves = (new[: len(new) // 2], new[len(new) // 2 :])
+        found = (findings(model, Comparison(half, earlier[: len(earlier) // 2 + 1])) for half in halves)
+        return Findings([relation for each in found for relation in each.relations], [])
+
+
+def _relations(reply: prompts.Reply, claims: list[StoredClaim], new: set[str]) -> list[ClaimRelation]:
+    numbered = dict(enumerate(claims, 1))
     found: dict[frozenset[str], ClaimRelation] = {}
     for finding in reply.disagreements:
-        if evidence.item(finding.first) and evidence.item(finding.second):
-            one, kind, other = claims[finding.first - 1], _KINDS[finding.kind], claims[finding.second - 1]
+        if finding.first in numbered and finding.second in numbered:
+            one, kind, other = numbered[finding.first], _KINDS[finding.kind], numbered[finding.second]
             if one.ref not in new:
                 one, kind, other = other, _REVERSED.get(kind, kind), one
             if one.ref in new and one.source != other.source:

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from wikid.claims import EXTRACTIVE, CompiledSource, Document, Relation, ref
 from wikid.errors import EditConflictError, ReplyError
-from wikid.ingest import compare, earn, relate
-from wikid.ingest.compare import Comparison
+from wikid.ingest import compare, earn, plan, relate
+from wikid.ingest.compare import Comparison, Findings
 from wikid.ingest.extract import Extraction
 from wikid.ingest.job import Job
 from wikid.knowledge import credit
@@ -54,6 +54,15 @@ class Outcome(Struct, frozen=True):
     gains: tuple[Gain, ...] = ()  # only in a preview, the largest first
 
 
+class Compared(Struct, frozen=True):
+    """What comparing a source, and planning its pages, did to the wiki."""
+
+    path: str
+    disputes: list[tuple[str, str]]
+    created: list[str]
+    removed: list[str]
+
+
 class Compiler:
     def __init__(self, editor: Editor, source_cache: SourceCache, model: Model | None) -> None:
         self._editor = editor
@@ -88,8 +97,10 @@ class Compiler:
             outcome = _outcome(editor, op, draft, _stage(editor, op, job, draft))
             outcome = replace(outcome, gains=_gains(editor, outcome, draft.id, had))
             staged = list(filter(None, [editor.store.source(draft.id)]))
-            comparisons = list(compare.comparisons(editor.store, staged, model.context_tokens)) if model else []
-        disputes = _disputes(self._disagreements(comparisons)[0])
+            comparisons = (
+                list(compare.comparisons(editor, staged, model.context_tokens, may_plan=False)) if model else []
+            )
+        disputes = _disputes(self._findings(comparisons)[0].relations)
         return replace(outcome, disputes=list(dict.fromkeys([*outcome.disputes, *disputes])))
 
     def commit(self, job: Job, draft: CompiledSource, amend: Callable[[Operation], None] | None = None) -> Outcome:
@@ -114,12 +125,13 @@ class Compiler:
             op.remarks += _remarks(editor, outcome.disputes)
         return outcome
 
-    def compare(self, waiting: Sequence[Source]) -> dict[str, list[tuple[str, str]]]:
-        """Compare the next few sources with each other and the wiki. Returns their new disputes, by their paths."""
+    def compare(self, waiting: Sequence[Source]) -> list[Compared]:
+        """Compare the next few sources with each other and the wiki, and plan their pages."""
         assert self._model is not None
         editor, store, context_tokens = self._editor, self._editor.store, self._model.context_tokens
         sources = compare.next_sources(store, waiting, context_tokens)
-        found, problem = self._disagreements(list(compare.comparisons(store, sources, context_tokens)))
+        comparisons = list(compare.comparisons(editor, sources, context_tokens, may_plan=True))
+        (found, plans), problem = self._findings(comparisons)
         known = {(each.one.ref, each.other.ref) for each in store.relations(each.one for each in found)}
         found = [each for each in found if (each.one.ref, each.other.ref) not in known]
         title = shorten("; ".join(credit.short_title(each.origin) for each in sources), 120)
@@ -127,19 +139,37 @@ class Compiler:
             op.undoable = False
             for each in sources:
                 _keep_relations(editor, op, each.id, found)
+            editor.sync()
+            for planned in plans:
+                plan.carry_out(editor, op, planned)
+            editor.settle(op)
+            created = [change.path for change in op.changes() if change.before is None]
+            removed = [change.path for change in op.changes() if change.after is None]
+            if created or removed:
+                op.title = title
             op.remarks += _remarks(editor, _disputes(found))
             if problem:
                 op.remarks.append(f"{editor.labels('log_unrelated')} {markup.text(problem)}")
-        return {each.origin.path: _disputes([one for one in found if one.one.source == each]) for each in sources}
+        return [
+            Compared(
+                path=each.origin.path,
+                disputes=_disputes([one for one in found if one.one.source == each]),
+                created=[page for _, page in store.subjects(each.id) if page and page in created],
+                removed=removed,
+            )
+            for each in sources
+        ]
 
-    def _disagreements(self, comparisons: Sequence[Comparison]) -> tuple[list[ClaimRelation], str]:
+    def _findings(self, comparisons: Sequence[Comparison]) -> tuple[Findings, str]:
         """With what kept the model from judging, if anything did."""
-        found: list[ClaimRelation] = []
+        found = Findings([], [])
         try:
             for comparison in comparisons:
                 assert self._model is not None
-                _log.info("Comparing %d new claims with %d earlier ones", *map(len, comparison))
-                found += compare.disagreements(self._model, comparison)
+                _log.info("Comparing %d new claims with %d earlier ones", len(comparison.new), len(comparison.earlier))
+                relations, plans = compare.findings(self._model, comparison)
+                found.relations.extend(relations)
+                found.plans.extend(plans)
         except ReplyError as error:
             _log.warning("Claims were compared with earlier ones by rule only: %s", error)
             return found, error.cause

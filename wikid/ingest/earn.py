@@ -26,7 +26,7 @@ def create_pages(editor: Editor, op: Operation, whole: CompiledSource) -> list[s
     created: list[str] = []
     for standing in sorted(earned(editor, whole, whole.subjects), key=lambda each: each.rank, reverse=True):
         # A page that was made a moment ago may be this subject's too.
-        if len(created) < MAX_NEW_PAGES and _is_homeless(editor, *standing.own):
+        if len(created) < MAX_NEW_PAGES and is_homeless(editor, *standing.own):
             created.append(create_page(editor, op, standing.own.subject, whole.id))
     return created
 
@@ -37,7 +37,7 @@ def earned(context: PageContext, whole: CompiledSource, among: Iterable[Subject]
     standings = [
         Standing(own, earlier_accounts(context.store, own.subject, whole.id))
         for own in accounts
-        if _is_homeless(context, own.subject, own.claims)
+        if is_homeless(context, own.subject, own.claims)
     ]
     return [each for each in standings if deserves_a_page(context.store, each, whole.origin, whole.subjects)]
 
@@ -52,7 +52,7 @@ def create_page(editor: Editor, op: Operation, subject: Subject, source_id: str 
     return path
 
 
-def _is_homeless(context: PageContext, subject: Subject, own: list[Claim]) -> bool:
+def is_homeless(context: PageContext, subject: Subject, own: list[Claim]) -> bool:
     store = context.store
     merged = identity.after_merges(subject, store.decisions)
     if any(identity.is_named_in(merged, decision) for decision in store.decided("deleted")):

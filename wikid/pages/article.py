@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -20,6 +21,8 @@ _WORTH_A_REWRITE = 3  # claims from sources that only mention the subject
 _CLAIMS_TO_NEED_ONE_MORE = 100  # the more that a page was chosen from, the less likely a mention is to earn a place
 _MAX_RELATED = 10
 
+Length = Literal["", "full", "brief"]
+
 
 class SubjectRecord(Typed, frozen=True):
     """The `subject` row of the ledger."""
@@ -30,6 +33,7 @@ class SubjectRecord(Typed, frozen=True):
     partial: bool = False  # its writer could not select, so the claims that the prose leaves out are listed
     damaged: bool = False  # some of the prose went with a claim
     relations: str = ""  # a digest of the disagreements that the writer has seen
+    length: Length = ""  # what was planned for it, until it is first written
 
 
 def record_of(ledger: Ledger | None) -> SubjectRecord | None:
@@ -118,7 +122,7 @@ class Article:
 
     def written(self, blocks: Prose, recipe: str, *, partial: bool) -> None:
         self._see_all()
-        self.record = replace(self.record, recipe=recipe, partial=partial)
+        self.record = replace(self.record, recipe=recipe, partial=partial, length="")
         self.put(blocks)
 
     @cached_property

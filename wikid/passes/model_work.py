@@ -111,7 +111,7 @@ class ModelWork:
         if self._model is None or not self._may_write:
             return False
         if uncompared := [source for source in self._editor.store.sources() if source.origin.uncompared]:
-            due.add_disputes(self._compiler.compare(uncompared))
+            due.add_compared(self._compiler.compare(uncompared))
         elif DuePages(self._editor).waiting:
             self._before_long_work(plan)
             PageWriter(self._editor, self._model).write_some()

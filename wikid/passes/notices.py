@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from wikid.claims import Notice
 from wikid.digests import digest
-from wikid.ingest.compiler import Outcome
+from wikid.ingest.compiler import Compared, Outcome
 from wikid.pages.context import PageContext
 from wikid.passes.queue import Plan
 from wikid.text.labels import Labels
@@ -23,10 +23,16 @@ class PassNotices:
     returned: list[str] = field(default_factory=list)
     earlier_disputes: list[tuple[str, str]] = field(default_factory=list)  # of sources from before this pass
 
-    def add_disputes(self, by_source: dict[str, list[tuple[str, str]]]) -> None:
+    def add_compared(self, sources: list[Compared]) -> None:
         outcomes = {outcome.path: outcome for outcome in self.compiled}
-        for path, disputes in by_source.items():
-            (outcomes[path].disputes if path in outcomes else self.earlier_disputes).extend(disputes)
+        for each in sources:
+            if outcome := outcomes.get(each.path):
+                outcome.disputes.extend(each.disputes)
+                outcome.created.extend(each.created)
+                for pages in (outcome.created, outcome.updated):
+                    pages[:] = [page for page in pages if page not in each.removed]
+            else:
+                self.earlier_disputes.extend(each.disputes)
 
     def take_work_done(self, context: PageContext) -> list[Notice]:
         """To tell before the pass ends."""

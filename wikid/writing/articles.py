@@ -21,6 +21,7 @@ from wikid.writing.schema import Schema
 _LEAST_WORDS, _WORDS_A_SOURCE, _WORDS_A_TOKEN = 40, 60, 0.4
 _WORDS_A_CLAIM, _TOKENS_A_WORD = 30, 1.6
 _WORTH_EVERYTHING = 300  # words. A shorter page is not shown all that its sources say
+_MAX_CLAIMS_TO_WRITE_ANEW = 100
 _NEIGHBOURS = 2  # claims on either side of a mention
 _WIDE_SOURCES = 12
 _SHARED_PAGES = 3
@@ -33,7 +34,7 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
     if article is None:
         return None
     evidence, record = article.evidence, article.record
-    is_revision = bool(article.prose) and not afresh
+    is_revision = bool(article.prose) and not (afresh or _is_past_patching(article))
     own = [*(side for sides in evidence.disputes for side in sides), *evidence.by_importance, *evidence.outdated]
     opposed = [each for each in evidence.relations if each.kind != "same"]
     if is_revision:
@@ -57,7 +58,7 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
             now.written(templates.in_order(template, blocks), recipe, partial=partial)
             subject.render(context, op, now)
 
-    earned = max(_words_earned(context.store, article), templates.WORDS_A_SECTION * len(template))
+    earned = max(_words_planned(context.store, article), templates.WORDS_A_SECTION * len(template))
     is_full_page = earned >= FULL_PAGE_WORDS
     words = FULL_PAGE_WORDS if is_full_page else min(earned, SHORT_PAGE_WORDS)
     return Assignment(
@@ -75,10 +76,23 @@ def assignment(context: PageContext, schema: Schema, path: str, *, afresh: bool)
         related=article.related,
         is_full_page=is_full_page and not is_revision,
         is_growth=is_revision,
-        shares_length=not (is_revision or template),
         template=template,
         form=form,
     )
+
+
+def _is_past_patching(article: Article) -> bool:
+    """It lost its lead with a claim, and is small enough to be written anew."""
+    has_lead = bool(prose.sections(article.prose)[""])
+    return article.record.damaged and not has_lead and len(article.evidence.claims) <= _MAX_CLAIMS_TO_WRITE_ANEW
+
+
+def _words_planned(store: Store, article: Article) -> int:
+    """The number of claims does not tell a main subject from one that is often named, so the plan goes first."""
+    if article.record.length == "full":
+        return FULL_PAGE_WORDS
+    earned = _words_earned(store, article)
+    return min((earned + _LEAST_WORDS) // 2, SHORT_PAGE_WORDS) if article.record.length == "brief" else earned
 
 
 def _words_earned(store: Store, article: Article) -> int:
@@ -154,6 +168,8 @@ def _to_revise(written: Prose, new: Sequence[StoredClaim]) -> list[ProseBlock]:
 def _notes(article: Article, schema: Schema, shown: Prose, is_revision: bool) -> Iterable[str]:
     if is_revision and (others := [t for t in prose.sections(article.prose) if t not in prose.sections(shown)]):
         yield "It also has these sections, which stay as they are: " + "; ".join(others)
+    if is_revision and article.record.damaged:
+        yield "Some of its text has gone, with claims that no longer stand. Mend whatever now reads oddly."
     for title, instruction in schema.sections.get(article.record.page_type, []):
         yield f'The owner wants a section "{title}", if it suits the subject: {instruction}'
     # A page that wikid only appends to is the person's own note, which is not sent.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from wikid.knowledge.store import StoredClaim
 from wikid.pages.prose import Prose, ProseBlock
@@ -14,12 +13,8 @@ from wikid.writing.evidence import tokens_of
 from wikid.writing.forms import Form
 
 # A full page is given no limit, since a writer pads or squeezes it to fit the number.
-FULL_PAGE_WORDS, SHORT_PAGE_WORDS = 650, 400
-_TOKENS_A_WORD = 1.7  # of its limit, with marks and markup. A writer uses about three quarters
-_PLAN_TOKENS, _MAX_PLAN_TOKENS = 200, 1500  # for a full page, and for a prompt
-_LESSER_PAGE_WORDS = 60
-_LEAST_SHARED_WORDS = 6 * FULL_PAGE_WORDS
-_FULL_PAGES_A_SOURCE, _LEAST_TOKENS_A_FULL_PAGE = 2, 400
+FULL_PAGE_WORDS, SHORT_PAGE_WORDS = 600, 400
+_TOKENS_A_WORD = 1.5  # of its limit, with marks and markup. A writer seldom uses all of it
 _USUAL_REPLY_TOKENS = 7000  # what a prompt full of evidence leaves room for
 _COUNTING_MARGIN = 0.9  # tokens are only estimated
 _MAX_EVIDENCE_TOKENS = 40_000
@@ -46,7 +41,6 @@ class Assignment:
     is_article: bool = True
     is_full_page: bool = False  # the writer chooses its length, and `words` is only what to expect
     is_growth: bool = False  # `words` is what the page may gain
-    shares_length: bool = False  # with other new pages in its prompt, among which the writer divides their words
     template: Sequence[Section] = ()  # of the owner's, for this type of page
     form: Form | None = None
 
@@ -64,35 +58,9 @@ def _essential_tokens(group: Sequence[Assignment]) -> int:
     return tokens_of({cited.ref: cited for each in group for cited in each.essential}.values())
 
 
-class Shares(NamedTuple):
-    """How the writer divides words among new pages. Only it can tell a main subject from one that is often named."""
-
-    pages: list[Assignment]
-    full_pages: int  # given only a sum of words, a writer spreads it thin, and no page is full
-
-    @classmethod
-    def of(cls, group: Sequence[Assignment]) -> "Shares":
-        pages = [each for each in group if each.shares_length]
-        evidence = _essential_tokens(pages)
-        # With more than a word for each token of their evidence, pages only repeat one another.
-        words = min(sum(each.words for each in pages), max(evidence, _LEAST_SHARED_WORDS))
-        earned = round((words - _LESSER_PAGE_WORDS * len(pages)) / (FULL_PAGE_WORDS - _LESSER_PAGE_WORDS))
-        # A short clip too is about something that wants explaining.
-        new_sources = sum(not each.is_article for each in pages)
-        least = min(_FULL_PAGES_A_SOURCE * new_sources, len(pages) // 2, evidence // _LEAST_TOKENS_A_FULL_PAGE)
-        full_pages = max(earned, least)
-        return cls(pages, full_pages) if 0 < full_pages < len(pages) else cls([], 0)
-
-    @property
-    def words(self) -> int:
-        return FULL_PAGE_WORDS * self.full_pages + _LESSER_PAGE_WORDS * (len(self.pages) - self.full_pages)
-
-
 def _reply_tokens(group: Sequence[Assignment]) -> float:
-    shares = Shares.of(group)
-    words = sum(each.words for each in group) - sum(each.words for each in shares.pages) + shares.words
-    plan = min(_MAX_PLAN_TOKENS, _PLAN_TOKENS * sum(each.is_full_page for each in group))
-    return words * _TOKENS_A_WORD + plan + sum(each.page_tokens / 2 for each in group if each.is_growth)
+    revised = sum(each.page_tokens / 2 for each in group if each.is_growth)
+    return sum(each.words for each in group) * _TOKENS_A_WORD + revised
 
 
 @dataclass(frozen=True)

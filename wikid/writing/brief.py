@@ -9,8 +9,8 @@ from wikid.llm.prompts import write as prompts
 from wikid.pages import prose
 from wikid.pages.prose import Pins, ProseBlock, Sentence
 from wikid.writing import templates
-from wikid.writing.assignment import Assignment, Room, Shares
-from wikid.writing.evidence import Evidence, Item, in_reading_order, item_of, tokens_of, within
+from wikid.writing.assignment import Assignment, Room
+from wikid.writing.evidence import Evidence, Item, in_reading_order, item_of, ranges, tokens_of, within
 from wikid.writing.marks import Statement
 
 # Wide evidence may be this many times the essential, and a little more, so that a small change stays cheap.
@@ -28,8 +28,7 @@ class Brief:
     def __init__(self, store: Store, group: Sequence[Assignment], room: Room, language: str) -> None:
         self._store = store
         self._group = group
-        self._shares = Shares.of(group)
-        self.has_full_pages = bool(self._shares.pages) or any(each.is_full_page for each in group)
+        self.has_full_pages = any(each.is_full_page for each in group)
         listed = self._choose(room.for_evidence(group))
         # What the standing text cites needs a number even where there is no room to show it.
         pins, refs = Pins(store), {cited.ref for cited in listed}
@@ -37,7 +36,8 @@ class Brief:
         self.claims = in_reading_order([*listed, *(cited for cited in standing if cited.ref not in refs)])
         self._numbers = {cited.ref: number for number, cited in enumerate(self.claims, 1)}
         self._listed = {self._numbers[ref] for ref in refs}
-        self.evidence = Evidence(list(self._items(refs, language)))
+        unlisted = set(self._numbers.values()) - self._listed
+        self.evidence = Evidence(list(self._items(refs, language)), unlisted=unlisted)
 
     def _items(self, listed: set[str], language: str) -> Iterator[Item]:
         """A summary follows its source's own divisions, so it is shown their headings."""
@@ -73,10 +73,7 @@ class Brief:
         others = [path.rsplit("/", 1)[-1].removesuffix(".md") for path in related][:_MAX_OTHER_PAGES]
         pages = [self._page(number, each) for number, each in enumerate(self._group, 1)]
         revising = [prompts.REVISING] if any(each.shown for each in self._group) else []
-        planning = [prompts.PLANNING] if self.has_full_pages else []
-        lengths = [prompts.shared_length(self._shares.full_pages)] if self._shares.pages else []
-        work = [*revising, *lengths, *planning, *pages]
-        return prompts.prompt(self.evidence.show(self._listed), self._disagreements(), others, work)
+        return prompts.prompt(self.evidence.show(self._listed), self._disagreements(), others, [*revising, *pages])
 
     def _disagreements(self) -> list[str]:
         found: dict[frozenset[int], str] = {}
@@ -88,17 +85,16 @@ class Brief:
 
     def _page(self, number: int, assignment: Assignment) -> str:
         length = prompts.length(assignment.words, is_full_page=assignment.is_full_page, is_growth=assignment.is_growth)
-        is_shared = assignment.shares_length and self._shares.pages
-        lines = [f"=== {number}: {assignment.task} {'' if is_shared else length}".strip(), *assignment.notes]
+        lines = [f"=== {number}: {assignment.task} {length}", *assignment.notes]
         lines += templates.instructions(assignment.template)
         if assignment.is_article:
             own = sorted(self._numbers[cited.ref] for cited in assignment.essential if cited.ref in self._numbers)
-            lines.append(f"{'New claims' if assignment.shown else 'Claims filed under it'}: {_ranges(own)}")
+            lines.append(f"{'New claims' if assignment.shown else 'Claims filed under it'}: {ranges(own)}")
         else:
             own = sorted(n for n in self._listed if self.claims[n - 1].source.page == assignment.path)
-            lines.append(f"Its claims: {_ranges(own)}")
+            lines.append(f"Its claims: {ranges(own)}")
         if barred := sorted(self._numbers[ref] for ref in assignment.hidden if ref in self._numbers):
-            lines.append(f"The owner keeps these off it: {_ranges(barred)}")
+            lines.append(f"The owner keeps these off it: {ranges(barred)}")
         if assignment.shown:
             lines += ["As it stands:", *(f"{self._markdown(block)}\n" for block in assignment.shown)]
         return "\n".join(lines).strip()
@@ -124,13 +120,3 @@ class Brief:
 def _in_turn(lists: Sequence[Sequence[StoredClaim]]) -> Iterator[StoredClaim]:
     """So that no page takes all the room."""
     return (cited for round_ in zip_longest(*lists) for cited in round_ if cited)
-
-
-def _ranges(numbers: list[int]) -> str:
-    runs: list[list[int]] = []
-    for number in numbers:
-        if runs and runs[-1][-1] == number - 1:
-            runs[-1].append(number)
-        else:
-            runs.append([number])
-    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)

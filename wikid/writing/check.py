@@ -115,13 +115,13 @@ class Checker:
                 case.verdict = [first]
         lost = sum(not case.verdict for case in doubted)
         repaired = sum(case.verdict != [first] for case, first in doubted.items()) - lost
-        _log.info("  checked %d statements: %d doubted, %d repaired, %d lost", len(cases), len(doubted), repaired, lost)
+        _log.info("  checked %d statements: %d repaired, %d left out", len(cases), repaired, lost)
 
     def _batches(self, cases: Sequence[Case]) -> Iterator[list[Case]]:
         assert self._model is not None
         # Each call repeats the evidence, so it takes all the statements that fit beside that.
         context = self._model.context_tokens
-        beside_evidence = context * 7 // 8 - count_tokens(self._evidence.show())
+        beside_evidence = context * 7 // 8 - count_tokens(self._evidence.show(self._evidence.listed))
         room = min(_MAX_STATEMENT_TOKENS, max(context // 4, beside_evidence))
         batch: list[Case] = []
         used = 0
@@ -140,9 +140,11 @@ class Checker:
         doubted = {
             case: self._doubts.certain_fault(case.statement, case.context) for case in cases if case.verdict is None
         }
-        cited = None if self._show_all else {number for case in doubted for number in case.statement.evidence}
+        shown = {number for case in doubted for number in case.statement.evidence}
+        if self._show_all:
+            shown |= self._evidence.listed
         try:
-            reply = _ask(self._model, self._task, self._evidence.show(cited), _listed(cases, doubted), self._rule)
+            reply = _ask(self._model, self._task, self._evidence.show(shown), _listed(cases, doubted), self._rule)
         except ReplyError as error:
             if isinstance(error, TooLongError) and len(doubted) > 1:
                 middle = list(cases).index(list(doubted)[len(doubted) // 2])

@@ -1,7 +1,7 @@
 """Numbered evidence, as a writer or a checker is shown it."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from wikid.claims import SEEN, Origin
@@ -27,6 +27,12 @@ class Item:
 @dataclass(frozen=True)
 class Evidence:
     items: Sequence[Item]
+    # Numbers that standing text cites, but that the writer is not shown.
+    unlisted: Collection[int] = field(default=(), kw_only=True)
+
+    @property
+    def listed(self) -> set[int]:
+        return set(range(1, len(self.items) + 1)).difference(self.unlisted)
 
     def item(self, number: int) -> Item | None:
         return self.items[number - 1] if 0 < number <= len(self.items) else None
@@ -97,3 +103,13 @@ def within(claims: Iterable[StoredClaim], budget: int) -> list[StoredClaim]:
 def in_reading_order(claims: Iterable[StoredClaim]) -> list[StoredClaim]:
     """Source by source, the oldest first. The order does not depend on when they were clipped."""
     return sorted(claims, key=lambda c: (c.source.origin.published[:10], c.source.origin.path, c.position))
+
+
+def ranges(numbers: list[int]) -> str:
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    return ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs)

@@ -10,11 +10,11 @@ from wikid.pages.kinds import source as source_page
 from wikid.pages.prose import Prose
 from wikid.vault.writer import Operation
 from wikid.writing import templates
-from wikid.writing.assignment import FULL_PAGE_WORDS, SHORT_PAGE_WORDS, Assignment, Room
+from wikid.writing.assignment import FULL_PAGE_WORDS, Assignment, Room
 from wikid.writing.evidence import tokens_of, within
 from wikid.writing.forms import Form
 
-_LEAST_WORDS, _WORDS_A_TOKEN = 60, 0.3
+_LEAST_WORDS, _WORDS_A_TOKEN = 140, 0.45
 _ELSEWHERE = 25  # claims
 _STRIDE = 7  # so that the claims which fit span a long source
 
@@ -42,14 +42,13 @@ def assignment(context: PageContext, path: str, room: Room) -> Assignment | None
         path=path,
         title=title,
         task=f"A summary of the source “{title}”.",
-        words=FULL_PAGE_WORDS if earned > SHORT_PAGE_WORDS else earned,
+        words=min(earned, FULL_PAGE_WORDS),
         essential=within((cited for cited in (*ranked, *others) if cited.ref not in hidden), room.prompt * 2 // 3),
         publish=publish,
         wide=lambda: [_said_elsewhere(store, source.id)],
         hidden=hidden,
         is_article=False,
-        is_full_page=earned > SHORT_PAGE_WORDS,
-        shares_length=not template,
+        is_full_page=earned >= FULL_PAGE_WORDS,
         template=template,
         form=form,
     )

@@ -73,8 +73,8 @@ Varna harbour strike", not one delayed ship.
 - defined: true if the source says who or what it is, or shows what it does.
 
 claims: every point of substance, in order: definitions, origins, each step of a mechanism or argument, causes, \
-figures, dates, results, instances, conditions and exceptions, views and their reasons, caveats, open questions, and \
-who each speaker is. Skip navigation, adverts, greetings, references, jokes and repeats.
+figures, dates, results, instances, conditions and exceptions, views and their reasons, verdicts, caveats, open \
+questions, and who each speaker is. Skip navigation, adverts, greetings, references, jokes and repeats.
 - evidence: the numbers of the one to three lines that make the point. A line that leans on the one before belongs in \
 the same claim, unless it is another's voice, and no line need be in two. Add the number of any code, equation, table \
 or list that it introduces, and do not retype that.
@@ -82,7 +82,7 @@ or list that it introduces, and do not retype that.
 source's title, writer and date. Give a text only to translate into {language}, to put rambling speech or a garbled \
 line in order, or where the lines alone leave a reader unable to tell who or what they are about. Then change no more \
 than that takes, keep every figure, hedge and negation, add nothing, and leave who says it to `speaker`. Keep $maths$ \
-as it is; where the clip lost some, write "(formula lost)".
+as it is; where the clip lost some, write "[formula omitted]".
 - subjects: the one to three of your subjects whose pages it bears on, whether or not it names them.
 - kind: fact, opinion, prediction or instruction. A judgement, a conjecture, and an interested party's description of \
 its own cause are opinions, even when they sound like facts.
@@ -99,9 +99,12 @@ The wiki has the pages below. If the source says something of substance on one's
 that a subject under the page's name, rather than a near twin or a facet of it. Ignore the others:"""
 
 
+def listed_types(types: Mapping[str, str]) -> str:
+    return "; ".join(f'"{name}" ({meaning})' if meaning else f'"{name}"' for name, meaning in types.items())
+
+
 def system(language: str, types: Mapping[str, str], guidance: str, focus: str) -> str:
-    kinds = "; ".join(f'"{name}" ({meaning})' if meaning else f'"{name}"' for name, meaning in types.items())
-    lines = [_SYSTEM.format(language=language, types=kinds)]
+    lines = [_SYSTEM.format(language=language, types=listed_types(types))]
     if guidance:
         lines += ["", "The wiki's owner describes it so:", guidance]
     if focus:

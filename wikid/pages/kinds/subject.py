@@ -38,7 +38,7 @@ def create(context: PageContext, op: Operation, subject: Subject) -> str:
     kind = rules.type_for(subject)
     qualifier = kind.name if subject.category == "other" else subject.category
     path = context.catalog.free_path(kind.folder, subject.name, qualifier, rules.file_name)
-    page_id = digest("subject", path, length=8)
+    page_id = _first_id(path)
     kept = {name for each in withdrawal.load_all(context) for name in each.notes}
     while context.store.page_with_id(page_id) or page_id in kept:
         page_id = digest(page_id, length=8)
@@ -62,6 +62,18 @@ def _bring_back(context: PageContext, op: Operation, subject: Subject) -> str | 
     record = record_of(ManagedNote(last[1]).ledger)
     is_the_same = record is not None and identity.categories_agree(record.category, subject.category)
     return withdrawal.put_back(context, op, *last) if is_the_same else None
+
+
+def is_untouched(context: PageContext, path: str) -> bool:
+    """Whether it has no prose yet, and no person has moved it, linked to it or changed it."""
+    article = load(context, path)
+    if article is None or article.prose or article.managed.has_own_text or article.managed.hidden:
+        return False
+    return context.store.page_with_id(_first_id(path)) == path and not is_linked_by_people(context, path)
+
+
+def _first_id(path: str) -> str:
+    return digest("subject", path, length=8)
 
 
 def adopt(context: PageContext, op: Operation, path: str, title: str) -> None:
