@@ -12,14 +12,15 @@ from queue import SimpleQueue
 
 import pytest
 import reader_samples
+from desk import Desk
 from fake_compiler import HANDLERS
 from filelock import FileLock
 from scripted_model import Reply, ScriptedModel
 
 from wikid.config import Lint, Settings, VaultConfig
-from wikid.daemon import pace
+from wikid.daemon import pace, worker_process
 from wikid.daemon.logbook import FILE_ONLY, log_file
-from wikid.daemon.messages import Cue
+from wikid.daemon.messages import Cue, Exited, Failed, Finished
 from wikid.daemon.timers import Timers, _CronTrigger
 from wikid.daemon.watcher import Watcher
 
@@ -109,6 +110,26 @@ def test_a_clip_does_not_wait_for_a_scan(slow_ocr, daemon, vault):
     slow_ocr.finish()
     until(lambda: daemon.page("Scan"))
     assert slow_ocr.runs == 1
+
+
+def test_a_pass_that_fails_leaves_its_worker_to_finish_reading(slow_ocr, vault, tmp_path, monkeypatch):
+    monkeypatch.setattr(worker_process, "_IDLE_SECONDS", -1)
+    desk = Desk(vault).run()
+    (vault / "wiki/status.md").rename(tmp_path / "status.md")
+    (vault / "wiki/status.md").symlink_to(tmp_path / "status.md")
+    (desk.root / "raw/Scan.png").write_bytes(reader_samples.png("Anything."))
+    inbox = SimpleQueue()
+    worker = worker_process.WorkerProcess(inbox.put)
+    worker.begin_pass(VaultConfig.load(vault), [])
+    try:
+        ending = next(each for each in iter(inbox.get, None) if isinstance(each, Failed | Finished | Exited))
+        assert isinstance(ending, Failed)
+        worker.end_pass(has_slow_work=ending.has_slow_work)
+        worker.dismiss_if_idle()
+        slow_ocr.finish()
+        assert inbox.get(timeout=60) is Cue.DUE
+    finally:
+        worker.dismiss()
 
 
 def test_no_clip_is_missed(daemon, vault):

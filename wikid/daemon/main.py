@@ -102,15 +102,14 @@ class _Daemon:
             case Notice():
                 self._tell(message)
             case Finished(again_at, has_slow_work):
-                self._worker.end_pass()
-                self._worker.has_slow_work = has_slow_work
+                self._worker.end_pass(has_slow_work=has_slow_work)
                 del self._unmirrored[: self._handed_over]  # more may have come while the pass ran
                 self._pace.succeeded()
                 self._timers.wake_at(again_at)
                 if self._told.pop("pass", None):
                     _log.info("Working again.")
-            case Failed(notice):
-                self._worker.end_pass()
+            case Failed(notice, has_slow_work):
+                self._worker.end_pass(has_slow_work=has_slow_work)
                 self._retry(notice)
             case Exited(pid, status) if self._worker.employs(pid):
                 was_busy = self._worker.busy or self._worker.has_slow_work

@@ -25,6 +25,7 @@ class Finished(Struct):
 
 class Failed(Struct):
     notice: Notice
+    has_slow_work: bool = False
 
 
 class Exited(Struct):

@@ -51,11 +51,11 @@ def _one_pass(config: VaultConfig, told: list[Notice], reports: _Reports) -> Fin
     except EditConflictError:
         return Finished(time.time() + 1, background.is_busy())
     except WikidError as error:
-        return Failed(Notice("wikid has paused", str(error), problem=True))
+        return Failed(Notice("wikid has paused", str(error), problem=True), background.is_busy())
     except OSError as error:
         _log.info("The pass stopped: %s", error)
         body = f"{error.strerror or error}. Check the disk's space and permissions; wikid will try again by itself."
-        return Failed(Notice("wikid has paused", body, problem=True))
+        return Failed(Notice("wikid has paused", body, problem=True), background.is_busy())
 
 
 def main() -> None:

@@ -44,8 +44,8 @@ class WorkerProcess:
             self._process.stdin.write(pickle.dumps((config, told)))
             self._process.stdin.flush()
 
-    def end_pass(self) -> None:
-        self.busy, self._idle_since = False, time.monotonic()
+    def end_pass(self, *, has_slow_work: bool) -> None:
+        self.busy, self.has_slow_work, self._idle_since = False, has_slow_work, time.monotonic()
 
     def employs(self, pid: int) -> bool:
         return self._process is not None and self._process.pid == pid
