@@ -120,6 +120,14 @@ def test_a_note_is_the_readers_and_confirms_nothing(either):
     assert "*(Your note; location 9)*" in either.claim_line("wiki/sources/Tides (source).md", "died")
 
 
+def test_lists_name_the_reader_in_the_vaults_language(offline):
+    offline.configure('language = "it"')
+    fact = "Ada Lovelace was a mathematician. Ada Lovelace wrote {} notes on the engine."
+    offline.clip("Life", fact.format(7))
+    offline.clip("Tides", f"{FIELDS}- {ONE} ([Location 9](https://example.org))\n  - Note: {fact.format(8)}").run()
+    assert "La tua nota: Ada Lovelace wrote 8" in offline.read("wiki/overview.md")
+
+
 def test_a_model_cannot_cite_a_note_together_with_its_passage(online):
     claim = {"evidence": [1, 2], "text": "The tide turns twice a day, which is doubtful."}
     online.model.handlers["extract"] = lambda prompt: {"claims": [claim]}

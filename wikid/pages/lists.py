@@ -6,9 +6,11 @@ from wikid.claims import EXTRACTIVE, NO_WITNESSES
 from wikid.knowledge import credit
 from wikid.knowledge.store import ClaimRelation, Source, Store, StoredClaim
 from wikid.pages import citations, prose_text
+from wikid.pages.claim_items import speaker_label
 from wikid.pages.context import PageContext
 from wikid.pages.managed_note import Block, heading
 from wikid.text.grammar import defines_anything, is_only_names, leans_on_context
+from wikid.text.labels import Labels
 from wikid.text.sentences import sentences
 from wikid.text.words import overlap, terms
 from wikid.vault import markup
@@ -58,7 +60,7 @@ def source_item(context: PageContext, source: Source, hidden: Collection[str]) -
     best = next((each for each in key_claims(context.store, source) if each.claim.text), None)
     if best is None or best.ref in hidden:
         return Block(f"from {source.id}", start)
-    return Block(f"from {source.id}", f"{start} — {_said(best)}", (best.ref,))
+    return Block(f"from {source.id}", f"{start} — {_said(context.labels, best)}", (best.ref,))
 
 
 def key_claims(store: Store, source: Source) -> list[StoredClaim]:
@@ -73,19 +75,19 @@ def key_claims(store: Store, source: Source) -> list[StoredClaim]:
     return sorted(store.claims_from(source.id), key=rank)
 
 
-def _said(cited: StoredClaim) -> str:
+def _said(labels: Labels, cited: StoredClaim) -> str:
     speaker, text = credit.speaker_of(cited), cited.claim.statement
     is_a_view = cited.claim.kind in ("opinion", "prediction") or speaker in NO_WITNESSES
     needs_a_name = is_a_view and speaker and speaker.split()[-1] not in text
-    return markup.text(f"{speaker}: {text}" if needs_a_name else text)
+    return f"{speaker_label(labels, speaker)}: {markup.text(text)}" if needs_a_name else markup.text(text)
 
 
-def pairs(relations: Iterable[ClaimRelation], hidden: Collection[str]) -> Iterator[Block]:
+def pairs(labels: Labels, relations: Iterable[ClaimRelation], hidden: Collection[str]) -> Iterator[Block]:
     """Each with both its sides."""
     shown: set[str] = set()
     for one, _, other in relations:
         refs = (one.ref, other.ref)
         if shown.isdisjoint(refs) and not any(ref in hidden for ref in refs) and len(shown) < 2 * _MAX_PAIRS:
             shown.update(refs)
-            sides = (f"{_said(side)} ({citations.link(side)})" for side in (one, other))
+            sides = (f"{_said(labels, side)} ({citations.link(side)})" for side in (one, other))
             yield Block("".join(refs), "- " + " ↔ ".join(sides), refs)

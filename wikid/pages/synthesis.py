@@ -188,4 +188,4 @@ class Synthesis:
             op.write(self.path, None)
 
     def disputes(self, found: Iterable[ClaimRelation], title: str) -> list[Block]:
-        return lists.section(title, lists.pairs(found, self.hidden))
+        return lists.section(title, lists.pairs(self._context.labels, found, self.hidden))
