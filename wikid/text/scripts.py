@@ -26,6 +26,7 @@ def letters_by_script(text: str) -> Counter[str]:
     return counts
 
 
+@lru_cache(maxsize=64)  # each test of a sentence's grammar asks
 def main_script(text: str) -> str:
     """Such as `latin`, `cyrillic`, `han` or `kana`; empty if there are no letters."""
     if text.isascii():

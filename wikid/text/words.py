@@ -15,6 +15,7 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uac00-\ud7af"
 # Scripts whose words are not told apart by spaces: those, and the letters of Thai, Lao, Burmese and Khmer.
 UNSPACED = CJK + "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3"
 _HAS_CJK = re.compile(f"[{CJK}]")
+_ALL = re.compile(".*", re.DOTALL)
 _SYMBOLS = r"(?:(?<!\d)(?:\+\+(?![^\W\d])|#(?![\w#])))?"  # of C++ and C#, not of a++b or page#part
 _ASCII_WORD = re.compile(f"[a-zA-Z0-9]+{_SYMBOLS}")
 _POWER_OR_FRACTION = re.compile("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁻₀-₉¼-¾⅐-⅞])")
@@ -179,24 +180,33 @@ def name_key(name: str, language: str = "") -> str:
     return ("" if has_cjk(base) else " ").join(parts)
 
 
-@lru_cache(maxsize=4096)
-def _name_pattern(name: str) -> re.Pattern[str]:
+@cache
+def _name_edges() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Where a name may start, and what may end it."""
     # Letters and marks of the scripts that put spaces between words, Latin to Sinhala; a wider class compiles slowly.
     edge = "[0-9A-Z_a-zÀ-ÖØ-öø-ԯ\u0900-\u0963\u0966-\u0df3]"
-    before = "" if has_cjk(name[0]) else f"(?<!{edge})"
-    after = "" if has_cjk(name[-1]) else f"(?:e?s)?(?!{edge}|\\+\\+|#(?!\\w)| \\d\\b)"
-    # `Index fund` may be written `index fund`, but `Apple` is not `apple`.
-    rest = name[1:]
-    common_noun = name.islower() or (" " in name and rest.islower())
-    first = f"(?i:{re.escape(name[0])})" if common_noun else re.escape(name[0])
-    return re.compile(before + first + re.escape(rest) + after)
+    return re.compile(f"(?<!{edge})"), re.compile(f"(?:e?s)?(?!{edge}|\\+\\+|#(?!\\w)| \\d\\b)")
 
 
 def find_name(name: str, text: str, start: int = 0) -> re.Match[str] | None:
-    """Where a text mentions a name as whole words."""
+    """Where a text mentions a name as whole words. To compile a pattern for each name would cost most of the time."""
     if not name or name[1:] not in text:
         return None
-    return _name_pattern(name).search(text, start)
+    # `Index fund` may be written `index fund`, but `Apple` is not `apple`.
+    is_common_noun = name.islower() or (" " in name and name[1:].islower())
+    free = int(is_common_noun)  # letters at its start whose case may differ
+    opening, ending = _name_edges()
+    at = start
+    while (at := text.find(name[free:], at + free) - free) >= 0 and at < len(text):
+        end = at + len(name)
+        is_name = text[at] == name[0] or caseless(text[at]) == caseless(name[0])
+        if is_name and (has_cjk(name[0]) or opening.match(text, at)):
+            if has_cjk(name[-1]):
+                return _ALL.match(text, at, end)
+            if plural := ending.match(text, end):
+                return _ALL.match(text, at, plural.end())
+        at += 1
+    return None
 
 
 def count_tokens(text: str) -> int:
