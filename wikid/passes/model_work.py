@@ -26,6 +26,7 @@ from wikid.writing.distil import Distiller
 from wikid.writing.writer import PageWriter
 
 _MANY_LOOKS = 8  # pictures or pages. The other sources' pages and notices do not wait for more
+_SECONDS_A_LOOK = 2  # of compiling with no model. Questions and commands wait for so long
 _log = logging.getLogger(__name__)
 
 
@@ -87,7 +88,7 @@ class ModelWork:
                 self._look_at(jobs[0].entry)
             elif jobs:
                 self._before_long_work(plan)
-                self._compile([job for job in jobs if not job.entry.unread], due)
+                self._compile_some([job for job in jobs if not job.entry.unread], due)
             elif plan.settles_at or not self._synthesise(plan):
                 self._keep_answers_current(plan)
                 self._pause.end_outage()
@@ -144,6 +145,15 @@ class ModelWork:
     def _look_at(self, entry: Entry) -> None:
         assert self._model is not None
         Looking(self._editor, self._model, entry, self._library.source_cache.document(entry.path)).step()
+
+    def _compile_some(self, jobs: list[Job], due: PassNotices) -> None:
+        """With no model, a look at a large vault costs more than a new source does, so several share one."""
+        deadline = time.monotonic() + _SECONDS_A_LOOK
+        self._compile(jobs, due)
+        for done, job in enumerate(jobs[1:], 1):
+            if self._model or jobs[done - 1].source or job.source or time.monotonic() > deadline:
+                return
+            self._compile(jobs[done:], due)
 
     def _compile(self, jobs: list[Job], due: PassNotices) -> None:
         editor, job = self._editor, jobs[0]
