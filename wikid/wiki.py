@@ -15,6 +15,7 @@ from wikid.claims import Notice
 from wikid.config import VaultConfig
 from wikid.errors import EditConflictError, FetchError, VaultError, WikidError
 from wikid.ingest.compiler import Compiler, Outcome
+from wikid.ingest.earn import link_new_pages
 from wikid.lint import LintResult, run_on_notes
 from wikid.lint import run as run_lint
 from wikid.llm.client import Model
@@ -376,6 +377,8 @@ class Wiki:
         report = report and not (no_report or self._editor.is_read_only)
 
         def work(plan: Plan) -> LintResult:
+            if report:
+                link_new_pages(self._editor)
             return run_lint(self._editor, list(plan.statuses.values()), report=report, fix=fix, model=self._model)
 
         def look() -> LintResult:

@@ -245,7 +245,7 @@ def test_a_large_wiki_gets_a_short_index_and_prompts_no_larger(online, tmp_path)
     online.model.requests.clear()
     online.clip("Ada", ADA).run()
     assert [len(call.prompt) for call in online.calls()] == small
-    assert len(online.read("wiki/index.md")) < 3000
+    assert len(online.read("wiki/index.md")) < 4500
     assert (
         sum(file.read_text().count("- [[wiki/concepts/") for file in (online.root / "wiki/indexes").iterdir()) == 1200
     )

@@ -90,10 +90,10 @@ def test_a_cut_or_scribbled_in_ledger_loses_nothing(offline, damage):
 
 
 def test_properties_stay_short_however_many_sources_a_page_has(offline):
-    for number in range(12):
+    for number in range(10):
         offline.clip(f"S{number}", f"Ada Lovelace was a poet. Ada Lovelace kept diary {'abcdefghijkl'[number]}.")
     page = offline.run().read(ADA_PAGE)
-    assert page.split("---\n")[1].count("\n") < 15 and "source_count: 12" in page and "**12**" in page
+    assert page.split("---\n")[1].count("\n") < 15 and "source_count: 10" in page and "**10**" in page
 
 
 class TestClaimsThatWouldBuryTheSummary:

@@ -35,6 +35,7 @@ from wikid.vault.writer import Operation
 
 _CLEARED = "purges cleared"
 _LISTS_OF_NAMES = (
+    "index parts",
     "pages counted",
     "moving in",
     "own deletions",

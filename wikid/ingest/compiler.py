@@ -251,7 +251,7 @@ def _gains(context: PageContext, outcome: Outcome, source_id: str, had: list[tup
     changed, old = {*outcome.created, *outcome.updated}, set(had)
     gained = defaultdict(list)
     for page, claim_id in _filing(context, source_id):
-        if page in changed and (page, claim_id) not in old:
+        if (page in changed or context.store.kind_of(page) == "subject") and (page, claim_id) not in old:
             gained[page].append(claim_id)
     subjects = context.store.subjects(source_id)
     return tuple(

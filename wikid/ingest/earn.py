@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from wikid.claims import Claim, CompiledSource, Subject, split_qualifier
+from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Subject, split_qualifier
 from wikid.ingest.subjects.mentions import Mentions
 from wikid.ingest.subjects.standing import Account, Standing, claims_naming, deserves_a_page, earlier_accounts
 from wikid.knowledge import identity
@@ -19,15 +19,18 @@ from wikid.vault.writer import Operation
 
 MAX_NEW_PAGES = 15
 _MAX_EARLIER_SOURCES = 20
+# Sources. In a larger wiki, linking a new page from all that mention it would cost several times what its clip does.
+_LINKED_AT_ONCE = 50
 
 
 def create_pages(editor: Editor, op: Operation, whole: CompiledSource) -> list[str]:
     """For the subjects that have earned one now that this source is known, best first."""
     created: list[str] = []
+    may_wait = whole.origin.compiler == EXTRACTIVE and editor.store.count_sources() > _LINKED_AT_ONCE
     for standing in sorted(earned(editor, whole, whole.subjects), key=lambda each: each.rank, reverse=True):
         # A page that was made a moment ago may be this subject's too.
         if len(created) < MAX_NEW_PAGES and is_homeless(editor, *standing.own):
-            created.append(create_page(editor, op, standing.own.subject, whole.id))
+            created.append(create_page(editor, op, standing.own.subject, whole.id, link_later=may_wait))
     return created
 
 
@@ -42,14 +45,39 @@ def earned(context: PageContext, whole: CompiledSource, among: Iterable[Subject]
     return [each for each in standings if deserves_a_page(context.store, each, whole.origin, whole.subjects)]
 
 
-def create_page(editor: Editor, op: Operation, subject: Subject, source_id: str = "") -> str:
+def create_page(
+    editor: Editor, op: Operation, subject: Subject, source_id: str = "", *, link_later: bool = False
+) -> str:
+    """With `link_later`, no earlier source's pages are written again until `link_new_pages`."""
     subject = identity.after_merges(subject, editor.store.decisions)
     if subject.name.islower() and subject.is_idea:
         subject = replace(subject, name=subject.name.capitalize())
-    path = subject_page.create(editor, op, subject)
+    path = subject_page.create(editor, op, subject, _mentioning(editor, subject, source_id) if link_later else ())
     editor.sync()
-    _gain_earlier_claims(editor, op, subject, source_id)
+    if path not in editor.store.stale.awaiting_links():
+        _gain_earlier_claims(editor, op, subject, source_id)
     return path
+
+
+def _mentioning(context: PageContext, subject: Subject, own_id: str) -> set[str]:
+    """The ids of the other sources that a page for the subject would change."""
+    filed = context.store.subjects_keyed(identity.keys_of(subject), without_a_note=True)
+    return {*(source_id for source_id, _, _ in filed), *claims_naming(context.store, subject, own_id)} - {own_id}
+
+
+def link_new_pages(editor: Editor) -> None:
+    """Catch up on what `link_later` left, so that each earlier page is written once for many new ones."""
+    if not editor.store.stale.awaiting_links():
+        return
+    with editor.change("link") as op:
+        for path in editor.store.stale.awaiting_links():
+            if not editor.store.is_copy(path) and (article := subject_page.load(editor, path, op)):
+                record, aliases = article.record, tuple(each.name for each in editor.store.names_at(path))
+                article.unlinked, article.has_changed = set(), True
+                subject_page.render(editor, op, article)
+                editor.sync()
+                others = tuple(name for name in aliases if name != record.name)
+                _gain_earlier_claims(editor, op, Subject(record.name, record.type, record.category, others), "")
 
 
 def is_homeless(context: PageContext, subject: Subject, own: list[Claim]) -> bool:

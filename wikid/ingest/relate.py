@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,12 +11,13 @@ from msgspec.structs import replace
 from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin, Relation, Subject
 from wikid.knowledge import identity
 from wikid.knowledge.store import Store, StoredClaim
-from wikid.text.conflicts import Side, certain
+from wikid.text.conflicts import Side, certain, telling_words
 from wikid.text.grammar import leans_on_context
 from wikid.text.words import find_name, overlap, terms
 
 MIN_OVERLAP = 0.3
 _PAIRS_A_CLAIM = 3
+_SEARCH_LIMIT = 50  # claims
 
 
 class _Pair(NamedTuple):
@@ -48,51 +51,50 @@ def _related(source: CompiledSource, pairs: list[_Pair]) -> CompiledSource:
 
 def _shortlist(store: Store, source: CompiledSource, judged: set[str]) -> list[_Pair]:
     """For each new fact, the most alike facts that other sources give about the same subject."""
-    about: dict[str, list[StoredClaim]] = {}
-    for subject in source.subjects:
-        earlier = _said_of(store, subject)
-        about[subject.name] = [
-            c for c in earlier if c.source.id != source.id and c.claim.kind == "fact" and c.claim.text
-        ]
-    words = {cited.ref: terms(cited.claim.text) for earlier in about.values() for cited in earlier}
+    subjects = {subject.name: subject for subject in source.subjects}
+    page_of = cache(lambda name: store.resolve(subjects[name]))
+    said_of = cache(lambda name: _said_of(store, subjects[name]))
+
+    def is_about(name: str, cited: StoredClaim) -> bool:
+        return page_of(name) in store.pages_of(cited.ref) if page_of(name) else cited.ref in said_of(name)
+
     pairs = []
     for claim in source.claims:
-        if claim.kind != "fact" or f"{source.id}/{claim.id}@{claim.pin}" in judged:
+        if claim.kind != "fact" or not claim.subjects or f"{source.id}/{claim.id}@{claim.pin}" in judged:
             continue
-        own, side = (
-            terms(claim.text),
-            Side(claim.text, claim.as_of, source.origin.published[:10], _language(source.origin)),
-        )
-        candidates = {cited.ref: cited for name in claim.subjects for cited in about[name]}
-        scored = sorted(((overlap(own, words[name]), name) for name in candidates), reverse=True)
-        for score, name in scored[:_PAIRS_A_CLAIM]:
-            other = candidates[name]
-            is_same_exhibit = claim.exhibits == other.claim.exhibits
+        side = _side(claim, source.origin)
+        alike = (each for each in _alike(store, source.id, side) if any(is_about(n, each[1]) for n in claim.subjects))
+        for score, other in islice(alike, _PAIRS_A_CLAIM):
             # What `it` means is certain only where each claim has one subject.
             is_vague = leans_on_context(claim.text) and len(claim.subjects) + len(other.claim.subjects) > 2
-            if score >= MIN_OVERLAP and is_same_exhibit and not is_vague:
-                their_side = Side(
-                    other.claim.text,
-                    other.claim.as_of,
-                    other.source.origin.published[:10],
-                    _language(other.source.origin),
-                )
-                pairs.append(_Pair(score, claim, other, (side, their_side)))
+            if claim.exhibits == other.claim.exhibits and not is_vague:
+                pairs.append(_Pair(score, claim, other, (side, _side(other.claim, other.source.origin))))
     return sorted(pairs, key=lambda pair: -pair.score)
 
 
-def _said_of(store: Store, subject: Subject) -> list[StoredClaim]:
-    if page := store.resolve(subject):
-        return store.claims_about(page)
-    # If it gets a page now, that page also gains the claims that only name it.
+def _alike(store: Store, own_id: str, side: Side) -> list[tuple[float, StoredClaim]]:
+    """Other sources' facts in much the same words, the closest first. Reading all of a subject's would not scale."""
+    found = store.claims_with_all(telling_words(side), _SEARCH_LIMIT)
+    facts = (cited for cited in found if cited.source.id != own_id and cited.claim.kind == "fact")
+    scored = ((overlap(terms(side.text), terms(cited.claim.text)), cited) for cited in facts)
+    close = (each for each in scored if each[0] >= MIN_OVERLAP)
+    return sorted(close, key=lambda each: (each[0], each[1].ref), reverse=True)
+
+
+def _side(claim: Claim, origin: Origin) -> Side:
+    return Side(claim.text, claim.as_of, origin.published[:10], _language(origin))
+
+
+def _said_of(store: Store, subject: Subject) -> set[str]:
+    """Refs, for a subject with no page. If it gets one now, that also gains the claims that only name it."""
     name = subject.spellings[0]
     naming = store.claims_with(name, 100, phrase=True) if subject.central else []
-    return [cited for cited in naming if find_name(name, cited.claim.text)] + [
-        cited
+    return {cited.ref for cited in naming if find_name(name, cited.claim.text)} | {
+        cited.ref
         for source_id, other, _ in store.subjects_keyed(identity.keys_of(subject))
         if identity.may_be_same(subject, other)
         for cited in store.claims_naming(source_id, other.name)
-    ]
+    }
 
 
 def _language(origin: Origin) -> str:

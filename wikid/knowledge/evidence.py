@@ -1,8 +1,10 @@
 """All that the sources say about one subject, sorted by how it should be shown."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from functools import cached_property
+from typing import NamedTuple
 
 from wikid.claims import Subject
 from wikid.knowledge import credit
@@ -11,27 +13,51 @@ from wikid.text.grammar import defines_anything, is_defined_at, is_grammatical_s
 from wikid.text.words import find_name
 
 _ASIDE = re.compile(r" ?[(（][^()（）]*[)）]")
+_MAX_RELATED = 10
+
+
+class _Sorted(NamedTuple):
+    current: list[StoredClaim]
+    disputes: list[list[StoredClaim]]
+    outdated: list[StoredClaim]
 
 
 class SubjectEvidence:
-    def __init__(self, store: Store, path: str, hidden: set[str], claims: list[StoredClaim] | None = None) -> None:
-        """`hidden` are the refs of claims that are not wikid's to show on this page."""
+    def __init__(
+        self, store: Store, path: str, hidden: Callable[[], set[str]] = set, claims: list[StoredClaim] | None = None
+    ) -> None:
+        """`hidden` gives the refs of claims that are not wikid's to show on this page. That takes reading it."""
         self.path = path
-        self.hidden = hidden
         self.claims = store.claims_about(path) if claims is None else claims
         self.relations = store.relations(self.claims)
         self.by_source: dict[Source, list[StoredClaim]] = defaultdict(list)
         for cited in self.claims:
             self.by_source[cited.source].append(cited)
-        self.current: list[StoredClaim] = []  # one for each group of claims that agree
-        self.disputes: list[list[StoredClaim]] = []
-        self.outdated: list[StoredClaim] = []
+        self._hidden = hidden
         self._store = store
         self._subjects: dict[str, list[tuple[Subject, str]]] = {}
         self._agreeing = _groups([each for each in self.relations if each.kind == "same"])
-        self._sort()
 
-    def _sort(self) -> None:
+    @cached_property
+    def hidden(self) -> set[str]:
+        return self._hidden()
+
+    @property
+    def current(self) -> list[StoredClaim]:
+        """One for each group of claims that agree."""
+        return self._sorted.current
+
+    @property
+    def disputes(self) -> list[list[StoredClaim]]:
+        return self._sorted.disputes
+
+    @property
+    def outdated(self) -> list[StoredClaim]:
+        return self._sorted.outdated
+
+    @cached_property
+    def _sorted(self) -> _Sorted:
+        found = _Sorted([], [], [])
         disputed = _groups([each for each in self.relations if each.kind == "contradicts"])
         superseded = {each.one.ref for each in self.relations if each.kind == "superseded"}
         placed = set(self.hidden)
@@ -40,26 +66,29 @@ class SubjectEvidence:
             if refs & placed:
                 continue
             if refs & superseded:
-                self.outdated.append(cited)
+                found.outdated.append(cited)
             elif cited.ref in disputed:
                 sides = []
                 for side in sorted(disputed[cited.ref], key=credit.date_of):
                     if side.ref not in placed:
                         sides.append(side)
                         placed |= {each.ref for each in self.support(side)}
-                self.disputes.append(sides)
+                found.disputes.append(sides)
             else:
-                self.current.append(cited)
+                found.current.append(cited)
             placed |= refs
+        return found
 
     def support(self, cited: StoredClaim) -> list[StoredClaim]:
         """The claim, then those that say the same."""
         return [cited, *(other for other in self._agreeing.get(cited.ref, ()) if other.ref != cited.ref)]
 
     def subjects_of(self, source_id: str) -> list[tuple[Subject, str]]:
-        """The source's subjects that have a note, with the note."""
+        """The source's subjects that have a note to link to, or this one, with the note."""
         if source_id not in self._subjects:
-            self._subjects[source_id] = [(each, page) for each, page in self._store.subjects(source_id) if page]
+            waiting = set(self._store.stale.unlinked_from(source_id)) - {self.path}
+            found = self._store.subjects_with_notes(source_id)
+            self._subjects[source_id] = [(each, page) for each, page in found if page not in waiting]
         return self._subjects[source_id]
 
     @cached_property
@@ -83,15 +112,18 @@ class SubjectEvidence:
             for name in subject.link_names
         ]
 
-    def pages_in(self, cited: StoredClaim) -> set[str]:
-        """The other pages that a claim bears on. A page and its split-off sections bear on all of each other's."""
-        found = self.subjects_of(cited.source.id)
-        named = {page for subject, page in found if subject.name in cited.claim.subjects}
-        return (named | self._split_relatives) - {self.path}
-
     @cached_property
-    def _split_relatives(self) -> set[str]:
-        return self._store.split_relatives(self.path)
+    def related(self) -> list[str]:
+        """The pages that share the most claims with this one. A page and its split-off sections share all of theirs."""
+        shared: Counter[str] = Counter()
+        for source, claims in self.by_source.items():
+            pages = {subject.name: page for subject, page in self.subjects_of(source.id)}
+            for cited in claims:
+                shared.update({pages[name] for name in cited.claim.subjects if name in pages})
+        for relative in self._store.split_relatives(self.path) if self.claims else ():
+            shared[relative] = len(self.claims)
+        del shared[self.path]
+        return sorted(shared, key=lambda page: (-shared[page], page))[:_MAX_RELATED]
 
     @cached_property
     def _names(self) -> set[str]:

@@ -1,9 +1,11 @@
 """The store's questions about the notes in wiki/: their kinds, copies and index lines, and whose they are."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
+from wikid.claims import EXTRACTIVE
 from wikid.knowledge.stale import GUEST, RECIPE, StalePages
-from wikid.state.database import Database
+from wikid.state.database import Database, as_json
 from wikid.state.packing import unpack
 
 
@@ -12,6 +14,14 @@ class Listed(NamedTuple):
     type: str
     title: str
     summary: str
+
+
+class Feeder(NamedTuple):
+    """A source that says something of a page's subject."""
+
+    source_id: str
+    claims: int
+    is_central: bool
 
 
 class PageQueries:
@@ -71,6 +81,22 @@ class PageQueries:
         query = """SELECT page, SUM(claims) FROM subjects JOIN listed ON page = path
             WHERE source = ? GROUP BY page ORDER BY page"""
         return dict(self.db.run(query, source_id))
+
+    def feeders(self, page: str) -> list[Feeder]:
+        query = "SELECT source, SUM(claims), MAX(central) FROM subjects WHERE page = ? GROUP BY source"
+        return list(map(Feeder._make, self.db.run(query, page)))
+
+    def is_fed_by_a_model(self, page: str) -> bool:
+        query = """SELECT 1 FROM subjects JOIN sources ON id = source
+            WHERE subjects.page = ? AND json_extract(CAST(origin AS TEXT), '$.compiler') != ? LIMIT 1"""
+        return bool(self.db.value(query, page, EXTRACTIVE))
+
+    def newest(self, source_ids: Collection[str], limit: int) -> list[str]:
+        """By the day of publication, or else of clipping."""
+        query = """SELECT id FROM sources WHERE id IN (SELECT value FROM json_each(?)) ORDER BY COALESCE(
+            json_extract(CAST(origin AS TEXT), '$.published'), json_extract(CAST(origin AS TEXT), '$.created')
+        ) DESC, id LIMIT ?"""
+        return self.db.column(query, as_json(source_ids), limit)
 
     def listing(self, path: str) -> Listed | None:
         return next(map(Listed._make, self.db.run("SELECT * FROM listed WHERE path = ?", path).fetchall()), None)

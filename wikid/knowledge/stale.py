@@ -10,6 +10,7 @@ from wikid.state.packing import unpack
 
 RECIPE = "recipe:"  # before the digest of the model, schema and language that wrote a page
 SUMMARY = "summary:"  # before the path of the owner's page that summarises a source
+UNLINKED = "unlinked:"  # before the id of a source whose mentions do not link to the page yet
 GUEST = "guest"  # declared by the owner's pages that wikid adds to
 _PAGES_OF_CLAIM = "SELECT DISTINCT page FROM mentions JOIN subjects USING (source, name) WHERE ref = ?"
 _RELATED = "SELECT other FROM relations WHERE ref = ?1 UNION SELECT ref FROM relations WHERE other = ?1"
@@ -64,6 +65,22 @@ class StalePages:
         self._db.run_many("INSERT INTO dependencies VALUES (?, ?)", ((page, need) for need in new))
         # A page lists those that were made from it.
         self._add(need for need in gone | new if need.endswith(".md"))
+        for source_id in (need.removeprefix(UNLINKED) for need in gone | new if need.startswith(UNLINKED)):
+            if self._db.value("SELECT 1 FROM subjects WHERE page = ? AND source = ?", page, source_id):
+                self.mark_links(source_id)
+
+    def unlinked_from(self, source_id: str) -> list[str]:
+        """The new pages that this source's mentions do not link to yet."""
+        return self.dependents(UNLINKED + source_id)
+
+    def awaiting_links(self) -> list[str]:
+        query = "SELECT DISTINCT page FROM dependencies WHERE needs > ?1 AND needs < ?1 || '~' ORDER BY page"
+        return self._db.column(query, UNLINKED)
+
+    def mark_links(self, source_id: str) -> None:
+        """Any page that a source feeds may mention any of its subjects, and so link to it."""
+        query = "SELECT page FROM subjects WHERE source = ?1 UNION SELECT path FROM ledgers WHERE id = ?1"
+        self.mark(*self._db.column(query, source_id), *self.dependents(source_id))
 
     def mark(self, *paths: str | None) -> None:
         pages = set(filter(None, paths))

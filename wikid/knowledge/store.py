@@ -1,6 +1,6 @@
 """Questions about sources, claims and subjects, answered from the notes as `pages.sync` unfolded them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,10 +10,16 @@ from wikid.claims import NO_WITNESSES, Claim, Decision, Origin, RelationKind, Su
 from wikid.knowledge import identity
 from wikid.knowledge.page_queries import PageQueries
 from wikid.state import claim_rows
+from wikid.state.database import as_json
 from wikid.text.words import fold, name_key, tokens
 
 _decode_origin = msgspec.json.Decoder(Origin).decode
 _decode_subject = msgspec.json.Decoder(Subject).decode
+_BEST_MATCHES = "rowid IN (SELECT rowid FROM claim_words WHERE words MATCH ? ORDER BY rank LIMIT ?)"
+_KEYED = "SELECT source, name FROM subject_keys WHERE key IN (SELECT value FROM json_each(?))"
+_WITH_RELATIONS = """SELECT value FROM json_each(?)
+    WHERE EXISTS (SELECT 1 FROM relations WHERE ref = value) OR EXISTS (SELECT 1 FROM relations WHERE other = value)"""
+_DIFFERENCES = "FROM relations WHERE kind NOT IN ('same', 'opposes')"  # word for word as their index has it
 _REVERSE: dict[RelationKind, RelationKind] = {
     "supersedes": "superseded",
     "superseded": "supersedes",
@@ -27,6 +33,9 @@ class Source:
     id: str
     page: str
     origin: Origin
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
 
 @dataclass(frozen=True)
@@ -90,6 +99,9 @@ class Store(PageQueries):
     def counts(self) -> dict[str, int]:
         return {name: self.db.value(f"SELECT COUNT(*) FROM {name}") for name in ("listed", "sources", "claims")}
 
+    def count_sources(self) -> int:
+        return int(self.db.value("SELECT COUNT(*) FROM sources"))
+
     def count_claims_about(self, pages: Iterable[str]) -> list[int]:
         query = "SELECT COALESCE(SUM(claims), 0) FROM subjects WHERE page = ?"
         return [self.db.value(query, page) for page in pages]
@@ -142,8 +154,19 @@ class Store(PageQueries):
     def claims_from(self, source_id: str) -> list[StoredClaim]:
         return self._claims("source = ?", source_id)
 
-    def claims_about(self, page: str) -> list[StoredClaim]:
-        return self._claims("ref IN (SELECT ref FROM subjects JOIN mentions USING (source, name) WHERE page = ?)", page)
+    def claims_about(self, page: str, source_ids: Collection[str] | None = None) -> list[StoredClaim]:
+        """Of all sources, or of these."""
+        about = "SELECT ref FROM subjects JOIN mentions USING (source, name) WHERE page = ?"
+        if source_ids is None:
+            return self._claims(f"ref IN ({about})", page)
+        of_sources = f"ref IN ({about} AND source IN (SELECT value FROM json_each(?)))"
+        return self._claims(of_sources, page, as_json(source_ids))
+
+    def differing_claims_about(self, page: str) -> list[StoredClaim]:
+        """Those that may be in dispute. `relations` says whether they are."""
+        condition = f"""ref IN (SELECT ref {_DIFFERENCES} UNION SELECT other {_DIFFERENCES}) AND EXISTS (
+            SELECT 1 FROM mentions CROSS JOIN subjects USING (source, name) WHERE ref = claims.ref AND page = ?)"""
+        return self._claims(condition, page)
 
     def claims_naming(self, source_id: str, name: str) -> list[StoredClaim]:
         return self._claims("ref IN (SELECT ref FROM mentions WHERE source = ? AND name = ?)", source_id, name)
@@ -151,8 +174,12 @@ class Store(PageQueries):
     def claims_with(self, words: str, limit: int, *, phrase: bool = False) -> list[StoredClaim]:
         """The claims that best match any of the words, or all of them in order."""
         quoted = [f'"{word}"' for word in tokens(words)]
-        best = "rowid IN (SELECT rowid FROM claim_words WHERE words MATCH ? ORDER BY rank LIMIT ?)"
-        return self._claims(best, (" + " if phrase else " OR ").join(quoted), limit) if quoted else []
+        return self._claims(_BEST_MATCHES, (" + " if phrase else " OR ").join(quoted), limit) if quoted else []
+
+    def claims_with_all(self, alternatives: Iterable[Sequence[str]], limit: int) -> list[StoredClaim]:
+        """The claims that best match all the tokens of any of the alternatives."""
+        match = " OR ".join("(" + " ".join(f'"{word}"' for word in each) + ")" for each in alternatives if each)
+        return self._claims(_BEST_MATCHES, match, limit) if match else []
 
     def refs_with(self, words: str) -> list[str]:
         """Of all the claims that have any of the words, the best match first."""
@@ -190,10 +217,19 @@ class Store(PageQueries):
         rows = self.db.run("SELECT subject, page FROM subjects WHERE source = ? ORDER BY name", source_id)
         return [(_decode_subject(blob), page) for blob, page in rows]
 
+    def subjects_with_notes(self, source_id: str) -> list[tuple[Subject, str]]:
+        query = "SELECT subject, page FROM subjects WHERE source = ? AND +page NOT NULL ORDER BY name"
+        return [(_decode_subject(blob), page) for blob, page in self.db.run(query, source_id)]
+
     def subjects_on(self, page: str) -> list[tuple[str, Subject]]:
         """(source id, subject) of every subject whose note this is."""
         rows = self.db.run("SELECT source, subject FROM subjects WHERE page = ? ORDER BY source, name", page)
         return [(source, _decode_subject(blob)) for source, blob in rows]
+
+    def spellings_on(self, page: str) -> list[Subject]:
+        """Each way in which sources name the page's subject, once."""
+        query = "SELECT DISTINCT subject FROM subjects WHERE page = ? ORDER BY name, subject"
+        return list(map(_decode_subject, self.db.column(query, page)))
 
     def subjects_without_a_note(self, least_sources: int) -> list[tuple[str, Subject]]:
         """(source id, subject) of those that so many sources call by one name."""
@@ -208,17 +244,26 @@ class Store(PageQueries):
             AND substr(name, -length(?1)) = ?1 ORDER BY source, name"""
         return list(self.db.run(query, f" {word}", page))
 
-    def subjects_keyed(self, keys: Iterable[str]) -> list[tuple[str, Subject, str | None]]:
+    def subjects_keyed(
+        self, keys: Iterable[str], *, without_a_note: bool = False
+    ) -> list[tuple[str, Subject, str | None]]:
         """(source id, subject, note) of every subject that has one of these keys."""
-        query = "SELECT source, subject, page FROM subject_keys JOIN subjects USING (source, name) WHERE key = ?"
-        rows = {row for key in keys for row in self.db.run(query, key)}
-        return [(source, _decode_subject(blob), page) for source, blob, page in sorted(rows, key=lambda row: row[:2])]
+        query = f"""SELECT source, subject, page FROM subjects WHERE (source, name) IN ({_KEYED})
+            AND (+page IS NULL OR NOT ?)"""
+        rows = sorted(self.db.run(query, as_json(set(keys)), without_a_note), key=lambda row: row[:2])
+        return [(source, _decode_subject(blob), page) for source, blob, page in rows]
+
+    def sources_sharing(self, keys: Collection[str], limit: int) -> list[str]:
+        """The ids of those that have the most subjects with these keys."""
+        query = f"SELECT source FROM ({_KEYED}) GROUP BY source ORDER BY COUNT(DISTINCT name) DESC, source LIMIT ?"
+        return self.db.column(query, as_json(keys), limit)
 
     def subjects_near(self, words: str, limit: int) -> list[tuple[str, Subject, str | None]]:
         """(source id, subject, note) of the subjects of the claims that best match any of the words."""
-        query = """SELECT source, subject, page FROM mentions JOIN subjects USING (source, name)
-            WHERE ref = ? ORDER BY name"""
-        rows = dict.fromkeys(row for cited in self.claims_with(words, limit) for row in self.db.run(query, cited.ref))
+        query = f"""SELECT subjects.source, subject, page FROM (SELECT ref, position FROM claims WHERE {_BEST_MATCHES})
+            CROSS JOIN mentions USING (ref) CROSS JOIN subjects USING (source, name) ORDER BY source, position, name"""
+        match = " OR ".join(f'"{word}"' for word in tokens(words))
+        rows = dict.fromkeys(self.db.run(query, match, limit)) if match else {}
         return [(source, _decode_subject(blob), page) for source, blob, page in rows]
 
     def resolve(self, subject: Subject, merges: Sequence[Decision] | None = None) -> str | None:
@@ -264,8 +309,10 @@ class Store(PageQueries):
         """How these claims stand to others, after corrections and the user's decisions."""
         query = "SELECT ref, kind, other, pin FROM relations WHERE ref = ?1 OR other = ?1 ORDER BY ref, other"
         rulings = {decision.about[:2]: decision.verb for decision in self.decided("settle", "compatible")}
+        by_ref = [(cited.ref, cited) for cited in claims]
+        related = set(self.db.column(_WITH_RELATIONS, as_json([name for name, _ in by_ref])))
         found = []
-        for cited in claims:
+        for cited in (cited for name, cited in by_ref if name in related):
             for first, kind, second, pin in self.db.run(query, cited.ref).fetchall():
                 forward = first == cited.ref
                 other = self.claim(second if forward else first)
@@ -284,7 +331,7 @@ class Store(PageQueries):
 
     def disputes(self) -> list[ClaimRelation]:
         """Every open contradiction, once."""
-        claims = self._claims("ref IN (SELECT ref FROM relations WHERE kind NOT IN ('same', 'opposes'))")
+        claims = self._claims(f"ref IN (SELECT ref {_DIFFERENCES})")
         pairs = {
             frozenset((relation.one.ref, relation.other.ref)): relation
             for relation in self.relations(claims)

@@ -147,7 +147,6 @@ class Update:
                 self._db.run(
                     "UPDATE subjects SET page = ? WHERE source = ? AND name = ?", page, source_id, subject.name
                 )
-                # Any page that this source feeds may mention the subject, and so link to it.
-                pages = self._db.column("SELECT page FROM subjects WHERE source = ?", source_id)
-                self._stale.mark(old_page, self._store.page_with_id(source_id), *pages)
-                self._stale.mark(*self._stale.dependents(source_id))
+                self._stale.mark(old_page, page)
+                if old_page or page not in self._stale.unlinked_from(source_id):
+                    self._stale.mark_links(source_id)

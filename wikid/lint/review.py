@@ -122,7 +122,7 @@ class _Reviewer:
         """The article does not show which source says what, so that is a question of its own."""
         context, page = self._context, self._context.subject_pages[path]
         assert context.wiki is not None
-        evidence = SubjectEvidence(context.wiki.store, path, set())
+        evidence = SubjectEvidence(context.wiki.store, path)
         question = namesakes.prompt(page.record.name, evidence, self._most_room)
         self._budget -= count_tokens(question) + _OVERHEAD_TOKENS
         found = namesakes.ask(self._model, context.labels.language, question, evidence)

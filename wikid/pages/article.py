@@ -1,6 +1,5 @@
 """A subject's page as it stands: its prose, and what its writer has yet to see."""
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from wikid.claims import EXTRACTIVE, Category, Typed
 from wikid.digests import digest
+from wikid.knowledge import hubs
 from wikid.knowledge.evidence import SubjectEvidence
 from wikid.knowledge.store import Source, StoredClaim
 from wikid.pages import citations, format1, prose, prose_text, schema_properties
@@ -17,9 +17,9 @@ from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import ManagedNote
 from wikid.pages.prose import Pins, Prose, ProseBlock, Sentence
 
+UNLINKED_ROW = "unlinked"
 _WORTH_A_REWRITE = 3  # claims from sources that only mention the subject
 _CLAIMS_TO_NEED_ONE_MORE = 100  # the more that a page was chosen from, the less likely a mention is to earn a place
-_MAX_RELATED = 10
 
 Length = Literal["", "full", "brief"]
 
@@ -47,23 +47,50 @@ def record_of(ledger: Ledger | None) -> SubjectRecord | None:
 
 class Article:
     def __init__(self, context: PageContext, path: str, managed: ManagedNote, record: SubjectRecord) -> None:
+        self.path = path
         self.managed = managed
         self.record = record
         self.pins = Pins(context.store)
-        # What a person removed, or cites in their own words, is not wikid's to show.
-        theirs = citations.refs_in("\n\n".join(managed.written), path, context.catalog, context.store)
+        self._context = context
         self._store = context.store
         ledger = managed.ledger or Ledger(kind="subject")
         self.seen = self._read_seen(ledger)
+        self.unlinked = ledger.ids(UNLINKED_ROW)  # ids of earlier sources whose mentions do not link here yet
         self.prose = [] if ledger.format == 1 else prose_text.read(managed)
-        self.evidence = SubjectEvidence(context.store, path, managed.hidden | theirs, self._claims(path))
+        self.hub = None if self.prose or managed.passages else hubs.at(self._store, path)
+        claims = (
+            hubs.claims_of(self._store, self.hub, self._written_under(self.hub)) if self.hub else self._claims(path)
+        )
+        self.shown = SubjectEvidence(self._store, path, self._hidden, claims)  # what the page is rendered from
         if ledger.format == 1:
-            self.prose = self._from_format1(ledger)
+            self._take_prose(self._from_format1(ledger))
         self.has_changed = False
         self.rules = context.rules
         self.kind = self.rules.of(record.page_type)
         self.filled: schema_properties.Filled = {}  # properties to set when it is rendered
         self._drop_fallen()
+
+    @cached_property
+    def evidence(self) -> SubjectEvidence:
+        """All of it."""
+        return SubjectEvidence(self._store, self.path, self._hidden) if self.hub else self.shown
+
+    def _written_under(self, hub: hubs.Hub) -> set[str]:
+        """The sources that would leave the page, and under whose excerpts a person has written."""
+        marks = self.managed.ledger.marks if self.managed.ledger else ()
+        leaving = {mark.claims[0].partition("/")[0] for mark in marks if mark.claims} - hub.chosen
+        written_in, above = set(), ""
+        for _, mark in self.managed.pieces if leaving else ():
+            if mark is None:
+                written_in.add(above)
+            else:
+                above = "".join(mark.claims[:1]).partition("/")[0]
+        return leaving & written_in
+
+    def _hidden(self) -> set[str]:
+        """What a person removed, or cites in their own words, is not wikid's to show."""
+        written = "\n\n".join(self.managed.written)
+        return self.managed.hidden | citations.refs_in(written, self.path, self._context.catalog, self._store)
 
     def _read_seen(self, ledger: Ledger) -> dict[str, str]:
         return {source_id: seen for source_id, _, seen in (each.partition(" ") for each in ledger.tagged("seen"))}
@@ -99,6 +126,8 @@ class Article:
                     yield ProseBlock.of("callout" if is_judgement else "paragraph", *told)
 
     def _drop_fallen(self) -> None:
+        if not self.prose:
+            return
         departed = self.seen.keys() - {source.id for source in self.evidence.by_source}
         self.prose, fallen = prose.standing(self.prose, self.pins, departed)
         told = prose.cited(fallen)
@@ -117,8 +146,14 @@ class Article:
         """Other prose in place of this. A block that would repeat what a person removed or rewrote is left out."""
         hidden = self.evidence.hidden
         kept = (block for block in blocks if block in self.prose or hidden.isdisjoint(block.claims))
-        self.prose, self.has_changed = prose.without_empty_sections(kept), True
+        self._take_prose(prose.without_empty_sections(kept))
+        self.has_changed = True
         self._drop_fallen()
+
+    def _take_prose(self, blocks: list[ProseBlock]) -> None:
+        self.prose = blocks
+        if blocks:
+            self.shown, self.hub = self.evidence, None
 
     def written(self, blocks: Prose, recipe: str, *, partial: bool) -> None:
         self._see_all()
@@ -146,7 +181,8 @@ class Article:
         return [each for each in self.evidence.by_source if self.seen.get(each.id) != self._sightings[each.id]]
 
     def untold(self, claims: list[StoredClaim]) -> list[StoredClaim]:
-        told = prose.cited(self.prose)
+        if not (told := prose.cited(self.prose)):
+            return claims
         return [cited for cited in claims if not any(each.ref in told for each in self.evidence.support(cited))]
 
     @property
@@ -161,7 +197,7 @@ class Article:
     @property
     def is_due(self) -> bool:
         """A passing mention does not by itself buy a rewrite, and neither does a source that no model has read."""
-        if all(source.origin.compiler == EXTRACTIVE for source in self.evidence.by_source):
+        if all(source.origin.compiler == EXTRACTIVE for source in self.shown.by_source):
             return False
         new = [cited for cited in self.new_claims if cited.source.origin.compiler != EXTRACTIVE]
         is_first = bool(new) and not self.prose
@@ -171,8 +207,6 @@ class Article:
         enough = _WORTH_A_REWRITE + len(self.evidence.claims) // _CLAIMS_TO_NEED_ONE_MORE
         return len(new) >= enough or any(cited.source.id in self.evidence.main_sources for cited in new)
 
-    @cached_property
+    @property
     def related(self) -> list[str]:
-        """The pages that share the most claims with this one."""
-        shared = Counter(page for cited in self.evidence.claims for page in self.evidence.pages_in(cited))
-        return sorted(shared, key=lambda page: (-shared[page], page))[:_MAX_RELATED]
+        return self.shown.related

@@ -19,7 +19,7 @@ class ArticleText:
     def __init__(self, context: PageContext, article: Article, answers: list[str]) -> None:
         self._context = context
         self._article = article
-        self._evidence = article.evidence
+        self._evidence = article.shown
         self._answers = answers
         ledger = article.managed.ledger
         self.numbering = Numbering(ledger.sources if ledger else ())
@@ -47,7 +47,9 @@ class ArticleText:
         if self._answers:
             onward.append(heading(labels("page_answers")))
             onward += [Block(f"answer:{path}", f"- {self._context.page_link(path)}") for path in self._answers]
-        foot = footer.sources(self._context, self.numbering, self._sources(body), title=lists.get("sources", ""))
+        foot = list(footer.sources(self._context, self.numbering, self._sources(body), title=lists.get("sources", "")))
+        if article.hub:
+            foot.append(Block("other sources", f"*{labels('page_other_sources', n=article.hub.source_count)}*"))
         ending = [*foot, *onward] if article.kind.has_sources_first and lists else [*onward, *foot]
         return [*body, *ending, *footer.legend(self._context, self._article.prose)]
 

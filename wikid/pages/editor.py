@@ -88,7 +88,7 @@ class Editor(PageContext):
     def _keep_overview(self, op: Operation) -> None:
         """A wiki that has one gets no second, until wikid has something of its own to tell."""
         ours = self.store.page_with_id(synthesis.OVERVIEW_ID)
-        is_needed = self.store.counts()["sources"] or not consent.keeps_own_notes(self.catalog)
+        is_needed = self.store.count_sources() or not consent.keeps_own_notes(self.catalog)
         if not passages.keep_overview(self, op) and (is_needed or (ours and op.kind != "undo")):
             overview.update(self, op)
         elif ours:
@@ -124,7 +124,7 @@ class Editor(PageContext):
 
     def _adopt(self, op: Operation, path: str) -> None:
         note = self.catalog.note(path)
-        if note is None or not (self.store.decided("adopt") and self.store.claims_about(path)):
+        if note is None or not (self.store.decided("adopt") and self.store.feeders(path)):
             return
         if consent.allows_passages(self):
             passages.refresh(self, op, path)

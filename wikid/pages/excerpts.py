@@ -19,7 +19,7 @@ from wikid.text.words import shorten
 from wikid.vault import markup
 
 # A hub page stays readable. All claims are on their source pages, and in search.
-_MAX_EXCERPTS = 60
+_MAX_EXCERPTS = 30
 _MAX_SOURCES = 20
 _MAX_DISPUTES = 8  # the lint report has them all
 _MAX_IN_CALLOUT = 40

@@ -1,6 +1,6 @@
 """The notes about the wiki: where they live, and how they are written."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import msgspec
 
@@ -35,17 +35,23 @@ def publish(
     content: object = None,
     rows: tuple[str, ...] = (),
     respect_removals: bool = False,
+    dropped: Collection[str] = (),
 ) -> bool:
     """Write the note if its blocks are not those it was last written from, and say whether they were not.
 
     Time stamps go in `properties`, and what the next run needs in `content`: neither is a reason to write.
+    `dropped` are the keys of blocks that a person removed while another note had them.
     """
     input_digest = digest(*(block.text for block in blocks))
     known = context.ledger(path)
     if known and (known.format, known.input_digest) == (FORMAT, input_digest) and set(rows) <= set(known.rows):
         return False
     ledger = Ledger(
-        kind="note", input_digest=input_digest, rows=rows, content=msgspec.Raw(msgspec.json.encode(content))
+        kind="note",
+        input_digest=input_digest,
+        rows=rows,
+        dropped=tuple(dropped),
+        content=msgspec.Raw(msgspec.json.encode(content)),
     )
     op.write(
         path, ManagedNote(op.read(path), known).rewrite(ledger, blocks, properties, respect_removals=respect_removals)

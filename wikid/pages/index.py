@@ -1,5 +1,6 @@
-"""`wiki/index.md`: every page with one line, or past a few hundred pages a contents page over smaller indexes."""
+"""`wiki/index.md`: every page with one line, or in a larger wiki a contents page over smaller indexes."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -8,6 +9,7 @@ from wikid.knowledge.page_queries import Listed
 from wikid.pages.context import PageContext
 from wikid.pages.guest import consent, their_index
 from wikid.pages.housekeeping import own_path, publish, withdraw
+from wikid.pages.ledger import key_of
 from wikid.pages.managed_note import Block, heading
 from wikid.pages.synthesis import overview_path
 from wikid.schema.rules import Rules
@@ -15,9 +17,11 @@ from wikid.text.words import fold, shorten
 from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
-_ONE_NOTE = 300  # pages
-_ONE_TYPE = 1000
-_PART = 100  # at least, and about twice that on average: each new page has its whole part rendered again
+# Each new page has its whole note written again, which then has to sync.
+_ONE_NOTE = 150  # pages
+_ONE_TYPE = 80
+_PART = 20  # at least, and twice that on average
+_PARTS_KEY = "index parts"
 _LAST = ("answer", "comparison", "synthesis", "source", "other")
 
 
@@ -41,28 +45,40 @@ def update(context: PageContext, op: Operation) -> None:
 
 def _write(context: PageContext, op: Operation, listed: list[Listed]) -> None:
     groups = _by_type(context, listed)
+    ours, is_small = own_path(context.catalog, "index"), len(listed) <= _ONE_NOTE
     blocks = [Block("intro", _intro(context))]
-    written = set()
-    is_small = sum(map(len, groups.values())) <= _ONE_NOTE
+    parts: dict[str, list[Listed]] = {}
     for kind, pages in groups.items():
         title = context.labels(f"type_{kind}") if f"type_{kind}" in context.labels else markup.text(kind.capitalize())
         blocks.append(heading(title))
         if is_small:
             blocks += _lines(pages)
             continue
-        parts = _parts(pages)
-        for number, part in enumerate(parts, 1):
-            path = f"{layout.INDEXES}/{layout.file_stem(f'Index of {kind} pages {number}')}.md"
-            written.add(path)
-            # Rendering 10,000 lines to learn that none changed would cost more than the ingest did.
-            if (known := digest(part)) != context.store.db.get(path, str, "") or path not in context.catalog:
-                publish(context, op, path, list(_lines(part)), respect_removals=True)
-                context.store.db.put(path, known)
-            span = f"{shorten(part[0].title, 24)} … {shorten(part[-1].title, 24)}" if len(parts) > 1 else title
-            blocks.append(Block(path, f"- {markup.link(path, span)} — {context.labels('index_pages', n=len(part))}"))
-    publish(context, op, own_path(context.catalog, "index"), blocks, respect_removals=True)
-    for path in set(context.catalog.paths(layout.INDEXES)) - written:
+        parts |= (own := _parts(kind, pages))
+        for path, part in own.items():
+            # With a count for each part, every new page would have the contents written again.
+            span = markup.link(path, f"{shorten(part[0].title, 24)} … {shorten(part[-1].title, 24)}")
+            whole = f"{markup.link(path, title)} — {context.labels('index_pages', n=len(part))}"
+            blocks.append(Block(path, f"- {span if len(own) > 1 else whole}"))
+    # Rendering 10,000 lines to learn that none changed would cost more than the ingest did.
+    known = context.store.db.get(_PARTS_KEY, dict[str, str], {})
+    digests = {path: digest(*map("\0".join, part)) for path, part in parts.items()}
+    there = set(context.catalog.paths(layout.INDEXES))
+    changed = [path for path in parts if known.get(path) != digests[path] or path not in there]
+    notes = {ours: blocks} | {path: list(_lines(parts[path])) for path in changed}
+    removed = _removed_lines(context, [*notes, *(there - parts.keys())])
+    for path, lines in notes.items():
+        dropped = removed.intersection(key_of(line.key) for line in lines) if removed else ()
+        publish(context, op, path, lines, respect_removals=True, dropped=dropped)
+    for path in sorted(there - parts.keys()):
         withdraw(context, op, path)
+    if digests != known:
+        context.store.db.put(_PARTS_KEY, digests)
+
+
+def _removed_lines(context: PageContext, notes: list[str]) -> set[str]:
+    """Their keys. A line that a person removed stays so when its page falls to another part."""
+    return {key for path in notes if context.store.kind_of(path) for key in context.managed(path).dropped}
 
 
 def _intro(context: PageContext) -> str:
@@ -87,14 +103,27 @@ def _by_type(context: PageContext, listed: list[Listed]) -> dict[str, list[Liste
     return {kind: sorted(groups[kind], key=lambda page: fold(page.title)) for kind in order if kind in groups}
 
 
-def _parts(pages: list[Listed]) -> list[list[Listed]]:
-    """Cuts depend on the pages beside them, so a new page changes one part."""
-    parts: list[list[Listed]] = [[]]
+def _parts(kind: str, pages: list[Listed]) -> dict[str, list[Listed]]:
+    """By their notes. Cuts and names depend on the pages beside them, so a new page changes one part."""
+    part: list[Listed] = []
+    parts = {_part_note(kind, "1"): part}
     for page in pages:
-        if len(pages) > _ONE_TYPE and len(parts[-1]) >= _PART and int(digest(page.path), 16) % _PART == 0:
-            parts.append([])
-        parts[-1].append(page)
+        if len(pages) > _ONE_TYPE and _starts_a_part(page, len(part)):
+            note = _part_note(kind, f"from {shorten(page.title, 40).rstrip('…')}")
+            if fold(note) not in map(fold, parts):
+                part = parts[note] = []
+        part.append(page)
     return parts
+
+
+def _starts_a_part(page: Listed, lines_so_far: int) -> bool:
+    """By the luck of its path, and more readily as the part grows long."""
+    one_in = _PART if lines_so_far < 2 * _PART else _PART // 4
+    return lines_so_far >= _PART and zlib.crc32(page.path.encode()) % one_in == 0
+
+
+def _part_note(kind: str, name: str) -> str:
+    return f"{layout.INDEXES}/{layout.file_stem(f'Index of {kind} pages {name}')}.md"
 
 
 def _lines(pages: list[Listed]) -> Iterator[Block]:

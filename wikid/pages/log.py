@@ -1,4 +1,4 @@
-"""`wiki/log.md`: one entry an operation. Only a purge changes an old one."""
+"""`wiki/log.md`: one entry an operation. Only a purge changes an old one, but they move out to keep the note short."""
 
 import re
 from datetime import date
@@ -9,7 +9,11 @@ from wikid.vault import layout, markup
 from wikid.vault.writer import Operation
 
 ENTRY = re.compile(r"^## \\?\[(\d{4}-\d\d-\d\d)\\?\] (\w+) \| (.*)$", re.MULTILINE)
+_MARKER = "<!-- wikid:log -->"
+_MOVED_OUT = re.compile(r"(?<=<!-- wikid:older )\d{1,9}(?= -->)")  # how many entries
 _MAX_NAMED = 40
+_MAX_CHARACTERS = 20_000  # each operation writes the whole note, which then has to sync
+_KEPT_ENTRIES = 10
 
 
 def append(context: PageContext, op: Operation) -> None:
@@ -29,11 +33,40 @@ def append(context: PageContext, op: Operation) -> None:
             more = f" (+{len(names) - _MAX_NAMED})" if len(names) > _MAX_NAMED else ""
             lines.append(f"- {labels(verb)} {' · '.join(names[:_MAX_NAMED])}{more}")
     path = own_path(context.catalog, "log")
-    op.write(path, (op.read(path) or blank(context)) + "\n" + "\n".join(lines) + "\n")
+    text = (op.read(path) or blank(context)) + "\n" + "\n".join(lines) + "\n"
+    op.write(path, _shortened(context, op, text) if len(text) > _MAX_CHARACTERS else text)
+
+
+def _shortened(context: PageContext, op: Operation, text: str) -> str:
+    """All but the latest entries go to a note of their own, with whatever a person wrote among them."""
+    entries = list(ENTRY.finditer(text))
+    if len(entries) < 2 * _KEPT_ENTRIES:
+        return text
+    start, end = entries[0].start(), entries[-_KEPT_ENTRIES].start()
+    earlier = _count_moved_out(text)
+    older = f"{layout.LOGS}/Log {entries[0][1]} ({earlier + 1}).md"
+    op.write(older, (op.read(older) or f"{_MARKER}\n") + "\n" + text[start:end].rstrip("\n") + "\n")
+    top = text[:start]
+    if not _MOVED_OUT.search(top):
+        top += f"{context.labels('log_older', folder=markup.code_span(f'{layout.LOGS}/'))} <!-- wikid:older 0 -->\n\n"
+    return _MOVED_OUT.sub(str(earlier + len(entries) - _KEPT_ENTRIES), top) + text[end:]
+
+
+def _count_moved_out(text: str) -> int:
+    return int(found[0]) if (found := _MOVED_OUT.search(text)) else 0
+
+
+def count_entries(text: str) -> int:
+    """All that the log with this text has ever had."""
+    return _count_moved_out(text) + len(ENTRY.findall(text))
+
+
+def older_notes(context: PageContext) -> list[str]:
+    return [path for path in context.catalog.paths(layout.LOGS) if path.endswith(".md")]
 
 
 def blank(context: PageContext) -> str:
-    return f"<!-- wikid:log -->\n{context.labels('log_intro')}\n"
+    return f"{_MARKER}\n{context.labels('log_intro')}\n"
 
 
 def latest(context: PageContext, count: int) -> list[tuple[str, str, str]]:

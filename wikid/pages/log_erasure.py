@@ -1,4 +1,4 @@
-"""Take a purged source out of `wiki/log.md`: its entries' details, its title, its pages' names and its claims."""
+"""Take a purged source out of the log: its entries' details, its title, its pages' names and its claims."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -59,14 +59,18 @@ def _entries(text: str) -> list[_Entry]:
     return entries
 
 
+def _all_entries(context: PageContext) -> list[_Entry]:
+    notes = (*log.older_notes(context), own_path(context.catalog, "log"))
+    return [entry for path in notes for entry in _entries(context.catalog.read(path) or "")]
+
+
 def sources_named(context: PageContext) -> set[str]:
-    text = context.catalog.read(own_path(context.catalog, "log")) or ""
-    return {path for entry in _entries(text) for path in entry.sources} - {_ERASED}
+    return {path for entry in _all_entries(context) for path in entry.sources} - {_ERASED}
 
 
 def titles_of(context: PageContext, paths: Collection[str]) -> set[str]:
     """Under which the source with these paths was logged."""
-    entries = _entries(context.catalog.read(own_path(context.catalog, "log")) or "")
+    entries = _all_entries(context)
     return {markup.plain(each.heading[3]) for each in entries if each.heading and not each.sources.isdisjoint(paths)}
 
 
@@ -78,8 +82,9 @@ def erase(
     is_its_name: Callable[[str], bool],
 ) -> None:
     """Once the operation has withdrawn the source, whose file has had these paths. Lines that people added stay."""
-    path = own_path(context.catalog, "log")
-    entries = _entries(op.read(path) or log.blank(context))
+    current = own_path(context.catalog, "log")
+    notes = {path: _entries(op.read(path) or log.blank(context)) for path in (*log.older_notes(context), current)}
+    entries = [entry for each in notes.values() for entry in each]
     own = [entry for entry in entries if not entry.sources.isdisjoint(paths)]
     names = {name for entry in own for line in entry.lines for name in line.names}
     # A page may have had other names, which later entries gave it.
@@ -90,8 +95,9 @@ def erase(
     gone |= {_words(split_qualifier(name)[0]) for name in names if _words(name) in gone}
     gone.discard("")
     standing = {_words(cited.claim.text) for cited in context.store.all_claims()}
-    lines = (line for entry in entries for line in _erased(entry, entry in own, gone, standing))
-    op.write(path, "\n".join(lines) + f"\n## [{date.today().isoformat()}] {op.kind} | {_ERASED}\n")
+    for path, its_entries in notes.items():
+        text = "\n".join(line for entry in its_entries for line in _erased(entry, entry in own, gone, standing))
+        op.write(path, text + f"\n## [{date.today().isoformat()}] {op.kind} | {_ERASED}\n" * (path == current))
 
 
 def _erased(entry: _Entry, is_own: bool, gone: set[str], standing: set[str]) -> Iterator[str]:

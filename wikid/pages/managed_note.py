@@ -212,7 +212,7 @@ class ManagedNote:
         Without `point_at_text`, the ledger's content stays whole whatever a person does to the note.
         """
         old = self.ledger or ledger
-        dropped = {*old.dropped, *self.dropped} if respect_removals else ()
+        dropped = {*ledger.dropped, *self.dropped} if respect_removals else ()
         if self.passages:  # a place where one was deleted may get another
             dropped = set(dropped) - {ledgers.key_of(block.key) for block in blocks if layout.is_a_place(block.text)}
             ledger = replace(ledger, rows=(ledgers.row(layout.ROW, "1"), *ledger.rows))

@@ -110,6 +110,8 @@ def cited_in(ledger: Ledger) -> set[str]:
 
 def read(managed: ManagedNote) -> list[ProseBlock]:
     """The blocks that still read as wikid wrote them."""
+    if managed.ledger is None or not any(map(is_prose, managed.ledger.marks)):
+        return []
     found: dict[str, ProseBlock] = {}
     for piece, mark in managed.pieces:
         if mark and is_prose(mark):

@@ -26,7 +26,7 @@ def is_first_run(context: PageContext) -> bool:
     catalog, store = context.catalog, context.store
     if own_path(catalog, "log") not in catalog or first_look.recall(context):
         return True
-    return own_path(catalog, "decisions") not in catalog and not (store.decisions or store.counts()["sources"])
+    return own_path(catalog, "decisions") not in catalog and not (store.decisions or store.count_sources())
 
 
 def begin(editor: Editor, plan: Plan, added: frozenset[str] = frozenset()) -> list[Entry]:

@@ -13,6 +13,7 @@ from wikid.actions import purge, reinstate, retract, review
 from wikid.actions.vanished import absent_pages
 from wikid.claims import Notice
 from wikid.errors import EditConflictError, OutageError, StandbyError, VaultError
+from wikid.ingest import earn
 from wikid.ingest.compiler import Outcome
 from wikid.llm.client import Model
 from wikid.llm.meter import Meter
@@ -290,6 +291,7 @@ class Pass:
     def _lint(self, plan: Plan) -> None:
         _log.info("Checking the wiki")
         self._has_linted = True
+        earn.link_new_pages(self._editor)
         self._tell(
             lint.run(
                 self._editor,

@@ -5,6 +5,7 @@ from msgspec import Struct
 from wikid.lint import schedule
 from wikid.pages.editor import Editor
 from wikid.pages.housekeeping import own_path
+from wikid.pages.log import count_entries
 from wikid.vault.git import Repository
 
 _KEY = "timeline"
@@ -26,7 +27,7 @@ def follow(editor: Editor) -> bool:
     log, position = editor.catalog.digest(path) or "", repository.position if repository else -1
     if (log, position) == (last.log, last.git_position):
         return False
-    entries = (editor.catalog.read(path) or "").count("\n## [")
+    entries = count_entries(editor.catalog.read(path) or "")
     has_jumped = (bool(log) and entries < last.entries) or (
         repository is not None and last.git_position >= 0 and repository.has_jumped_since(last.git_position)
     )

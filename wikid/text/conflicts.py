@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from wikid.claims import RelationKind, year_of
 from wikid.text import grounding, languages
-from wikid.text.words import terms, tokens
+from wikid.text.words import stop_words, terms, tokens
 
 _YEAR = re.compile(r"\b(?:1\d|20)\d\d(?!\d|s|[.,]\d)")
 _CAPITALISED_LABEL = r"\b(?!<entries> )[A-Z][\w+]*[ -]?\d[\d.]*"
 _NUMBERING_LABEL = r"\b<entries>[ -]?\d[\d.]*"
+_TELLING_WORDS = 6
 
 
 class Side(NamedTuple):
@@ -60,6 +61,22 @@ def certain(new: Side, old: Side) -> RelationKind | None:
     if new.as_of != old.as_of:
         return _newer(new, old)
     return "contradicts"
+
+
+def telling_words(side: Side) -> list[list[str]]:
+    """Alternatives to search for. A statement that `certain` relates to this one has all the tokens of one of them."""
+    alternatives = _halves(_skeleton(side)[0], side) or [tokens(side.text)]
+    if (event := side.single_event) and len(_years(side)) == 1:
+        before = _halves(tokens(_YEAR.sub("", side.text[: event.start()])), side)
+        alternatives += [[*words, *tokens(event[0])] for words in before]
+    return alternatives
+
+
+def _halves(words: list[str], side: Side) -> list[list[str]]:
+    """Of the longest words. A negation or a figure may be written as a part of one, and then the other half is left."""
+    usable = set(words).intersection(tokens(side.text)) - stop_words(side.language)
+    longest = sorted(filter(str.isalpha, usable), key=lambda word: (-len(word), word))[:_TELLING_WORDS]
+    return list(filter(None, (longest[::2], longest[1::2])))
 
 
 def _skeleton(side: Side) -> tuple[list[str], list[set[str]]]:

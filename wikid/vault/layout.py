@@ -22,6 +22,7 @@ REVIEW = "wiki/review"
 INDEXES = "wiki/indexes"
 WITHDRAWN = "wiki/withdrawn"
 READINGS = "wiki/readings (wikid)"  # an owner may well have a folder of readings
+LOGS = "wiki/logs (wikid)"
 SCHEMA_NAMES = ("CLAUDE.md", "AGENTS.md")
 DISTILLED = "wiki/schema (wikid).md"
 
@@ -38,7 +39,12 @@ _FOLDER = re.compile(r"\w[\w -]{0,39}(/\w[\w -]{0,39}){0,3}")
 def is_housekeeping(path: str) -> bool:
     """A note about the wiki, such as the index, log, maps and reports, and no part of its knowledge."""
     is_named = bool(_HOUSEKEEPING.fullmatch(path)) or instructs_agents(path) or is_withdrawal(path)
-    return is_named or path == DISTILLED or is_synthesis(path) or within(path, MAPS, REPORTS, REVIEW, INDEXES, READINGS)
+    return (
+        is_named
+        or path == DISTILLED
+        or is_synthesis(path)
+        or within(path, MAPS, REPORTS, REVIEW, INDEXES, READINGS, LOGS)
+    )
 
 
 def is_synthesis(path: str) -> bool:
@@ -68,7 +74,7 @@ def own_folders(config: VaultConfig) -> list[str]:
     """Those that wikid refers to by name."""
     pages = (f"{WIKI}/{kind.folder}" for kind in config.settings.page_types.values())
     fixed = (ASK, OUTPUTS, SOURCES, ANSWERS, COMPARISONS, MAPS, BRIEFINGS, REPORTS, REVIEW, INDEXES, WITHDRAWN)
-    return [*fixed, SYNTHESES, READINGS, *pages, *config.source_folders]
+    return [*fixed, SYNTHESES, READINGS, LOGS, *pages, *config.source_folders]
 
 
 def schema_file(root: Path) -> Path:

@@ -46,8 +46,8 @@ def _notes(store: Store, text: str) -> Iterator[Subject]:
 
 def _waiting_concepts(store: Store, text: str) -> Iterator[Subject]:
     """Those that an earlier source explained, and that have no page until another uses them."""
-    for _, subject, page in store.subjects_keyed({name_key(phrase) for phrase in set(_phrases(text))}):
-        if page is None and subject.defined and subject.is_idea and find_name(subject.name, text):
+    for _, subject, _ in store.subjects_keyed(map(name_key, set(_phrases(text))), without_a_note=True):
+        if subject.defined and subject.is_idea and find_name(subject.name, text):
             yield Subject(subject.name, subject.type)
 
 

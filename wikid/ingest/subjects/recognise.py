@@ -1,6 +1,5 @@
 """Without a model, learn what a name stands for from what sources on the same matter call it."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -34,8 +33,8 @@ def full_names_of(store: Store, word: str) -> dict[str, Subject]:
 
 def _subjects_of_related_sources(store: Store, subjects: Sequence[Subject], origin: Origin) -> list[Subject]:
     """Of those that share the most subjects with this one."""
-    shared = Counter(source_id for source_id, _, _ in store.subjects_keyed({name_key(each.name) for each in subjects}))
-    sources = filter(None, (store.source(source_id) for source_id, _ in shared.most_common(_RELATED_SOURCES)))
+    keys = {name_key(each.name) for each in subjects}
+    sources = filter(None, map(store.source, store.sources_sharing(keys, _RELATED_SOURCES)))
     return [each for source in sources if source.origin.path != origin.path for each, _ in store.subjects(source.id)]
 
 

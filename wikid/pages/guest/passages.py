@@ -36,7 +36,6 @@ class GuestPage(Article):
 
     def __init__(self, context: PageContext, path: str, managed: ManagedNote, record: SubjectRecord) -> None:
         assert managed.passages is not None
-        self._context = context
         self.passages = managed.passages
         self.passages.title = context.labels("passage_title")
         super().__init__(context, path, managed, record)

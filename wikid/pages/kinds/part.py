@@ -7,7 +7,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin
+from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin, Subject
 from wikid.digests import digest
 from wikid.knowledge import splits
 from wikid.pages import claim_list, link_choices
@@ -56,11 +56,17 @@ def assign(
     return parts
 
 
+def linked_pages(context: PageContext, source: CompiledSource) -> list[tuple[Subject, str]]:
+    """The subjects of its claims that have a note to link to, with the note."""
+    store = context.store
+    merges, source = store.decided("merge"), splits.applied(source, store.decisions)
+    named, waiting = {name for claim in source.claims for name in claim.subjects}, store.stale.unlinked_from(source.id)
+    pages = ((each, store.resolve(each, merges)) for each in source.subjects if each.name in named)
+    return [(subject, page) for subject, page in pages if page and page not in waiting]
+
+
 def names_in(context: PageContext, source: CompiledSource) -> Names:
-    merges, source = context.store.decided("merge"), splits.applied(source, context.store.decisions)
-    named = {name for claim in source.claims for name in claim.subjects}
-    pages = ((each, context.store.resolve(each, merges)) for each in source.subjects if each.name in named)
-    return [(name, page) for subject, page in pages if page for name in subject.spellings]
+    return [(name, page) for subject, page in linked_pages(context, source) for name in subject.spellings]
 
 
 def render(context: PageContext, op: Operation, path: str, number: int, source: CompiledSource, main: str) -> None:

@@ -111,9 +111,8 @@ def _their_summary(context: PageContext, managed: ManagedNote, origin: Origin) -
 
 
 def _opening(context: PageContext, source: CompiledSource, parts: list[tuple[str, str]]) -> _Opening:
-    store, merges = context.store, context.store.decided("merge")
+    store, pages = context.store, {subject.name: page for subject, page in part.linked_pages(context, source)}
     source = splits.applied(source, store.decisions)
-    pages = {subject.name: store.resolve(subject, merges) for subject in source.subjects}
     counts = Counter(page for claim in source.claims for page in set(map(pages.get, claim.subjects)) if page)
     met = (
         (kind, other.source)

@@ -2,22 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
 from wikid.claims import EXTRACTIVE, Subject, split_qualifier
 from wikid.digests import digest
 from wikid.knowledge import identity
-from wikid.knowledge.stale import GUEST, RECIPE
+from wikid.knowledge.stale import GUEST, RECIPE, UNLINKED
 from wikid.pages import exhibits, link_choices, prose_text, schema_properties, withdrawal
-from wikid.pages.article import Article, SubjectRecord, record_of
+from wikid.pages.article import UNLINKED_ROW, Article, SubjectRecord, record_of
 from wikid.pages.article_text import ArticleText
 from wikid.pages.context import PageContext
 from wikid.pages.guest import passages
 from wikid.pages.guest.layout import is_their_ledger
 from wikid.pages.housekeeping import is_linked_by_people
 from wikid.pages.kinds import source
-from wikid.pages.ledger import Ledger, row
+from wikid.pages.ledger import Ledger, id_rows, row
 from wikid.pages.managed_note import Block, ManagedNote, heading
 from wikid.pages.properties import Value
 from wikid.schema.rules import Fact
@@ -30,8 +31,11 @@ _STUB_CLAIMS = 2
 _MAX_ALIASES, _MAX_SOURCES, _MAX_RELATED, _MAX_TAGS = 8, 3, 3, 5
 
 
-def create(context: PageContext, op: Operation, subject: Subject) -> str:
-    """An empty page, which claims find by its name and which is rendered at the end of the operation."""
+def create(context: PageContext, op: Operation, subject: Subject, unlinked: Collection[str] = ()) -> str:
+    """An empty page, which claims find by its name and which is rendered at the end of the operation.
+
+    The mentions in the sources with the ids `unlinked` do not link to it for now.
+    """
     if path := _bring_back(context, op, subject):
         return path
     rules = context.rules
@@ -48,7 +52,7 @@ def create(context: PageContext, op: Operation, subject: Subject) -> str:
         "title": markup.property_text(subject.name),
         "aliases": _aliases(record, [subject]),
     }
-    ledger = Ledger(kind="subject", id=page_id, rows=(row("subject", record),))
+    ledger = Ledger(kind="subject", id=page_id, rows=(row("subject", record), *id_rows(UNLINKED_ROW, unlinked)))
     op.write(path, ManagedNote(None).rewrite(ledger, [], names))
     return path
 
@@ -97,9 +101,9 @@ def render(context: PageContext, op: Operation, article: Article, page_id: str =
     if isinstance(article, passages.GuestPage):
         passages.render(context, op, article)
         return
-    managed, path = article.managed, article.evidence.path
+    managed, path = article.managed, article.path
     ledger = Ledger(kind="subject", id=managed.ledger.id if managed.ledger else page_id)
-    if not article.evidence.claims:
+    if not article.shown.claims:
         _render_empty(context, op, article, ledger)
         return
     answers = [each for each in context.store.stale.dependents(path) if context.store.kind_of(each) == "answer"]
@@ -110,9 +114,9 @@ def render(context: PageContext, op: Operation, article: Article, page_id: str =
     blocks = text.blocks()
     if article.record.guest:
         blocks.insert(0, heading(context.labels("page_guest")))
-    feeding = {each.id for each in article.evidence.by_source}
+    feeding = {each.id for each in article.shown.by_source}
     seen = (row("seen", f"{source_id} {seen}") for source_id, seen in article.seen.items() if source_id in feeding)
-    rows = (row("subject", article.record), *sorted(seen))
+    rows = (row("subject", article.record), *sorted(seen), *id_rows(UNLINKED_ROW, article.unlinked))
     ledger = replace(
         ledger, input_digest=input_digest, due=article.is_due, sources=text.numbering.source_ids, rows=rows
     )
@@ -121,7 +125,7 @@ def render(context: PageContext, op: Operation, article: Article, page_id: str =
 
 
 def _input_digest(context: PageContext, article: Article, text: ArticleText, answers: list[str]) -> str:
-    catalog, evidence = context.catalog, article.evidence
+    catalog, evidence = context.catalog, article.shown
     claims = [*evidence.claims, *text.cited]
     sources = list(dict.fromkeys(cited.source for cited in claims))
     names = []
@@ -134,13 +138,14 @@ def _input_digest(context: PageContext, article: Article, text: ArticleText, ans
         [replace(each.origin, digest="", sketch=(), uncompared=False, file="", read_as="") for each in sources],
         [exhibits.figure_file(q, catalog, c.source.origin.path) for c in claims for q in c.claim.exhibits],
         [(each.one.ref, each.kind, each.other.versioned_ref, each.other.page) for each in evidence.relations],
-        _aliases(article.record, evidence.own_subjects),
+        _aliases(article.record, _own_subjects(context, article)),
         (names, text.names_in_prose, article.related, answers),
+        *([article.hub.source_count] if article.hub else []),
     )
 
 
 def _render_empty(context: PageContext, op: Operation, article: Article, ledger: Ledger) -> None:
-    managed, record, path = article.managed, article.record, article.evidence.path
+    managed, record, path = article.managed, article.record, article.path
     own = Subject(record.name)
     target = None if identity.after_merges(own, context.store.decisions) is own else context.store.resolve(own)
     target = None if target == path else target
@@ -169,6 +174,11 @@ def _render_empty(context: PageContext, op: Operation, article: Article, ledger:
         op.write(path, managed.rewrite(ledger, [Block("empty", markup.callout("info", notice, []))], emptied))
 
 
+def _own_subjects(context: PageContext, article: Article) -> list[Subject]:
+    """A hub has the names that any source gives it, since other sources find it by those."""
+    return context.store.spellings_on(article.path) if article.hub else article.shown.own_subjects
+
+
 def _differs(alias: str, title: str) -> bool:
     return fold(alias).removeprefix("the ") != fold(title).removeprefix("the ")
 
@@ -180,7 +190,7 @@ def _aliases(record: SubjectRecord, subjects: list[Subject]) -> list[str]:
 
 
 def _properties(context: PageContext, article: Article) -> dict[str, Value]:
-    evidence, record = article.evidence, article.record
+    evidence, record = article.shown, article.record
     sources = sorted(evidence.by_source, key=lambda each: -len(evidence.by_source[each]))
     origins = [each.origin for each in sources]
     tags = Counter(re.sub(r"[^\w/-]+", "-", tag).strip("-") for origin in origins for tag in origin.tags)
@@ -189,8 +199,8 @@ def _properties(context: PageContext, article: Article) -> dict[str, Value]:
     facts: dict[Fact, Value] = {
         "type": record.page_type,
         "title": markup.property_text(record.name),
-        "aliases": _aliases(record, evidence.own_subjects),
-        "count": len(origins),
+        "aliases": _aliases(record, _own_subjects(context, article)),
+        "count": article.hub.source_count if article.hub else len(origins),
         "path": [markup.property_text(origin.path) for origin in origins[:_MAX_SOURCES]],
         "link": [source.raw_link(context, origin.path) for origin in origins[:_MAX_SOURCES]],
         "pages": [markup.link(context.page_of(each)) for each in sources[:_MAX_SOURCES]],
@@ -238,4 +248,5 @@ def depends_on(ledger: Ledger) -> set[str]:
     record = record_of(ledger)
     cited = prose_text.cited_in(ledger)
     needs = cited | {RECIPE + record.recipe} if cited and record and not is_their_ledger(ledger) else cited
+    needs |= {UNLINKED + source_id for source_id in ledger.ids(UNLINKED_ROW)}
     return needs | {GUEST} if record and record.guest else needs
