@@ -1,4 +1,6 @@
+import gc
 import os
+import socket
 
 import pytest
 from desk import Desk
@@ -8,6 +10,12 @@ from scripted_model import ScriptedModel
 from slow_ocr import SlowOcr
 
 keep_in_memory()
+# Passes make many short-lived objects beside a large heap of modules, which each full collection would walk again.
+gc.set_threshold(50_000, 10, 100)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -31,10 +39,21 @@ def offline(vault):
     return Desk(vault)
 
 
+@pytest.fixture(scope="session")
+def usual_port():
+    """What wikid has learnt of a model is kept by its address, so vaults can share a start only at one port."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
 @pytest.fixture
-def online(vault):
+def online(vault, usual_port):
     """A vault with a scripted model."""
-    with ScriptedModel(HANDLERS) as model:
+    try:
+        model = ScriptedModel(HANDLERS, port=usual_port)
+    except OSError:  # something else has taken it for now
+        model = ScriptedModel(HANDLERS)
+    with model:
         yield Desk(vault, model)
 
 

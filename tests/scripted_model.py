@@ -68,7 +68,7 @@ class ScriptedModel:
         self.requests = []
         self.errors = []  # what handlers raised; the first is raised again on leaving the `with`
         self.on_load = lambda: None  # Ollama's request to load a model
-        self._tasks = {}
+        self.tasks = {}  # by system prompt
         self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._server.script = self
         self.base_url = f"http://127.0.0.1:{self._server.server_port}/v1"
@@ -114,14 +114,14 @@ class ScriptedModel:
             said = {message["role"]: message["content"] for message in body["messages"]}
             system = said.get("system", "")
             if name := body.get("response_format", {}).get("json_schema", {}).get("name"):
-                self._tasks[system] = name
+                self.tasks[system] = name
             elif name := next((task for field, task in _TASK_BY_FIELD.items() if f'"{field}": [' in system), None):
-                self._tasks.setdefault(system, name)
+                self.tasks.setdefault(system, name)
             elif "# Pages to write" in said["user"]:
-                self._tasks[system] = "synthesise" if "sees across the sources" in system else "compose"
+                self.tasks[system] = "synthesise" if "sees across the sources" in system else "compose"
             elif "# Question" in said["user"]:
-                self._tasks[system] = "ask"
-            request = Request(self._tasks.get(system, "*"), system, said["user"], body, headers)
+                self.tasks[system] = "ask"
+            request = Request(self.tasks.get(system, "*"), system, said["user"], body, headers)
         self.requests.append(request)
         return request
 

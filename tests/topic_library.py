@@ -4,6 +4,7 @@ import re
 
 import fake_compiler
 from desk import Desk
+from starts import shared_start
 
 HUB = "Great Albion"
 OVERVIEW = "wiki/overview.md"
@@ -43,6 +44,7 @@ def synthesise(prompt):
     return "=== 1\n" + "\n\n".join(parts)
 
 
+@shared_start
 def library(desk, size=3):
     if desk.model:
         desk.model.handlers["synthesise"] = synthesise

@@ -1,6 +1,7 @@
 """A purge also reaches what cites nothing: headings, titles, the names of pages, and links to them."""
 
 import pytest
+from starts import shared_start
 from topic_library import BEES, clip, library, synthesise, topics
 
 from wikid import Wiki
@@ -16,6 +17,7 @@ SECRET = (
 NAMED = "wiki/maps/Zorblax Quux and the wumpus.md"
 
 
+@shared_start
 def hushed(desk):
     return library(desk).clip("Hush", SECRET).run()
 

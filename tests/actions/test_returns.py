@@ -5,6 +5,7 @@ import shutil
 import pytest
 from ask_library import QUESTION, SOURCES
 from desk import ADA, ADA_PAGE, BABBAGE, ENGINE, ENGINE_PAGE, LONG
+from starts import shared_start
 
 from wikid import Wiki
 from wikid.pages.withdrawal import load
@@ -16,6 +17,7 @@ CLAIMS = "wiki/sources/Ada (claims).md"
 COUNTESS = "wiki/entities/Countess.md"
 
 
+@shared_start
 def live_in(desk, text=ADA):
     """A wiki with a deleted claim, a reworded one and a renamed page."""
     desk.clip("Ada", text).clip("Engine", ENGINE).run()

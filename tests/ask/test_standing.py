@@ -5,6 +5,7 @@ import re
 import pytest
 from ask_library import last_question, number
 from scripted_model import Reply
+from starts import shared_start
 
 QUESTION = "When was the Varna Lighthouse built?"
 NOTE, PAGE = "ask/Built.md", "wiki/answers/When was the Varna Lighthouse built.md"
@@ -33,6 +34,7 @@ def start(desk, settings=""):
     return desk
 
 
+@shared_start
 def keep(desk):
     desk.run().tick(NOTE, "Keep this answer current")
     desk.run().notices.clear()

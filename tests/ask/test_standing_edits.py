@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from starts import shared_start
 from topic_library import clip
 
 PAGE = "wiki/answers/When did Skerry Light get a lamp and a lens.md"
@@ -30,6 +31,7 @@ def paragraphs(marks):
     return "\n\n".join(f"{fact(year)} {mark}" for year, mark in marks.items())
 
 
+@shared_start
 def keep(desk, settings="", write=paragraphs):
     answer_with(desk, write)
     desk.configure(settings)

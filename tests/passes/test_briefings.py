@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 from scripted_model import Reply
+from starts import shared_start
 from topic_library import OVERVIEW, clip, library, written
 
 from wikid import Wiki
@@ -26,13 +27,18 @@ def briefings(desk):
     return sorted(file.stem for file in (desk.root / "wiki/briefings").glob("*.md"))
 
 
+@shared_start
+def with_two_new_clips(desk):
+    library(desk)
+    for file in (desk.root / "wiki/sources").glob("*.md"):
+        desk.edit(f"wiki/sources/{file.name}", f"created: {date.today()}", "created: 2020-02-02")
+    return clip(desk, "Light", 4, 5).run()
+
+
 @pytest.fixture
 def week(either):
     """An older library, and two new clips."""
-    library(either)
-    for file in (either.root / "wiki/sources").glob("*.md"):
-        either.edit(f"wiki/sources/{file.name}", f"created: {date.today()}", "created: 2020-02-02")
-    return clip(either, "Light", 4, 5).run()
+    return with_two_new_clips(either)
 
 
 def test_it_waits_for_its_time_tells_only_what_is_new_and_is_announced_once(week):

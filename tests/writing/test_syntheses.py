@@ -72,7 +72,7 @@ def test_a_topic_that_is_the_whole_wiki_leaves_its_story_to_the_overview(online)
 
 def test_the_prompt_is_bounded_and_holds_no_generated_text(online, monkeypatch):
     monkeypatch.setitem(EVIDENCE_TOKENS, "overview", 1000)
-    library(online)
+    library.__wrapped__(online)  # its own, under that limit
     online.add_inside(OVERVIEW, "My own view of it all.")
     clip(clip(online, "Light", *range(4, 10)), "Bee", *range(4, 10)).run()
     last = online.calls("synthesise")[-1]
