@@ -259,6 +259,8 @@ def _read(file: Path) -> Settings:
         raise ConfigError(f"{file} cannot be read: {error.strerror}", "Check its permissions.") from error
     except tomllib.TOMLDecodeError as error:
         remedy = "Correct that line. Text goes in \"straight quotes\", and a Windows path in 'single' ones."
+        if twice := re.match(r"Cannot declare \('(\w+)',\) twice", str(error)):  # pasted from the manual
+            remedy = f"The file has a [{twice[1]}] heading already. Move these settings under that one."
         raise ConfigError(f"{file} is not valid TOML: {error}", remedy) from error
     return settings_from(file, table)
 

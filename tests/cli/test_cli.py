@@ -107,6 +107,7 @@ def test_what_cannot_run_exits_2_with_cause_and_remedy(offline, arguments, messa
         ('[model]\nbase_url = "http://127.0.0.1/v1"', "`model.name` is missing"),
         ('[types.person]\nfolder = "../x"', "cannot hold pages"),
         ("mode = auto", "line 1"),
+        ("[budget]\n[git]\n[budget]\ndaily_tokens = 5", "has a [budget] heading already"),
     ],
 )
 def test_a_wrong_setting_is_named(vault, settings, message):
