@@ -110,6 +110,8 @@ def test_the_recording_is_only_for_the_vault_that_was_recorded(offline, path, te
         ("compose", "[2] It", "[3] It", False),
         ("compose", "under it: 1–2", "under it: 2", False),
         ("compose", "=== 1", "=== 2", False),
+        ("relate", "a main subject of", "central to", True),
+        ("relate", "- Varna", "- Burgas", False),
         ("check", "no such figure", "that figure is in no source", True),
         ("check", "dates from", "burnt in", False),
         ("check", "1883. [2]", "1883. [1]", False),
@@ -120,6 +122,7 @@ def test_a_reply_is_found_by_its_material_alone(task, old, new, is_the_same):
     prompt = (
         "[1] (said by Ada) The tower is tall.\n[2] It was built in 1884.\n"
         "=== 1: An article on Varna.\nClaims filed under it: 1–2\n"
+        "- Varna (a main subject of 2 sources): 1–2\n"
         "1. It dates from 1883. [2] ! no such figure"
     )
     assert old in prompt

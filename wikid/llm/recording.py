@@ -18,12 +18,13 @@ _EVIDENCE = r"^(\[\d+\]) (?:\([^)\n]*\) )?(.*)"  # without wikid's note on who s
 _STATEMENT = r"^(\d+\.) (.*?)(?: ! .*)?$"  # without wikid's objection to it
 _PAGE = r"^(=== \d+)"
 _CLAIMS_OF_A_PAGE = r": (\d[\d–, ]*)$"
+_STARTED_PAGE = r"^- (.*?)(?: \(.*\))?: ([\d–, ]*)$"  # its title and claims, without wikid's note on it
 _PAIR = r"^(Pair \d+|[AB]: .*)"
-# For each kind of question, the lines that its reply points at by number. The rest of a prompt is instructions.
+# For each kind of question, the lines that its reply points at. The rest of a prompt is instructions.
 _MATERIAL = {
     "extract": (_EVIDENCE,),
     "identify": (_PAIR,),
-    "relate": (_EVIDENCE,),
+    "relate": (_EVIDENCE, _STARTED_PAGE),
     "compose": (_EVIDENCE, _PAGE, _CLAIMS_OF_A_PAGE),
     "check": (_EVIDENCE, _STATEMENT),
 }
