@@ -16,7 +16,7 @@ from wikid.errors import VaultError
 _T = TypeVar("_T")
 _log = logging.getLogger(__name__)
 _BUSY_SECONDS, _READER_SECONDS = 600, 5
-_LOG_BYTES = 1 << 19  # what the write-ahead log may hold between transactions
+_LOG_BYTES = 1 << 18  # what the write-ahead log may hold between transactions
 _PAGE_BYTES = 4096
 _DAMAGED_KEPT_SECONDS = 30 * 86400
 _SETTINGS_TABLE = "CREATE TABLE IF NOT EXISTS kv (key TEXT PRIMARY KEY, value BLOB NOT NULL)"

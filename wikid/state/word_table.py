@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from wikid.state.database import Database
 
 Row = tuple[int, Sequence[str]]  # its id, and the words of each column
-_MOST_REMOVED = 0.25  # of the rows that are left
+_MOST_REMOVED = 0.15  # of the rows that are left
 
 
 class WordTable:
