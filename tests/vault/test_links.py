@@ -4,7 +4,7 @@ import unicodedata
 import mistune
 import pytest
 
-from wikid.vault import links
+from wikid.vault import graph, links
 from wikid.vault.notes import parse_note
 from wikid.vault.resolver import Resolver
 
@@ -135,3 +135,16 @@ def test_which_file_a_link_means(target, origin, expected):
 def test_a_composed_link_finds_a_decomposed_name():
     path = unicodedata.normalize("NFD", "été/Café.md")
     assert Resolver([path]).resolve("Été/café", "x.md") == path
+
+
+def test_where_links_are_too_many_to_cluster_those_to_hubs_are_left_out(monkeypatch):
+    monkeypatch.setattr(graph, "_MOST_CLUSTERED_LINKS", 50)
+    groups = [[f"{letter}{number}" for number in range(4)] for letter in "abcd"]
+    hubs = [f"hub{number}" for number in range(6)]
+    texts = dict.fromkeys(hubs, "") | {
+        name: " ".join(f"[[{other}]]" for other in hubs + group) for group in groups for name in group
+    }
+    linked = graph.LinkGraph(Resolver(f"{name}.md" for name in texts))
+    for name, text in texts.items():
+        linked.add(parse_note(f"{name}.md", text))
+    assert linked.clusters(linked.outgoing)[:4] == [[f"{name}.md" for name in group] for group in groups]

@@ -16,6 +16,7 @@ from wikid.ask import thread
 from wikid.claims import Decision, Detail, Origin
 from wikid.knowledge import credit
 from wikid.knowledge.store import Source
+from wikid.lint import mentions
 from wikid.lint.memory import REPORT
 from wikid.llm import transcription
 from wikid.llm.calls import Calls
@@ -39,7 +40,6 @@ _LISTS_OF_NAMES = (
     "pages counted",
     "moving in",
     "own deletions",
-    "lint mentions 1",
 )  # caches that may name a page that is gone
 _log = logging.getLogger(__name__)
 
@@ -170,6 +170,7 @@ def clear_state(editor: Editor, index: Index) -> None:
         return
     # Neither replies nor operations are filed by source, and any of them may quote it.
     editor.writer.history.clear()
+    mentions.forget(db)
     claim_rows.word_table(db).rebuild()
     db.run_many("DELETE FROM kv WHERE key = ?", ((key,) for key in _LISTS_OF_NAMES))
     for file in folder.glob("*.damaged"):

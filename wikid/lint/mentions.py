@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import NamedTuple
 
-from msgspec import Struct
+import msgspec
 
 from wikid.claims import split_qualifier
 from wikid.lint.names import GENERIC, Names
@@ -23,7 +23,7 @@ from wikid.vault.graph import LinkGraph
 from wikid.vault.links import Link
 from wikid.vault.notes import Note
 
-_CACHE = "lint mentions 1"
+_NAMES = "names looked for"
 _FEW_NAMES = 20  # so few that looking for each is quicker than cutting a text into words
 _REGION = re.compile(r"<!-- wikid:begin.*?(?:<!-- wikid:end -->|\Z)", re.DOTALL)
 _NOT_PROSE = re.compile(
@@ -37,6 +37,7 @@ _TO_WORDS = bytes.maketrans(
 )
 
 _Place = tuple[str, int, int, int]  # name, line, start, end
+_decode_places = msgspec.msgpack.Decoder(list[_Place]).decode
 
 
 class Mention(NamedTuple):
@@ -47,11 +48,6 @@ class Mention(NamedTuple):
     line: int
     start: int
     end: int
-
-
-class _Seen(Struct):
-    names: list[str] = []
-    pages: dict[str, tuple[str, list[_Place]]] = {}  # the digest of each page, and the names in it
 
 
 def find_mentions(
@@ -68,7 +64,7 @@ def find_mentions(
         for name in _distinctive_names(note, names.of(path)):
             owners[name].add(path)
     found = []
-    for path, places in _places(db, pages, read, links_in, owners).items():
+    for path, places in _places(db, pages, read, links_in, owners):
         linked, reach = {path, *graph.outgoing[path]} if places else set(), 0
         # A longer name shields the names inside it.
         for name, line, start, end in sorted(places, key=lambda place: (place[2], -place[3], place[0])):
@@ -77,6 +73,13 @@ def find_mentions(
                 found.append(Mention(path, target, line, start, end))
             reach = max(reach, end)
     return found
+
+
+def forget(db: Database) -> None:
+    """What was seen, which may name pages that are gone."""
+    with db.transaction():
+        db.run("DELETE FROM named_places")
+        db.put(_NAMES, [])
 
 
 def _distinctive_names(note: Note, names: tuple[str, ...]) -> Iterator[str]:
@@ -96,23 +99,30 @@ def _places(
     read: Callable[[str], str],
     links_in: Callable[[str], list[Link]],
     names: Collection[str],
-) -> dict[str, list[_Place]]:
-    seen = db.get(_CACHE, _Seen, _Seen())
-    new_names = set(names).difference(seen.names)
+) -> Iterator[tuple[str, list[_Place]]]:
+    """Page by page, since all the places in a large wiki would take 50 MB at once."""
+    with db.transaction():
+        old_names = db.get(_NAMES, set[str], set())
+        seen = {path: (digest, blob) for path, digest, blob in db.run("SELECT * FROM named_places")}
+    new_names = set(names) - old_names
     every, new = _Searcher(names, links_in), _Searcher(new_names, links_in)
-    now = _Seen(sorted(names))
+    changed = []
     for path, (note, current) in pages.items():
-        digest, places = seen.pages.get(path, ("", []))
+        digest, known = seen.pop(path, ("", b""))
         if digest != current:
             places = every.search(note, read(path))
         else:
-            places = [place for place in places if place[0] in names]
+            places = [place for place in _decode_places(known) if place[0] in names]
             if new_names:
                 places += new.search(note, read(path))
-        now.pages[path] = (current, places)
-    if now != seen:
-        db.put(_CACHE, now)
-    return {path: places for path, (_, places) in now.pages.items()}
+        if (current, blob := msgspec.msgpack.encode(places)) != (digest, known):
+            changed.append((path, current, blob))
+        yield path, places
+    if changed or seen or old_names != set(names):
+        with db.transaction():
+            db.run_many("DELETE FROM named_places WHERE path = ?", ((path,) for path in seen))
+            db.run_many("INSERT OR REPLACE INTO named_places VALUES (?, ?, ?)", changed)
+            db.put(_NAMES, sorted(names))
 
 
 def _words(text: str) -> set[bytes]:

@@ -105,6 +105,11 @@ STATE: list[Migration] = [
     UPDATE notes SET mtime = -1, digest = 'outdated' WHERE note IS NOT NULL;
     DELETE FROM kv WHERE key IN ('read before', 'lint mentions 1');
     """,
+    """
+    -- lint.mentions: where each page names another
+    CREATE TABLE named_places (path TEXT PRIMARY KEY, digest TEXT, places BLOB);
+    DELETE FROM kv WHERE key = 'lint mentions 1';
+    """,
 ]
 
 CALLS: list[Migration] = [

@@ -7,6 +7,9 @@ from wikid.vault.links import Link
 from wikid.vault.notes import Note
 from wikid.vault.resolver import Resolver
 
+_MOST_CLUSTERED_LINKS = 60_000  # they take 25 MB
+_FEWEST_LINKS_A_PAGE = 3
+
 
 class LinkGraph:
     """Links from the notes in `navigation` are resolved like any other, but give their targets no backlink."""
@@ -77,7 +80,12 @@ class LinkGraph:
         # Numbers, because the order of a set of strings changes from process to process.
         names = sorted(paths)
         numbers = {path: number for number, path in enumerate(names)}
-        edges = ((numbers[path], numbers[other]) for path in names for other in self.outgoing[path] if other in numbers)
+        linked = [[other for other in self.outgoing[path] if other in numbers] for path in names]
+        if sum(map(len, linked)) > _MOST_CLUSTERED_LINKS:
+            # A link to a hub says least about where a page belongs.
+            share = max(_MOST_CLUSTERED_LINKS // len(names), _FEWEST_LINKS_A_PAGE)
+            linked = [sorted(others, key=self.backlinks)[:share] if others[share:] else others for others in linked]
+        edges = ((number, numbers[other]) for number, others in enumerate(linked) for other in others)
         return _ordered([names[number] for number in group] for group in clusters(len(names), edges))
 
 
