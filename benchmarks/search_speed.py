@@ -3,6 +3,7 @@
     python benchmarks/search_speed.py VAULT
 
 VAULT is copied first. Queries are runs of 2 to 8 words drawn from its notes, and every fifth also names a note.
+The baseline is SQLite's BM25 over the same notes, which neither looks at the disk nor picks a passage.
 """
 
 import argparse
@@ -10,11 +11,13 @@ import os
 import random
 import resource
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from pathlib import Path
 
 from wikid.config import VaultConfig
@@ -51,6 +54,21 @@ def measure(label: str, action: Callable[[str], object], queries: Iterable[str])
     print(f"{label:34}", *(f"{figure:9.1f}" for figure in figures), flush=True)
 
 
+def measure_baseline(notes: list[Path], queries: list[str], file: Path) -> None:
+    def index(_: str) -> None:
+        db.execute("CREATE VIRTUAL TABLE notes USING fts5 (text, tokenize = 'porter unicode61')")
+        db.executemany("INSERT INTO notes VALUES (?)", ([note.read_text(encoding="utf-8")] for note in notes))
+        db.commit()
+
+    def search(query: str) -> None:
+        words = " OR ".join('"' + word.replace('"', '""') + '"' for word in query.split() or [""])
+        db.execute("SELECT text FROM notes WHERE notes MATCH ? ORDER BY rank LIMIT 10", [words]).fetchall()
+
+    with closing(sqlite3.connect(file)) as db:
+        measure("baseline, indexing", index, [""])
+        measure("baseline, a search", search, queries)
+
+
 def open_index(vault: Path, settings: str) -> Index:
     (vault / "wikid.toml").write_text(settings)
     config = VaultConfig.load(vault)
@@ -69,6 +87,7 @@ def main() -> None:
         queries = draw_queries(notes, 200)
         print(f"{len(notes):,} notes, load {os.getloadavg()[0]:.1f}; times in ms")
         print(f"{'':34}  wall p50  wall p95   CPU p50   CPU p95")
+        measure_baseline(notes, queries, Path(scratch, "baseline.db"))
         index = open_index(vault, "")
         measure("first search, which indexes", index.search, queries[:1])
         measure("in process", index.search, queries)
