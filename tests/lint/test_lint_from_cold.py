@@ -70,3 +70,11 @@ def test_beside_a_wiki_whose_owner_has_yet_to_answer_no_cited_source_is_called_q
     offline.drop_state()
     monkeypatch.delattr(formats, "read")
     assert "not-ingested" not in {each.rule for each in offline.do("lint", report=False).findings}
+
+
+def test_new_readers_trust_no_fingerprint_until_a_pass_has_seen_the_vault(offline, monkeypatch):
+    offline.clip("Ada", ADA).clip("Engine", ENGINE).run().remove("raw/Engine.md")
+    offline.run()
+    monkeypatch.setattr(formats, "EDITION", formats.EDITION + 1)
+    assert cold_lint(offline, monkeypatch) == (set(), ["Ada"])
+    assert cold_lint(offline.run(), monkeypatch) == (set(), [])

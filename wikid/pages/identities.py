@@ -60,7 +60,7 @@ def listing(context: PageContext, source_cache: SourceCache) -> SourceListing:
     matching = _Matching(context, source_cache, found)
     doubts = before = db.get(_KEY, _Doubts, _Doubts())
     if doubts.edition != formats.EDITION:
-        digests = status.ids("doubt") if status.tagged("readers") == [str(formats.EDITION)] else matching.known
+        digests = status.ids("doubt") if are_of_these_readers(context) else matching.known
         doubts = _Doubts(formats.EDITION, frozenset(digests), time.time())
     pairs, doubts = matching.run(doubts)
     with db.transaction():
@@ -70,10 +70,9 @@ def listing(context: PageContext, source_cache: SourceCache) -> SourceListing:
     return source_cache.refresh() if pairs else found
 
 
-def are_settled(context: PageContext) -> bool:
-    """Whether the status note says that these readers have seen the vault, and found every file."""
-    status = _status(context)
-    return status.tagged("readers") == [str(formats.EDITION)] and not status.ids("doubt")
+def are_of_these_readers(context: PageContext) -> bool:
+    """Whether the status note says that these readers have seen the vault."""
+    return _status(context).tagged("readers") == [str(formats.EDITION)]
 
 
 def paired(context: PageContext) -> set[str]:

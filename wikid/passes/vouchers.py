@@ -16,7 +16,7 @@ def files_of(digests: Collection[str], entries: Collection[Entry]) -> str:
 
 def of(context: PageContext) -> dict[str, Voucher]:
     """By short fingerprint, those that wait and those that were compiled from their text as it reads today."""
-    if not identities.are_settled(context):
+    if not identities.are_of_these_readers(context):
         return {}
     origins = [source.origin for source in context.store.sources()]
     withdrawn = (each.origin for each in withdrawal.load_all(context) if each.origin)
