@@ -43,6 +43,17 @@ def test_the_planned_pages_are_full_and_the_others_brief(online):
     assert '"length"' not in online.read(MILLS) + online.read(WORKS)
 
 
+@pytest.mark.parametrize(("clips", "prompts"), [(3, 1), (9, 2)])
+def test_the_main_articles_of_a_large_batch_get_a_prompt_to_themselves(online, clips, prompts):
+    names = [f"{letter}ton Mills" for letter in "BDFGKLMNP"[:clips]]
+    online.model.handlers["relate"] = planning(*({"title": name} for name in names))
+    for name in names:
+        online.clip(name[0], f"{name} grinds corn. {name} hired {name[0] * 3}.")
+    first, *others = online.run().calls("compose")[:prompts]
+    assert first.prompt.count("A full page") == clips and "Think on paper" in first.prompt
+    assert [call.prompt.count("A summary of") for call in (first, *others)] == [0] * len(others) + [clips]
+
+
 def test_a_twin_folds_into_the_planned_page_before_either_is_written(online):
     planned(online, {"title": "Acme Works", "replaces": ["acme plant"]})
     assert not online.exists(PLANT) and "makes valves, indeed" in online.shown(WORKS)

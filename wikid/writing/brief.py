@@ -19,7 +19,7 @@ _MAX_OTHER_PAGES = 40
 _TOLD_AS = {
     "contradicts": "[{}] and [{}] conflict in fact. A page must tell both if it cites one or has both filed under it.",
     "supersedes": "[{}] supersedes [{}].",
-    "opposes": "[{}] and [{}] are opposing views.",
+    "opposes": "[{}] and [{}] may be opposing views.",
     "corrects": "[{}] shows that [{}] is mistaken.",
 }
 
@@ -73,7 +73,9 @@ class Brief:
         others = [path.rsplit("/", 1)[-1].removesuffix(".md") for path in related][:_MAX_OTHER_PAGES]
         pages = [self._page(number, each) for number, each in enumerate(self._group, 1)]
         revising = [prompts.REVISING] if any(each.shown for each in self._group) else []
-        return prompts.prompt(self.evidence.show(self._listed), self._disagreements(), others, [*revising, *pages])
+        planning = [prompts.PLANNING] if self.has_full_pages else []
+        work = [*revising, *planning, *pages]
+        return prompts.prompt(self.evidence.show(self._listed), self._disagreements(), others, work)
 
     def _disagreements(self) -> list[str]:
         found: dict[frozenset[int], str] = {}

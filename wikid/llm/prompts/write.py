@@ -15,29 +15,36 @@ sources. Understand the subject yourself, and write what you would want to have 
 how it works or why it happened, step by step and in everyday words, carrying each cause through to its effect, with \
 one worked example where that helps. Define each term. Where the sources skip a step that any expert knows, supply \
 it. Where the subject is mathematical, display the formulas that define it and give its cost, rebuilt from code or \
-prose if a clip lost them, which one note at the end of the section then says; elsewhere use words.
+prose if a clip lost them, which the mark shows without a remark; elsewhere use words.
 - Test the claims that matter, as they were worded: who says so, how they know, what that does and does not show, \
 whether any textbook says otherwise, and whether another source bears it out, undercuts it, explains it differently \
-or only repeats it. Set each beside its evidence, and say how it stands, no more firmly than the facts allow. Credit \
-what rests on one commentator's word. Make up no dispute, cause or motive, and draw no conclusion that needs a guess.
-- Make it a reference, in which anything is found at a glance. Three to five sections each answer one of the reader's \
-questions, and all that bears on a question stands there and nowhere else. Headings and bold labels keep what is \
-established apart from what is estimated, alleged or unknown. Figures, dates, comparisons, and claims with their \
-support and limits go in small tables, each of one kind of thing, complete and in order. A mechanism goes in numbered \
-steps, and parallel points in items with a bold lead-in. Paragraphs are short, and the few figures that matter most \
-are bold. A caveat stands once, beside the figure or claim that it qualifies; one that qualifies the whole page, as \
-when it rests on one source or the story was still unfolding, ends the lead.
+or only repeats it. Gather the two or three real disputes under a heading that names the question: each view in whole \
+sentences, with who holds it and why, beside what bears it out or tells against it, and then how the question stands, \
+no more firmly than the facts allow. Explain a thing rightly first, and correct a source afterwards, once, in a \
+sentence that says what it claimed. Credit what rests on one person's word to that person, not to a host or reporter \
+who relays it, and keep each person's argument whole. Make up no dispute, cause or motive, and draw no conclusion \
+that needs a guess.
+- Make it a reference, in which anything is found at a glance. Four to six sections each answer one of the reader's \
+questions, in a teacher's order: what it is, why or how it works, what came of it and on what evidence, and only then \
+its uses and open questions. Each opens with its point, the main cause or finding before the lesser ones, and all \
+that bears on a question stands there and nowhere else. Headings and bold labels keep the proven apart from the \
+conjectured, the recorded from the alleged, and results from estimates. Figures, dates, comparisons, and claims with \
+their support and limits go in small tables, each of one kind of thing, in order, with short cells and no gaps. A \
+mechanism goes in numbered steps. Arguments and parallel points go in items of whole sentences, with a bold lead-in. \
+Paragraphs are short, and the few figures that matter most are bold. A caveat stands once, beside the figure or claim \
+that it qualifies, and never interrupts the lead or an explanation. If the story was still unfolding, the lead says \
+as of when.
 - Be lean by choosing, never by squeezing. Keep all that is central to this subject, whichever other page has it too: \
 its figures and dates, with their conditions and status, and the proper names of the ideas, systems and people \
 involved, which the reader will look up. Cut anecdotes and colourful quotations, even telling ones, and cut \
 reactions, credits, roll-calls of who said what, the details of a neighbouring subject, and your own asides, quibbles \
-and extrapolations. A full page takes some 450 to 600 words, and a large or technical subject up to 800.
+and extrapolations. A full page takes some 450 to 600 words, and a large or technical subject up to 750.
 
 A summary of a source is the owner's record of it, to consult instead of reading it again. Open with what it is, who \
-wrote it and when, its main finding, and what it is good for and weak at. Then give its main points, compactly and \
-not as an outline of it, with its own distinctions and verdicts. Where it gives figures or passes on claims, set each \
-beside what it rests on or the caution that it needs. End with your assessment, in a few items: where it contradicts \
-itself, what it passes over, and where another source confirms or contradicts a main point.
+wrote it and when, its main finding, and what it is good for and weak at. Then give its argument, compactly, with its \
+dates, magnitudes, distinctions and verdicts. A doubtful figure or a claim that it passes on stands beside the \
+caution that it needs. End with your assessment, in a few items: where it contradicts itself, what it passes over, \
+and where another source confirms or contradicts a main point.
 
 A page of under 200 words is just a paragraph or two. You are not shown a source's notes, links or pictures: you may \
 say that its text names no study, but not that it has no references. Say nothing of what one "shown in part" leaves \
@@ -82,6 +89,14 @@ Some pages exist already. Work what is new into them where it belongs, and only 
 the sections that change, each whole and under its heading, and with the lead only if that changes. Keep good \
 sentences and their marks as they are, also marks for claims that are not listed. To drop a section, put "(remove)" \
 under its heading. If nothing should change, put "(keep)" under the page's number."""
+
+
+PLANNING = """\
+Think on paper first, ahead of the first page's line, where no reader will see it. Go through all the claims, and note \
+each place where the sources differ, in a figure or in emphasis, or one undercuts another, with what settles it, and \
+whatever a source gets wrong. Then note for each full page the main thing to know, the chain of cause or reasoning \
+that explains it, and which of those findings it must tell. Give it headings that do not overlap, so that each fact \
+and each argument has just one place. Then write each as if it were the only one."""
 
 
 def system(language: str, guidance: str, *, background: bool, facts: bool) -> str:
