@@ -20,3 +20,14 @@ def test_clips_that_yield_nothing_are_counted_and_their_pages_say_so(offline):
         offline.clip(f"Score {number}", "\n\n".join(f"Yards {number}{row}" for row in range(40)))
     assert [notice.body for notice in offline.run().notices] == ["Score 0; Score 1; Score 2 (+2)"]
     assert "can still be searched" in offline.shown("wiki/sources/Score 0 (source).md")
+
+
+def test_an_edited_clip_is_not_announced_as_a_new_one(offline):
+    offline.clip("Ada", ADA).run().clip("Ada", f"{ADA} Ada Lovelace died in 1852.").run()
+    assert [notice.title for notice in offline.notices] == ["Added to your wiki", "A source was read again"]
+
+
+def test_the_overview_tells_the_latest_changes_without_the_logs_jargon(offline):
+    offline.clip("Ada", ADA).clip("Engine", ENGINE).run().remove("raw/Engine.md")
+    latest = offline.run().shown("wiki/overview.md").partition("Latest changes")[2]
+    assert "· withdrawn · Engine" in latest and "· read · Ada" in latest

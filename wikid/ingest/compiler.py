@@ -52,6 +52,7 @@ class Outcome(Struct, frozen=True):
     updated: list[str]
     disputes: list[tuple[str, str]]  # this source's claim, and the earlier one
     gains: tuple[Gain, ...] = ()  # only in a preview, the largest first
+    is_new: bool = True  # it had no page before
 
 
 class Compared(Struct, frozen=True):
@@ -238,6 +239,7 @@ def _outcome(editor: Editor, op: Operation, draft: CompiledSource, page: str) ->
         created=[change.path for change in pages if change.before is None],
         updated=[change.path for change in pages if change.before is not None],
         disputes=_disputes(relations),
+        is_new=any(change.path == page and change.before is None for change in op.changes()),
     )
 
 

@@ -44,7 +44,8 @@ class PassNotices:
         labels = context.labels
         found = []
         if self.compiled:
-            found.append(Notice(labels("notice_compiled", n=len(self.compiled)), _gains(labels, self.compiled)))
+            done = "notice_compiled" if any(outcome.is_new for outcome in self.compiled) else "notice_recompiled"
+            found.append(Notice(labels(done, n=len(self.compiled)), _gains(labels, self.compiled)))
         if disputes := [pair for outcome in self.compiled for pair in outcome.disputes] + self.earlier_disputes:
             more = f" (+{len(disputes) - 1})" if disputes[1:] else ""
             body = " ↔ ".join(f"“{shorten(side, 100)}”" for side in disputes[0]) + more

@@ -9,6 +9,7 @@ from wikid.pages.kinds import briefing, topic
 from wikid.pages.ledger import Ledger
 from wikid.pages.managed_note import Block, ManagedNote
 from wikid.pages.synthesis import Synthesis
+from wikid.text.labels import Labels
 from wikid.vault.writer import Operation
 
 _MAIN_PAGES, _TOPICS, _PAGES_A_TOPIC, _OTHERS, _UNREAD = 8, 30, 3, 5, 10
@@ -68,8 +69,13 @@ def _listed(context: PageContext, page: Synthesis) -> Iterator[Block]:
     yield from page.disputes(disputes, f"{labels('overview_disputes')} ({len(disputes)})")
     if counts["sources"] > 1 and (thin := store.fed_by_one(_OTHERS)):
         yield from lists.section(labels("overview_thin"), [Block("thin", lists.links_to(context, thin))])
-    latest = dict.fromkeys(" · ".join(entry) for entry in log.latest(context, _OTHERS))
+    latest = dict.fromkeys(_in_plain_words(labels, *entry) for entry in log.latest(context, _OTHERS))
     yield from lists.section(labels("overview_latest"), (Block(line, f"- {line}") for line in latest))
+
+
+def _in_plain_words(labels: Labels, day: str, kind: str, title: str) -> str:
+    """The log's own words are for tools that parse it."""
+    return " · ".join((day, labels(key) if (key := f"overview_did_{kind}") in labels else kind, title))
 
 
 def _topics(context: PageContext, topics: list[topic.TopicNote]) -> list[Block]:
