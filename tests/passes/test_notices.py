@@ -1,6 +1,6 @@
-"""What a pass tells the user of its work."""
+"""What a pass tells the user of its work: in notices, the overview and the index."""
 
-from desk import ADA, ENGINE
+from desk import ADA, ENGINE, LONG
 
 HEADLINE = "What the countess saw in the machine, and why it still matters to us today"
 
@@ -31,3 +31,10 @@ def test_the_overview_tells_the_latest_changes_without_the_logs_jargon(offline):
     offline.clip("Ada", ADA).clip("Engine", ENGINE).run().remove("raw/Engine.md")
     latest = offline.run().shown("wiki/overview.md").partition("Latest changes")[2]
     assert "· withdrawn · Engine" in latest and "· read · Ada" in latest
+
+
+def test_a_source_whose_claims_have_a_note_of_their_own_is_listed_and_counted_once(online):
+    assert online.clip("Ada", LONG).run().exists("wiki/sources/Ada (claims).md")
+    assert online.read("wiki/index.md").count("[[wiki/sources/") == 1
+    assert f"Pages: {len(online.subjects()) + 1} " in online.read("wiki/overview.md")
+    assert "index-drift" not in [finding.rule for finding in online.do("lint", no_report=True).findings]

@@ -27,7 +27,8 @@ _LAST = ("answer", "comparison", "synthesis", "source", "other")
 
 def update(context: PageContext, op: Operation) -> None:
     """Beside an index of the owner's, it lists only wikid's pages. Once wikid may keep theirs, it goes."""
-    catalog, pages = context.catalog, context.store.listed()
+    claim_notes = set(context.store.paths("part"))  # their source's page leads to them
+    catalog, pages = context.catalog, [page for page in context.store.listed() if page.path not in claim_notes]
     ours = own_path(catalog, "index")
     if their_index.update(context, op, is_taking_over=context.store.kind_of(ours) == "note"):
         pages = []

@@ -20,6 +20,7 @@ def check(context: LintContext) -> Iterator[Finding]:
         if path in indexes and context.notes[path].generated:
             yield Finding(path, link.line, link.target, context.labels("lint_index_gone", target=link.target))
     listed = {target for index in indexes for target in context.graph.outgoing[index]}
+    listed.update(context.wiki.store.paths("part") if context.wiki else ())  # a note of claims needs no line
     missing = [path for path in context.pages if path not in listed and can_link(path)]
     theirs = [path for path in indexes if not context.notes[path].generated]
     indexes = theirs or indexes  # beside a person's index, wikid's lists only its own pages

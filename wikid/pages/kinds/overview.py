@@ -55,6 +55,7 @@ def _written(context: PageContext, page: Synthesis, sources: list[Source]) -> It
 def _listed(context: PageContext, page: Synthesis) -> Iterator[Block]:
     labels, store = context.labels, context.store
     counts = store.counts()
+    counts["listed"] -= len(store.paths("part"))  # as the index counts
     yield Block("size", labels("overview_size", **counts) if counts["listed"] else labels("overview_empty"))
     yield from _latest_briefing(context)
     topics = topic.by_size(context)[:_TOPICS]
