@@ -108,6 +108,11 @@ class LintContext:
             context, status = cls(catalog), own_path(catalog, "status")
         return None if any(note.generated and path != status for path, note in context.notes.items()) else context
 
+    def make_room(self) -> None:
+        """Drop what only the rules use much of, before the topics need its memory."""
+        self._cited.clear()
+        self.__dict__.pop("names", None)
+
     def version(self, path: str) -> str:
         return self.digests[path][:8]
 

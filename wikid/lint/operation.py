@@ -48,6 +48,7 @@ def lint(
     if outbox:
         path = reports.send(context, findings, now, outbox)
     else:
+        context.make_room()
         with editor.change("lint") as op:
             maps.update(editor, op, context)
             path = reports.file(editor, op, context, findings, now)

@@ -1,8 +1,11 @@
 """Louvain's clustering, by networkx, in a fraction of its usual memory."""
 
+import gc
 from collections.abc import Iterable, Iterator, MutableMapping
 
 import networkx
+
+_LARGE = 1000  # nodes
 
 
 class _Weight(MutableMapping[str, float]):
@@ -42,4 +45,8 @@ def clusters(size: int, edges: Iterable[tuple[int, int]]) -> list[set[int]]:
     graph = _Graph()
     graph.add_nodes_from(range(size))
     graph.add_edges_from(edges)
-    return networkx.community.louvain_communities(graph, threshold=1e-2, seed=0)
+    groups = networkx.community.louvain_communities(graph, threshold=1e-2, seed=0)
+    if size > _LARGE:
+        del graph
+        gc.collect()  # a graph and its views refer to each other, so nothing else frees them
+    return groups
