@@ -5,7 +5,6 @@ python-frontmatter, and puts its links in a networkx graph. It takes turns with 
 empty state folder, and again after one edit. Last comes one `wikid lint` from an empty folder, with report and topics.
 """
 
-import json
 import os
 import re
 import shutil
@@ -37,7 +36,8 @@ for file in pathlib.Path(sys.argv[1]).rglob("*.md"):
 class Cost(NamedTuple):
     cpu: float
     mib: float
-    output: bytes
+    found: Counter[str]  # findings, by rule
+    has_report: bool
 
 
 def run(*arguments: object) -> Cost:
@@ -47,7 +47,9 @@ def run(*arguments: object) -> Cost:
     if os.waitstatus_to_exitcode(status) > ("lint" in arguments):  # lint exits with 1 if it finds an error
         sys.exit(f"It failed: {arguments}")
     mib = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-    return Cost(usage.ru_utime + usage.ru_stime, mib, output)
+    # A child's peak memory starts from its parent's, so the output is neither parsed nor kept.
+    found = Counter(rule.decode() for rule in re.findall(rb'"rule": ?"([\w-]+)"', output))
+    return Cost(usage.ru_utime + usage.ru_stime, mib, found, bool(re.search(rb'"report": ?"', output)))
 
 
 def lint(vault: Path, state: Path, *flags: str) -> Cost:
@@ -67,8 +69,7 @@ def measure(original: Path, scratch: Path) -> None:
     pages = sorted(vault.glob("wiki/**/*.md"))
     # An installed package has its bytecode, which these first runs write.
     run("-c", FLOOR, vault)
-    findings = json.loads(lint(vault, scratch / "first", "--no-report").output)["findings"]
-    found = Counter(each["rule"] for each in findings)
+    found = lint(vault, scratch / "first", "--no-report").found
     print(f"{original}: {len(pages):,} notes in wiki/, load {os.getloadavg()[0]:.1f}, {dict(found)}", flush=True)
     costs = {"floor": [], "from cold": [], "after an edit": []}
     for number in range(ROUNDS):
@@ -77,7 +78,7 @@ def measure(original: Path, scratch: Path) -> None:
         pages[0].write_bytes(pages[0].read_bytes() + b"\n")
         costs["after an edit"].append(lint(vault, scratch / f"state {number}", "--no-report"))
     costs["first report"] = [lint(vault, scratch / "report")]
-    if not json.loads(costs["first report"][0].output)["report"]:
+    if not costs["first report"][0].has_report:
         sys.exit("No report was written, so the figure would flatter.")
     floor = median(cost.cpu for cost in costs["floor"])
     for name, rounds in costs.items():
