@@ -14,7 +14,7 @@ from wikid import example
 from wikid.actions import init
 from wikid.cli import main
 from wikid.config import Settings, VaultConfig
-from wikid.llm.prompts import check, compare, extract, write
+from wikid.llm import client
 from wikid.llm.question import Question
 from wikid.llm.recording import RecordingError, key_of
 
@@ -29,8 +29,10 @@ def init_example(root):
 
 
 def test_the_recording_fits_whatever_the_wording_of_the_instructions(vault, monkeypatch):
-    for module, name in ((extract, "_SYSTEM"), (compare, "SYSTEM"), (check, "SYSTEM"), (write, "PLANNING")):
-        monkeypatch.setattr(module, name, f"Take care. {getattr(module, name)}")
+    def reworded(task, system, prompt, schema=None):
+        return Question(task, f"Take care. {system}", f"Read this first.\n{prompt}\nNow reply.", schema)
+
+    monkeypatch.setattr(client, "Question", reworded)
     config = VaultConfig.load(vault)
     init.create_missing(config, example=True)
     example.write_pages(config)  # if it does not fit, the error says how to record it anew
