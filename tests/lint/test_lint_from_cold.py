@@ -3,6 +3,7 @@
 import pytest
 from desk import ADA, BABBAGE, ENGINE
 
+from wikid import Wiki
 from wikid.sources.readers import formats
 
 HARBOUR = "The Varna Lighthouse was built in 1884. The Varna Lighthouse is white. It stands on a granite shelf."
@@ -78,3 +79,15 @@ def test_new_readers_trust_no_fingerprint_until_a_pass_has_seen_the_vault(offlin
     monkeypatch.setattr(formats, "EDITION", formats.EDITION + 1)
     assert cold_lint(offline, monkeypatch) == (set(), ["Ada"])
     assert cold_lint(offline.run(), monkeypatch) == (set(), [])
+
+
+def test_who_links_to_a_note_is_known_after_such_a_lint_and_later_edits(offline):
+    offline.write("A.md", "[[C]]")
+    offline.write("B.md", "[[C]]")
+    offline.write("D.md", "")
+    offline.do("lint", report=False)
+    offline.write("B.md", "")
+    offline.write("D.md", "[[C]]")
+    with Wiki(offline.root) as wiki:
+        wiki.status()
+        assert wiki._editor.catalog.may_link_to("C.md") == ["A.md", "D.md"]

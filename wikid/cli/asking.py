@@ -1,5 +1,6 @@
 """Commands that query and check the wiki."""
 
+import gc
 import re
 import sys
 from typing import Literal
@@ -93,6 +94,7 @@ def lint(no_report: bool, fix: bool, as_json: bool) -> None:
     wikid lint
     wikid lint --no-report --vault ~/AnyNotes
     """
+    gc.set_threshold(20_000)  # lint makes a million objects that stay, and hardly a cycle
     result = open_wiki(vault(or_here=no_report)).lint(no_report=no_report, fix=fix)
     if as_json:
         echo_json({"findings": result.findings, "fixed": result.fixed, "report": result.report})

@@ -17,6 +17,7 @@ import msgspec
 from wikid.claims import split_qualifier
 from wikid.lint.names import GENERIC, Names
 from wikid.state.database import Database
+from wikid.text import header
 from wikid.text.words import STOPWORDS, caseless, find_name, fold, has_cjk, terms, tokens
 from wikid.vault import links
 from wikid.vault.graph import LinkGraph
@@ -30,6 +31,8 @@ _NOT_PROSE = re.compile(
     r"\n[ >]*#+[ \t].*|\[[^\[\]\n]*\](?:\([^\n)]*\))?|://\S+|<[^<>\n]*>|%%(?s:.*?)%%|“[^“”\n]*”|#\S+"
     r"|\*(?<!\*\*)[^\s*][^*\n]{20,200}\*(?!\*)"  # a long run of italics is the title of a work
 )
+# The commonest of those, and of links. They are quick to find, and without them many pages have no name left.
+_NEVER_PROSE = re.compile(r"\n#+ .*|\[\[[^\[\]\n]*\]\]")
 _JOINED = re.compile(r"[-/\\_@]|\.\w")  # a name that touches these is part of a path, a slug or a longer name
 _SEPARATORS = (string.punctuation + "\0").encode()
 _TO_WORDS = bytes.maketrans(
@@ -172,10 +175,11 @@ class _Searcher:
     def search(self, note: Note, text: str) -> list[_Place]:
         if len(self._names) <= _FEW_NAMES and not any(name[1:] in text for name in self._names):
             return []
-        prose, places = _prose(note, text, self._links_in(note.path)), []
-        words = _words(prose)
+        words = _words(_NEVER_PROSE.sub(" ", "\n" + header.split(text).body))
         likely = (each for word in words & self._keys for each in self._by_word[word])
-        for name in {name for name, others in likely if words.issuperset(others)}:
+        names = {name for name, others in likely if words.issuperset(others)}
+        prose, places = _prose(note, text, self._links_in(note.path)) if names else "", []
+        for name in names:
             position = 0
             while match := find_name(name, prose, position):
                 start, position = match.span()

@@ -160,7 +160,7 @@ def _without_company_suffix(name: str) -> str:
     return suffix.sub("", name)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 14)
 def name_key(name: str, language: str = "") -> str:
     """What stays the same across case, accents, hyphens, plurals, `The` and company suffixes.
 

@@ -18,6 +18,7 @@ from wikid.vault.resolver import Resolver, link_name
 from wikid.walk import Listing, walk
 
 _MAX_NOTE_BYTES = 64 << 20
+_LINKS_PUT_OFF = "links put off"
 _log = logging.getLogger(__name__)
 _decode_note = msgspec.msgpack.Decoder(Note).decode
 
@@ -62,10 +63,14 @@ class Catalog:
         with self.db.transaction():
             listing = self._list()
             known = {path: (size, mtime) for path, size, mtime in self.db.run("SELECT path, size, mtime FROM notes")}
+            # Lint needs no table of links, and from an empty state folder it would take a tenth of its time.
+            puts_off_links = not known
+            if puts_off_links:
+                self.db.put(_LINKS_PUT_OFF, True)
             for path, stat in listing.files.items():
                 signature = (stat.st_size, stat.st_mtime_ns)
                 if known.pop(path, None) != signature:
-                    self._load(path, signature)
+                    self._load(path, signature, puts_off_links=puts_off_links)
             for path in known:
                 if not listing.hides(path):
                     self.remove(path)
@@ -85,16 +90,18 @@ class Catalog:
                 "Check the path, or reconnect the drive that holds it.",
             ) from error
 
-    def _load(self, path: str, signature: Signature) -> None:
+    def _load(self, path: str, signature: Signature, *, puts_off_links: bool) -> None:
         try:
             is_note = path.endswith(".md") and signature[0] <= _MAX_NOTE_BYTES
-            self.put(path, self.read(path) if is_note else None, signature)
+            self.put(path, self.read(path) if is_note else None, signature, puts_off_links=puts_off_links)
         except OSError as error:
             # What was known of it stands, and the next refresh tries again.
             if self.db.run("INSERT OR IGNORE INTO notes VALUES (NULL, ?, -1, -1, '', NULL)", path).rowcount:
                 _log.warning("%s cannot be read for now: %s", path, error.strerror)
 
-    def put(self, path: str, text: str | None, signature: Signature = (-1, -1)) -> None:
+    def put(
+        self, path: str, text: str | None, signature: Signature = (-1, -1), *, puts_off_links: bool = False
+    ) -> None:
         content = "" if text is None else digest(text)
         known = self.digest(path)
         if known == content:
@@ -106,7 +113,8 @@ class Catalog:
         query = """INSERT INTO notes VALUES (NULL, ?1, ?2, ?3, ?4, ?5)
             ON CONFLICT (path) DO UPDATE SET (size, mtime, digest, note) = (?2, ?3, ?4, ?5)"""
         self.db.run(query, path, *signature, content, note and _encode(note))
-        self._keep_links(path, old, note)
+        if not puts_off_links:
+            self._keep_links(path, old, note)
         self.mark_changed(path)
         if "resolver" in self.__dict__:
             self.resolver.add(path)
@@ -182,6 +190,11 @@ class Catalog:
 
     def may_link_to(self, path: str) -> list[str]:
         """The notes with a link of this file's name, whichever file it resolves to. The file need not exist."""
+        if self.db.get(_LINKS_PUT_OFF, bool, False):
+            with self.db.transaction():
+                for note in self.notes():
+                    self._keep_links(note.path, None, note)
+                self.db.put(_LINKS_PUT_OFF, False)
         query = "SELECT path FROM links JOIN notes ON id = links.note WHERE name = ? ORDER BY path"
         return self.db.column(query, link_name(path))
 
