@@ -136,6 +136,12 @@ class Subject(Typed, frozen=True):
     defined: bool = False  # this source says what it is
     apart_from: tuple[str, ...] = ()  # titles of pages that share a name with it, and are about something else
     partial: bool = False  # the source gives only a part of its name, as in `the Committee`
+    planned: bool = False  # a batch's plan filed claims under it
+    stands_for: tuple[str, ...] = ()  # the source's subjects that the plan folded into it
+
+    def __repr__(self) -> str:
+        """As for `Origin`."""
+        return super().__repr__().replace(", planned=False, stands_for=()", "")
 
     @property
     def spellings(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """A batch's new pages are planned as a whole: twins fold, a shared theme gets a page, and the main ones are full."""
 
 import pytest
+from desk import LONG
 from fake_compiler import numbered, tasks
 from scripted_model import Reply
 
@@ -107,6 +108,8 @@ def test_two_planned_pages_do_not_replace_each_other(online):
     [
         (lambda desk: desk.write(PLANT, desk.read(PLANT) + "\nI worked there.\n"), PLANT),
         (lambda desk: desk.write("Diary.md", "I saw [[Acme Plant]].\n"), PLANT),
+        (lambda desk: desk.write("Diary.md", '---\nsaw: "[[Acme Plant]]"\n---\n'), PLANT),
+        (lambda desk: desk.write("Diary.md", "I saw [it](wiki/entities/Acme%20Plant.md).\n"), PLANT),
         (lambda desk: desk.move(PLANT, "wiki/mine/Acme Plant.md"), "wiki/mine/Acme Plant.md"),
     ],
 )
@@ -144,3 +147,53 @@ def test_a_plan_too_long_to_finish_leaves_the_sources_compared_and_the_pages_as_
     batch(online).run()
     assert all("indeed" in online.shown(path) for path in (WORKS, PLANT, MILLS))
     assert "by rule only" not in online.read("wiki/log.md")
+
+
+COMPANY = "wiki/entities/Acme Company.md"
+RENAMED = {"title": "Acme Company", "type": "entity", "replaces": ["Acme Works", "Acme Plant"]}
+CHILDREN = {"title": "Child labour", "type": "concept", "claims": ["children", "boys"]}
+
+
+def test_the_plan_outlasts_an_edit_to_a_source(online):
+    planned(online, RENAMED, CHILDREN).edit("raw/One.md", "pumps", "fans")
+    online.edit("raw/Three.md", "employed", "employs")
+    assert online.run().subjects() == ["Acme Company", "Child labour", "Zenith Mills"]
+    assert "fans" in online.shown(COMPANY)
+    assert sorted(online.texts(THEME)) == ["Acme Works hired children in 1890.", "Zenith Mills employs boys of nine."]
+
+
+def test_undoing_a_source_leaves_the_page_that_others_were_folded_into(online):
+    planned(online, {"title": "Acme Plant", "replaces": ["Acme Works"]})
+    assert online.do("undo") == ["ingest: Two"]
+    assert "pumps" in online.shown(PLANT) and "valves" not in online.shown(PLANT)
+
+
+@pytest.mark.parametrize("more", ["", LONG], ids=["short", "long"])
+def test_undoing_a_source_leaves_the_others_filed_as_planned(online, more):
+    online.model.handlers["relate"] = planning(RENAMED)
+    online.clip("One", f"Acme Works makes pumps. Acme Works buys from Zenith Mills. {more}")
+    online.clip("Two", "Zenith Mills grinds corn. Zenith Mills is old.").run()
+    assert online.do("undo") == ["ingest: Two"]
+    assert "Acme Works makes pumps." in online.texts(COMPANY) and not online.exists(MILLS)
+
+
+def test_a_page_that_a_decision_names_is_not_replaced(online):
+    def handler(prompt):
+        online.write("wiki/decisions.md", "<!-- wikid:decisions -->\n- merge `Acme Plant` `Acme Works`\n")
+        return planning(RENAMED)(prompt)
+
+    online.model.handlers["relate"] = handler
+    assert batch(online).run().subjects() == ["Acme Works", "Zenith Mills"]
+    online.edit("wiki/decisions.md", "- merge `Acme Plant` `Acme Works`", "")
+    assert "valves" in online.run().shown(PLANT) and "valves" not in online.shown(WORKS)
+
+
+def test_a_page_is_not_folded_into_one_that_its_source_is_kept_off(online):
+    online.clip("Old", "Acme Works is old.").run().configure('mode = "review"')
+    online.model.handlers["relate"] = planning({"title": "Acme Works", "replaces": ["Acme Plant"]})
+    online.clip("One", "Acme Plant makes valves. Acme Works owns Acme Plant.")
+    online.clip("Two", "Zenith Mills grinds corn.").run()
+    online.tick("wiki/review/One (review).md", "Keep this source off Acme Works")
+    for name in ("One", "Two"):
+        online.tick(f"wiki/review/{name} (review).md", "Approve")
+    assert "valves, indeed" in online.run().shown(PLANT) and "valves" not in online.shown(WORKS)

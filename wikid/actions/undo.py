@@ -66,7 +66,8 @@ def _reverse(editor: Editor, op: Operation, history: History) -> None:
         elif new and new.kind == "source":
             source.withdraw(editor, op, path)
         elif new and not old and new.kind == "subject" and not ManagedNote(now).has_own_text:
-            op.write(path, None)
+            if not _has_taken_over(editor, path):
+                op.write(path, None)
         elif (
             new and not old and new.kind not in ("subject", "part", "overview")
         ):  # such a page goes by itself, with its claims
@@ -78,6 +79,11 @@ def _reverse(editor: Editor, op: Operation, history: History) -> None:
         if path in editor.catalog:
             KINDS[kind].restore(editor, op, path, earlier)
     editor.settle(op)
+
+
+def _has_taken_over(editor: Editor, page: str) -> bool:
+    """Whether a plan has folded other pages into it. It then goes only with the last of its claims."""
+    return any(subject.stands_for for _, subject in editor.store.subjects_on(page))
 
 
 def _hold(editor: Editor, op: Operation, history: History, old: Ledger | None, new: Ledger | None) -> None:

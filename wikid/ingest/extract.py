@@ -31,7 +31,7 @@ from wikid.ingest.subjects import names
 from wikid.ingest.subjects.known import pages_it_may_bear_on
 from wikid.ingest.tag import tag
 from wikid.ingest.verify import ChunkClaims
-from wikid.knowledge import credit
+from wikid.knowledge import credit, filing
 from wikid.llm.client import Model
 from wikid.llm.prompts import extract as prompts
 from wikid.pages import compiled, corrections
@@ -100,9 +100,9 @@ class Extraction:
             raise ReplyError("The model found no claim in it", "Try a stronger model, or `wikid forget` it.")
         claims, subjects = tag(self._context.store, self._with_ids(claims), subjects, origin, self._model)
         chunks = tuple(Chunk(name, _takeaways(name, each, claims)) for name, each in found.items())
-        return CompiledSource(
-            self._old.id if self._old else self._new_id(), origin, chunks, tuple(claims), tuple(subjects)
-        )
+        source_id = self._old.id if self._old else self._new_id()
+        whole = CompiledSource(source_id, origin, chunks, tuple(claims), tuple(subjects))
+        return filing.as_planned(self._context.store, whole, self._old)
 
     def _extract_due(self, ahead: Sequence["Extraction"]) -> dict[str, ChunkClaims]:
         model, settings, due = self._model, self._context.config.settings.model, self.due

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from wikid.claims import Subject
 from wikid.ingest import earn
 from wikid.ingest.subjects.vet import vetted_subject
-from wikid.knowledge.store import StoredClaim
+from wikid.knowledge import filing, splits
+from wikid.knowledge.store import Store, StoredClaim
 from wikid.llm.prompts import extract
 from wikid.llm.prompts import plan as prompts
 from wikid.pages import compiled
@@ -100,7 +101,11 @@ class Planning:
 
 def carry_out(editor: Editor, op: Operation, plan: Plan) -> None:
     """Claims are filed anew on their source pages. A page that is left with none goes by itself."""
-    wanted = {editor.store.page_titled(each.subject.name) for each in plan.full}
+    store = editor.store
+    titles = [each.subject.name for each in plan.full]
+    # A decision names its pages, and could not be reversed without them.
+    titles += [name for each in store.decided("merge", "split", "veto") for name in each.about]
+    wanted = set(map(store.page_titled, titles))
     lengths: dict[str, Length] = dict.fromkeys(plan.weighed, "brief")
     for each in plan.full:
         replaced = [page for page in each.replaces if page not in wanted and subject_page.is_untouched(editor, page)]
@@ -127,29 +132,33 @@ def _page_for(editor: Editor, op: Operation, full: FullPage, replaced: list[str]
     return page or ""
 
 
+def _kept_off(store: Store, page: str) -> set[str]:
+    """The ids of the sources whose place on this page the owner has ruled on."""
+    rulings = (each for each in store.decided("split", "veto") if page in map(store.page_titled, each.about))
+    return {source_id for each in rulings for source_id in splits.source_ids(each)}
+
+
 def _refile(editor: Editor, op: Operation, page: str, claims: list[StoredClaim], replaced: list[str]) -> None:
     store = editor.store
     record = record_of(editor.ledger(page))
     assert record is not None
+    kept_off = _kept_off(store, page)
+    replaced = [other for other in replaced if kept_off.isdisjoint(each for each, _ in store.subjects_on(other))]
     gained = defaultdict(set)
     for cited in (*claims, *(cited for other in replaced for cited in store.claims_about(other))):
-        gained[cited.source.id].add(cited.claim.id)
+        if cited.source.id not in kept_off:
+            gained[cited.source.id].add(cited.claim.id)
     for source_id, ids in gained.items():
         source_page = store.page_with_id(source_id)
         whole = compiled.load(editor, source_page) if source_page else None
         if source_page is None or whole is None:
             continue
         subjects = store.subjects(source_id)
-        gone = {each.name: each for each, note in subjects if note in replaced}
-        own = next((each for each, note in subjects if note == page), None)
+        folded = [each.name for each, note in subjects if note in replaced]
+        on_page = {each.name for each, note in subjects if note == page}
+        own = min((each for each in whole.subjects if each.name in on_page), key=lambda each: each.name, default=None)
+        if own is None and any(each.name == record.name for each in whole.subjects):
+            continue  # it means something else by that name
         own = own or Subject(record.name, record.type, record.category)
-        own = replace(own, central=own.central or any(each.central for each in gone.values()))
-        refiled = (
-            replace(claim, subjects=tuple(dict.fromkeys(n for n in (*claim.subjects, own.name) if n not in gone)))
-            if claim.id in ids
-            else claim
-            for claim in whole.claims
-        )
-        kept = {each.name: each for each in whole.subjects if each.name not in gone} | {own.name: own}
-        source.render(editor, op, source_page, replace(whole, claims=tuple(refiled), subjects=tuple(kept.values())))
+        source.render(editor, op, source_page, filing.refiled(whole, own, ids, folded))
     editor.sync()

@@ -1,6 +1,7 @@
 """The notes about the wiki: where they live, and how they are written."""
 
 from collections.abc import Collection, Mapping, Sequence
+from urllib.parse import unquote
 
 import msgspec
 
@@ -69,5 +70,10 @@ def withdraw(context: PageContext, op: Operation, path: str) -> None:
 def is_linked_by_people(context: PageContext, path: str) -> bool:
     """From any note, also from what they wrote in one of wikid's own."""
     name = fold(path.rsplit("/", 1)[-1].removesuffix(".md"))
-    others = context.catalog.may_link_to(path)
-    return any(name in fold(piece) for other in others for piece in context.managed(other).written)
+    others = map(context.managed, context.catalog.may_link_to(path))
+    return any(name in fold(text) for other in others for own in _peoples_text(other) for text in (own, unquote(own)))
+
+
+def _peoples_text(managed: ManagedNote) -> list[str]:
+    given = managed.ledger.properties if managed.ledger else {}
+    return [*managed.written, *(str(value) for name, value in managed.properties.items() if name not in given)]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Origin, Subject
 from wikid.digests import digest
-from wikid.knowledge import splits
+from wikid.knowledge import filing, splits
 from wikid.pages import claim_list, link_choices
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, row
@@ -108,8 +108,11 @@ def restore(context: PageContext, op: Operation, path: str, before: ManagedNote)
         whole.origin if whole and whole.origin.digest else Origin(whole.origin.path if whole else "", "missing", "")
     )
     own = claim_list.read(context, before, source_id, origin.path)
-    claims = claim_list.read(context, context.managed(path), source_id, origin.path).corrected(own.claims)
-    source = CompiledSource(source_id, origin, tuple(own.chunks), claims, tuple(own.subjects))
+    now = claim_list.read(context, context.managed(path), source_id, origin.path)
+    source = CompiledSource(source_id, origin, tuple(own.chunks), now.corrected(own.claims), tuple(own.subjects))
+    if own != now:
+        standing = replace(source, claims=tuple(now.claims), subjects=tuple(now.subjects))
+        source = filing.as_planned(context.store, source, standing)
     render(context, op, path, int(number), source, whole.page if whole else "")
 
 

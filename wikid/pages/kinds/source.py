@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from wikid.claims import EXTRACTIVE, NO_WITNESSES, READER, Claim, CompiledSource, Origin, Record
 from wikid.digests import digest
-from wikid.knowledge import credit, splits
+from wikid.knowledge import credit, filing, splits
 from wikid.knowledge.stale import SUMMARY
 from wikid.pages import (
     claim_list,
@@ -313,6 +313,7 @@ def refresh(context: PageContext, op: Operation, path: str) -> None:
 
 def restore(context: PageContext, op: Operation, path: str, before: ManagedNote) -> None:
     if source := _as_before(context, path, before):
+        source = filing.as_planned(context.store, source, compiled.load(context, path))
         render(context, op, path, source, due=source.origin.compiler != EXTRACTIVE)
 
 
