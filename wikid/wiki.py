@@ -393,15 +393,24 @@ class Wiki:
 
 
 def run_pass(
-    config: VaultConfig, *, notify: Callable[[Notice], None], once: bool = False, told: Sequence[Notice] = ()
+    config: VaultConfig,
+    *,
+    notify: Callable[[Notice], None],
+    once: bool = False,
+    told: Sequence[Notice] = (),
+    written: dict[Path, tuple[int, int] | None] | None = None,
 ) -> float | None:
     """For the daemon's worker, which holds the last good settings. Returns when to run again.
 
-    `told` are notices that were shown already, and only need their line in status.md.
+    `told` are notices that were shown already, and only need their line in status.md. `written` is filled with the
+    size and time of each file that the pass wrote or deleted, and that calls for no further pass.
     """
     with Wiki.__new__(Wiki) as wiki:
         wiki._config, wiki._notify = config, notify
-        return wiki._pass(once=once, told=told).again_at
+        done = wiki._pass(once=once, told=told)
+    if written is not None:
+        written |= {config.root / path: signature for path, signature in done.written.items()}
+    return done.again_at
 
 
 def run_with(config: VaultConfig, model: Model) -> Status:

@@ -12,7 +12,7 @@ from queue import SimpleQueue
 
 import pytest
 import reader_samples
-from desk import Desk
+from desk import ADA, ADA_PAGE, Desk
 from fake_compiler import HANDLERS
 from filelock import FileLock
 from scripted_model import Reply, ScriptedModel
@@ -22,7 +22,9 @@ from wikid.daemon import pace, worker_process
 from wikid.daemon.logbook import FILE_ONLY, log_file
 from wikid.daemon.messages import Cue, Exited, Failed, Finished
 from wikid.daemon.timers import Timers, _CronTrigger
+from wikid.daemon.touched import are_as_written
 from wikid.daemon.watcher import Watcher
+from wikid.wiki import run_pass
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or counts on inotify's order")
 QUICK = "[notify]\nenabled = false\n[watch]\nsettle_seconds = 0\n"
@@ -214,6 +216,20 @@ def test_crashes_outages_and_stops_lose_nothing(daemon):
         released.set()
 
 
+def test_only_what_a_pass_wrote_and_looked_at_passes_for_its_echo(offline):
+    before, written = offline.run().snapshot(), {}
+    offline.clip("Ada", ADA)
+    run_pass(VaultConfig.load(offline.root), notify=offline.notices.append, written=written)
+    root = VaultConfig.load(offline.root).root
+    changed = {root / path for path, _ in offline.snapshot("raw/").items() - before.items()}
+    # Lint's report comes after the last look, so the next pass has yet to see it.
+    looked_at = {file for file in changed if file in written}
+    assert {root / ADA_PAGE, root / "wiki/log.md"} <= looked_at and root / "wiki/reports/lint.md" not in looked_at
+    assert are_as_written(looked_at, written) and not are_as_written({*looked_at, root / "raw/Ada.md"}, written)
+    offline.edit(ADA_PAGE, "English", "British")
+    assert not are_as_written(looked_at, written)
+
+
 def test_the_daemon_loads_none_of_the_compiler():
     code = "import sys, wikid.cli, wikid.daemon.main; print(*{'wikid.wiki', 'openai', 'networkx'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
@@ -252,6 +268,8 @@ def test_writes_that_prompt_a_pass(watched, vault, name):
     watched.start()
     (vault / name).write_text("new")
     assert watched.cues_so_far() == {Cue.CHANGED}
+    assert watched.watcher.touched.has_a_source == name.startswith("raw/")
+    assert watched.watcher.touched.take() == {vault / name}
 
 
 @linux_only

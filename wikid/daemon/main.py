@@ -18,6 +18,7 @@ from wikid.daemon.notify import send
 from wikid.daemon.pace import Pace
 from wikid.daemon.settings import LiveSettings
 from wikid.daemon.timers import Timers
+from wikid.daemon.touched import Written, are_as_written
 from wikid.daemon.watcher import Watcher
 from wikid.daemon.worker_process import WorkerProcess
 from wikid.errors import ConfigError, VaultError
@@ -52,6 +53,7 @@ class _Daemon:
         self._told: dict[str, Notice] = {}
         self._unmirrored: list[Notice] = []  # the daemon's own notices, for the next pass to put in status.md
         self._handed_over = 0
+        self._written: Written = {}  # by the last pass
 
     @property
     def _config(self) -> VaultConfig:
@@ -88,7 +90,8 @@ class _Daemon:
     def _handle(self, message: Message) -> None:
         match message:
             case Cue.CHANGED:
-                self._pace.changed()
+                is_settling = self._watcher.touched.has_a_source
+                self._pace.changed(self._config.settings.watch.settle_seconds if is_settling else 0)
             case Cue.SETTINGS_CHANGED:
                 self._settings.touched()
             case Cue.EVENTS_LOST:
@@ -101,7 +104,8 @@ class _Daemon:
                 logging.getLogger().handle(message)
             case Notice():
                 self._tell(message)
-            case Finished(again_at, has_slow_work):
+            case Finished(again_at, has_slow_work, written):
+                self._written = written
                 self._worker.end_pass(has_slow_work=has_slow_work)
                 del self._unmirrored[: self._handed_over]  # more may have come while the pass ran
                 self._pace.succeeded()
@@ -120,7 +124,11 @@ class _Daemon:
                     self._retry(Notice("wikid's worker crashed", body, problem=True))
 
     def _begin_pass(self) -> None:
+        is_an_echo = are_as_written(self._watcher.touched.take(), self._written) and not self._pace.is_due
         self._pace.began()
+        if is_an_echo:
+            return
+        self._written = {}
         try:
             # A pass would take a vanished vault for a new one if the state folder had gone with it.
             if self._vault_was_there:

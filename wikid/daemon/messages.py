@@ -7,6 +7,7 @@ from logging import LogRecord
 from msgspec import Struct
 
 from wikid.claims import Notice
+from wikid.daemon.touched import Written
 
 
 class Cue(Enum):
@@ -21,6 +22,7 @@ class Cue(Enum):
 class Finished(Struct):
     again_at: float | None
     has_slow_work: bool = False  # the worker goes on with it, and asks for a pass when it ends
+    written: Written = {}  # what it wrote and has looked at since, which calls for no further pass
 
 
 class Failed(Struct):

@@ -14,22 +14,25 @@ class Pace:
         self._quiet_at = self._latest_at = inf
         self._held_until = 0.0
         self._back_off = 0.0
+        self.is_due = False  # whether or not a file has changed
 
     @property
     def pass_at(self) -> float:
         """Infinite when no pass is wanted."""
         return max(min(self._quiet_at, self._latest_at), self._held_until)
 
-    def changed(self) -> None:
+    def changed(self, settle_seconds: float = 0) -> None:
+        """A pass that began before a source had settled would only have to look again."""
         now = time.monotonic()
-        self._quiet_at = now + _QUIET_SECONDS
+        self._quiet_at = now + max(_QUIET_SECONDS, settle_seconds)
         self._latest_at = min(self._latest_at, now + _MAX_DEBOUNCE_SECONDS)
 
     def due(self) -> None:
-        self._latest_at = time.monotonic()
+        self._latest_at, self.is_due = time.monotonic(), True
 
     def began(self) -> None:
         self._quiet_at = self._latest_at = inf
+        self.is_due = False
 
     def succeeded(self) -> None:
         self._back_off = 0

@@ -14,6 +14,7 @@ from watchdog.observers.polling import PollingObserverVFS
 
 from wikid.config import VaultConfig
 from wikid.daemon.messages import Cue, Post
+from wikid.daemon.touched import Touched
 from wikid.text.words import fold
 from wikid.vault import layout
 from wikid.walk import is_temporary, within
@@ -36,20 +37,26 @@ _WATCHED: list[type[events.FileSystemEvent]] = [
 class _Sieve(events.FileSystemEventHandler):
     """For one watched folder: the vault, or a source folder outside it."""
 
-    def __init__(self, config: VaultConfig, folder: Path, post: Post) -> None:
+    def __init__(self, config: VaultConfig, folder: Path, post: Post, touched: Touched) -> None:
         self._post = post
+        self._touched = touched
+        self._sources = list(map(fold, config.source_folders))
         self._prefix = fold(folder.as_posix().rstrip("/") + "/")
         self._settings = fold(config.config_file.as_posix())
         self._is_vault = folder == config.root
         self._places = [fold(name) for name in (*config.source_folders, layout.WIKI, layout.ASK, *layout.SCHEMA_NAMES)]
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        paths = [fold(os.fsdecode(path).replace(os.sep, "/")) for path in (event.src_path, event.dest_path) if path]
+        files = [os.fsdecode(path) for path in (event.src_path, event.dest_path) if path]
+        paths = {Path(file): fold(file.replace(os.sep, "/")) for file in files}
+        inner = {file: path.removeprefix(self._prefix) for file, path in paths.items()}
         if isinstance(event, events.EventsLostEvent):
             self._post(Cue.EVENTS_LOST)
-        elif self._settings in paths:
+        elif self._settings in paths.values():
             self._post(Cue.SETTINGS_CHANGED)
-        elif any(self._matters(path.removeprefix(self._prefix), event) for path in paths):
+        elif mattering := {file: path for file, path in inner.items() if self._matters(path, event)}:
+            for file, path in mattering.items():
+                self._touched.add(file, is_a_source=not self._is_vault or within(path, *self._sources))
             self._post(Cue.CHANGED)
 
     def _matters(self, path: str, event: events.FileSystemEvent) -> bool:
@@ -104,6 +111,7 @@ class Watcher:
         self._folders: dict[Path, tuple[int, int]] = {}
         self._tried_at = 0.0
         self._alarm = _LimitAlarm(post)
+        self.touched = Touched()
 
     def watch(self, config: VaultConfig) -> None:
         """Start afresh. Changes made meanwhile give no event, so a pass must follow."""
@@ -138,7 +146,8 @@ class Watcher:
     def _start(self, observer: BaseObserver, config: VaultConfig) -> None:
         try:
             for folder in self._folders:
-                observer.schedule(_Sieve(config, folder, self._post), folder, recursive=True, event_filter=_WATCHED)
+                sieve = _Sieve(config, folder, self._post, self.touched)
+                observer.schedule(sieve, folder, recursive=True, event_filter=_WATCHED)
             observer.start()
         except OSError:
             observer.stop()

@@ -1,5 +1,6 @@
 """The process that runs passes. It reads a pickled Site for each from stdin, and reports on stdout."""
 
+import gc
 import logging
 import os
 import pickle
@@ -14,8 +15,10 @@ from wikid import background
 from wikid.claims import Notice
 from wikid.config import VaultConfig
 from wikid.daemon.messages import Cue, Failed, Finished, Message
+from wikid.daemon.touched import Written
 from wikid.errors import EditConflictError, WikidError
 
+_OBJECTS_A_COLLECTION = 50_000  # a look makes several for each file, and hardly any in cycles
 _log = logging.getLogger("wikid.daemon.worker")
 _Order = tuple[VaultConfig, list[Notice]]
 
@@ -46,8 +49,10 @@ def _take_orders(pipe: BinaryIO, orders: SimpleQueue[_Order]) -> None:
 def _one_pass(config: VaultConfig, told: list[Notice], reports: _Reports) -> Finished | Failed:
     from wikid.wiki import run_pass
 
+    written: Written = {}
     try:
-        return Finished(run_pass(config, notify=reports.enqueue, told=told), background.is_busy())
+        again_at = run_pass(config, notify=reports.enqueue, told=told, written=written)
+        return Finished(again_at, background.is_busy(), written)
     except EditConflictError:
         return Finished(time.time() + 1, background.is_busy())
     except WikidError as error:
@@ -63,6 +68,7 @@ def main() -> None:
     inbound, reports = os.fdopen(os.dup(0), "rb"), _Reports(os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     logging.getLogger().addHandler(reports)
     logging.getLogger("wikid").setLevel(logging.INFO)
     background.listeners.append(lambda: reports.enqueue(Cue.DUE))

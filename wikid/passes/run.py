@@ -27,6 +27,7 @@ from wikid.passes.queue import Plan, make_plan
 from wikid.passes.results import why_paused
 from wikid.passes.slow_work import SlowWork
 from wikid.vault import layout
+from wikid.vault.catalog import Signature
 
 _MAX_CONFLICTS = 5
 _CONFLICT_PAUSE_SECONDS = 0.5
@@ -86,6 +87,7 @@ class Pass:
         self.plan: Plan | None = None  # as of the last look
         self.again_at: float | None = None  # when to run again, if anything waits for a time
         self.outcomes: list[Outcome] = []
+        self.written: dict[str, Signature | None] = {}  # the files that it wrote and has taken into account since
 
     def run(self, told: Sequence[Notice] = ()) -> None:
         self._unmirrored += told
@@ -166,7 +168,7 @@ class Pass:
             editor.store.stale.clear_vanished()  # what they mean is for the writer to say
         self.plan = plan = make_plan(editor, self._source_cache)
         purge.withhold_files(editor, plan.entries.values())
-        self._index.refresh()
+        self._index.refresh(plan.entries)
         purge.clear_state(editor, self._index)
         return plan
 
@@ -185,6 +187,7 @@ class Pass:
 
     def _look(self) -> Plan:
         editor = self._editor
+        self.written |= editor.writer.take_written()
         self._is_new_state |= timeline.follow(editor)
         editor.standby.check()
         plan = make_plan(editor, self._source_cache) if absent_pages(editor) else None
@@ -308,6 +311,7 @@ class Pass:
     def _publish_status(self, plan: Plan) -> None:
         with closing(Meter(self._editor.config)) as meter:
             status.publish(self._editor, plan, why_paused(self._editor, plan), meter.total(), self._unmirrored)
+        self.written |= self._editor.writer.take_written(status.note_path(self._editor))
         self._unmirrored = []
         self._status_at = time.monotonic()
 
@@ -336,7 +340,7 @@ class Pass:
             lint.tidy(editor, list(plan.statuses.values()), after_a_return=after_a_return)
         if self._unmirrored or self._pause.reason or not timeline.is_untouched_since_a_jump(editor):
             self._publish_status(plan)
-        self._index.refresh()
+        self._index.refresh(plan.entries)
         purge.clear_state(editor, self._index)
         outage = None if self._pause.is_paused else self._pause.outage
         times = (plan.wake_at, self._wake_at, gone_at, outage.until if outage else None)

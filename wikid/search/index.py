@@ -2,7 +2,7 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -66,15 +66,21 @@ class Index:
         self._changes.close()
         self._db.close()
 
-    def refresh(self) -> None:
-        """Index what changed on disk, and embed all that is not embedded yet."""
-        self.refresh_words()
+    def refresh(self, sources: Mapping[str, Entry] | None = None) -> None:
+        """Index what changed on disk, and embed all that is not embedded yet.
+
+        A caller that has just refreshed the catalog and the source cache gives the `sources`, and saves a look.
+        """
+        self.refresh_words(sources)
         if self._vectors:
             self._vectors.catch_up()
 
-    def refresh_words(self) -> None:
+    def refresh_words(self, sources: Mapping[str, Entry] | None = None) -> None:
         try:
-            self._follow_disk()
+            if sources is None:
+                self._follow_disk()
+            else:
+                self._index_changes(sources)
         except sqlite3.DatabaseError as error:
             self._repair(error)
 
@@ -180,14 +186,13 @@ class Index:
         if self._changes.is_quiet():
             return
         try:
-            self._index_changes()
+            self._catalog.refresh()
+            self._index_changes(self._source_cache.refresh().entries)
         except BaseException:
             self._changes.distrust()
             raise
 
-    def _index_changes(self) -> None:
-        self._catalog.refresh()
-        sources = self._source_cache.refresh().entries
+    def _index_changes(self, sources: Mapping[str, Entry]) -> None:
         if any(entry.problem == "unreadable" for entry in sources.values()):
             self._changes.distrust()
         readable = (entry for entry in sources.values() if entry.digest and not entry.purged)
@@ -198,7 +203,7 @@ class Index:
         folders = tuple(folder + "/" for folder in self._config.source_folders)
         wanted |= {path: version for path, version in self._catalog.digests().items() if not path.startswith(folders)}
         known = dict(self._db.run("SELECT path, version FROM files"))
-        changed = [path for path, version in wanted.items() if known.get(path) != version and _is_knowledge(path)]
+        changed = [path for path, _ in wanted.items() - known.items() if _is_knowledge(path)]
         due = [*(known.keys() - wanted.keys()), *sorted(changed)]
         for start in range(0, len(due), _FILES_A_TRANSACTION):
             if len(due) > _FILES_A_LOG_LINE and start % _FILES_A_LOG_LINE == 0:

@@ -74,7 +74,9 @@ class Catalog:
             for path in known:
                 if not listing.hides(path):
                     self.remove(path)
-        self.forget_paths()
+            # Making it anew costs as much as a look. It is out of step only if another process has written.
+            if "resolver" in self.__dict__ and self.resolver.paths != listing.files.keys():
+                self.forget_paths()
 
     def _list(self) -> Listing:
         try:

@@ -24,19 +24,20 @@ def heading_key(heading: str) -> str:
 
 class Resolver:
     def __init__(self, paths: Iterable[str] = ()) -> None:
+        self.paths: set[str] = set()
         self._by_name: dict[str, list[str]] = {}
         for path in paths:
             self.add(path)
 
     def add(self, path: str) -> None:
-        namesakes = self._by_name.setdefault(link_name(path), [])
-        if path not in namesakes:
-            namesakes.append(path)
+        if path not in self.paths:
+            self.paths.add(path)
+            self._by_name.setdefault(link_name(path), []).append(path)
 
     def discard(self, path: str) -> None:
-        namesakes = self._by_name.get(link_name(path), [])
-        if path in namesakes:
-            namesakes.remove(path)
+        if path in self.paths:
+            self.paths.remove(path)
+            self._by_name[link_name(path)].remove(path)
 
     def named(self, name: str) -> list[str]:
         """The files that a bare `[[name]]` could mean."""

@@ -21,7 +21,7 @@ from wikid.state.files import stage, staging_path, sync_folder, write_atomically
 from wikid.state.history import Change, Histories, History
 from wikid.text.words import fold
 from wikid.vault import git, layout
-from wikid.vault.catalog import Catalog, to_bytes, to_text
+from wikid.vault.catalog import Catalog, Signature, to_bytes, to_text
 from wikid.walk import within
 
 
@@ -118,7 +118,12 @@ class Writer:
         self._journal = state / "journal"
         self._lock = FileLock(state / "writer.lock")
         self._turnstile = FileLock(state / "turnstile.lock")
+        self._written: dict[str, Signature | None] = {}
         self.begin_batch()
+
+    def take_written(self, only: str = "") -> dict[str, Signature | None]:
+        """The files that operations have written, or deleted (None), since they were last asked for."""
+        return {path: self._written.pop(path) for path in list(self._written) if only in ("", path)}
 
     def begin_batch(self) -> None:
         """The operations from here on, such as those of one pass, can be undone together."""
@@ -145,6 +150,7 @@ class Writer:
         """A rehearsal shows what an operation would do, and leaves no trace."""
         operation = Operation(self._catalog, kind, title)
         changes: list[Change] = []
+        is_kept = False
         with self.turn():
             try:
                 with self._db.transaction(keep=not rehearse):
@@ -152,11 +158,13 @@ class Writer:
                     if not rehearse and (changes := operation.changes()):
                         self._check_may_write()  # a turn may last as long as a call to the model
                         self._land(operation, changes)
+                is_kept = not rehearse
             except OSError as error:
                 raise _cannot_write(error) from error
             finally:
                 self._catalog.overlay.clear()
-                self._catalog.forget_paths()
+                if not is_kept:
+                    self._catalog.forget_paths()
             if changes:
                 self._journal.unlink()
                 if self._config.settings.git.commit:
@@ -170,9 +178,11 @@ class Writer:
             root.stat()  # staging makes folders, and must not make a vault that has just gone
             write_atomically(self._journal, msgspec.msgpack.encode(journal))
             for change in changes:
+                self._written[change.path] = None
                 if change.after is not None:
                     stat = stage(root / change.path, change.after).stat()
-                    self._catalog.stamp(change.path, (stat.st_size, stat.st_mtime_ns))
+                    self._written[change.path] = signature = (stat.st_size, stat.st_mtime_ns)
+                    self._catalog.stamp(change.path, signature)
             self._sync_folders(journal)
             for change in changes:
                 if _on_disk(root / change.path) != change.before:
