@@ -105,16 +105,22 @@ def _gain_earlier_claims(editor: Editor, op: Operation, subject: Subject, own_id
     """Earlier sources may name the subject in claims that were filed under others."""
     subject = Subject(subject.name, subject.type, subject.category, subject.aliases)
     for found in list(claims_naming(editor.store, subject, own_id).values())[:_MAX_EARLIER_SOURCES]:
-        page = found[0].source.page
-        whole = compiled.load(editor, page)
-        if whole is None:
+        own = [each for each, _ in editor.store.subjects(found[0].source.id)]
+        if _has_that_name(own, subject):
             continue
-        if any(name_key(name) in identity.keys_of(subject) for each in whole.subjects for name in each.spellings):
-            continue  # it has its own idea of what that name means
-        mentions = Mentions([*whole.subjects, subject])
+        mentions = Mentions([*own, subject])
         ids = {c.claim.id for c in found if subject.name in mentions.unmistakable_in(c.claim.text)}
-        _file_under(editor, op, page, whole, subject, ids)
+        page = found[0].source.page
+        # Reading a source back is slow, so it comes last. It also has the subjects that were vetoed.
+        if ids and (whole := compiled.load(editor, page)) and not _has_that_name(whole.subjects, subject):
+            _file_under(editor, op, page, whole, subject, ids)
     editor.sync()
+
+
+def _has_that_name(own: Iterable[Subject], subject: Subject) -> bool:
+    """Then their source has its own idea of what the name means."""
+    keys = identity.keys_of(subject)
+    return any(name_key(name) in keys for each in own for name in each.spellings)
 
 
 def gain_quoting_claims(editor: Editor, op: Operation, subject: Subject, source_pages: Iterable[str]) -> None:

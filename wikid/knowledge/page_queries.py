@@ -1,6 +1,6 @@
 """The store's questions about the notes in wiki/: their kinds, copies and index lines, and whose they are."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from wikid.claims import EXTRACTIVE
@@ -8,12 +8,24 @@ from wikid.knowledge.stale import GUEST, RECIPE, StalePages
 from wikid.state.database import Database, as_json
 from wikid.state.packing import unpack
 
+_IS_FOREIGN = f"""(NOT EXISTS (SELECT 1 FROM ledgers WHERE ledgers.path = listed.path)
+    OR path IN (SELECT page FROM dependencies WHERE needs = '{GUEST}'))"""
+_LISTED = "path, type, title, summary"
+
 
 class Listed(NamedTuple):
     path: str
     type: str
     title: str
     summary: str
+
+
+class Particulars(NamedTuple):
+    """What else is asked of so many pages that reading them would be slow."""
+
+    opening: str = ""  # the words that its summary is cut from
+    is_extractive: bool = False
+    focus: str = ""  # as its properties ask
 
 
 class Feeder(NamedTuple):
@@ -60,11 +72,11 @@ class PageQueries:
 
     def listed(self) -> list[Listed]:
         """Every page in wiki/, whoever wrote it."""
-        return list(map(Listed._make, self.db.run("SELECT * FROM listed ORDER BY path")))
+        return list(map(Listed._make, self.db.run(f"SELECT {_LISTED} FROM listed ORDER BY path")))
 
     def best_fed(self, limit: int) -> list[Listed]:
         """The pages with the most sources and claims."""
-        query = """SELECT listed.* FROM listed JOIN (
+        query = f"""SELECT {_LISTED} FROM listed JOIN (
             SELECT page, COUNT(DISTINCT source) AS sources, SUM(claims) AS claims
             FROM subjects WHERE page NOT NULL GROUP BY page
         ) ON page = path ORDER BY sources * claims DESC, path LIMIT ?"""
@@ -99,12 +111,31 @@ class PageQueries:
         return self.db.column(query, as_json(source_ids), limit)
 
     def listing(self, path: str) -> Listed | None:
-        return next(map(Listed._make, self.db.run("SELECT * FROM listed WHERE path = ?", path).fetchall()), None)
+        rows = self.db.run(f"SELECT {_LISTED} FROM listed WHERE path = ?", path).fetchall()
+        return Listed._make(rows[0]) if rows else None
+
+    def particulars(self, path: str) -> Particulars:
+        rows = self.db.run("SELECT opening, is_extractive, focus FROM listed WHERE path = ?", path).fetchall()
+        return Particulars._make(rows[0]) if rows else Particulars()
+
+    def foci(self) -> dict[str, str]:
+        """By page, of those whose properties ask for one."""
+        return dict(self.db.run("SELECT path, focus FROM listed WHERE focus != ''"))
 
     def foreign_pages(self) -> list[str]:
         """The pages in wiki/ that wikid did not make, whether or not it has added to them."""
         untouched = self.db.column("SELECT path FROM listed EXCEPT SELECT path FROM ledgers")
         return sorted({*untouched, *self.stale.dependents(GUEST)})
+
+    def foreign_pages_with(self, signs: Collection[str], words_of: Callable[[str], str | None]) -> list[str]:
+        """Those whose words hold any of the signs, or cannot be had. `words_of` is asked once for each text."""
+        unknown = self.db.column(f"SELECT path FROM listed WHERE citing IS NULL AND {_IS_FOREIGN}")
+        with self.db.transaction():
+            self.db.run_many(
+                "UPDATE listed SET citing = ? WHERE path = ?", [(words_of(each), each) for each in unknown]
+            )
+        holds = " OR ".join(["citing IS NULL", *["instr(citing, ?)"] * len(signs)])
+        return sorted(self.db.column(f"SELECT path FROM listed WHERE ({holds}) AND {_IS_FOREIGN}", *signs))
 
     def fed_foreign_pages(self) -> list[str]:
         """Those that claims are about, and that have nothing of wikid's."""

@@ -1,22 +1,20 @@
 """Questions about sources, claims and subjects, answered from the notes as `pages.sync` unfolded them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
 
 from wikid.claims import NO_WITNESSES, Claim, Decision, Origin, RelationKind, Subject, ref, split_qualifier
 from wikid.knowledge import identity
-from wikid.knowledge.page_queries import PageQueries
+from wikid.knowledge.subject_queries import BEST_MATCHES, SubjectQueries
 from wikid.state import claim_rows
 from wikid.state.database import as_json
 from wikid.text.words import fold, name_key, tokens
 
-_decode_origin = msgspec.json.Decoder(Origin).decode
-_decode_subject = msgspec.json.Decoder(Subject).decode
-_BEST_MATCHES = "rowid IN (SELECT rowid FROM claim_words WHERE words MATCH ? ORDER BY rank LIMIT ?)"
-_KEYED = "SELECT source, name FROM subject_keys WHERE key IN (SELECT value FROM json_each(?))"
+_decode_origin = lru_cache(maxsize=4096)(msgspec.json.Decoder(Origin).decode)  # a pass lists them several times
 _WITH_RELATIONS = """SELECT value FROM json_each(?)
     WHERE EXISTS (SELECT 1 FROM relations WHERE ref = value) OR EXISTS (SELECT 1 FROM relations WHERE other = value)"""
 _DIFFERENCES = "FROM relations WHERE kind NOT IN ('same', 'opposes')"  # word for word as their index has it
@@ -74,7 +72,7 @@ def _weighed(one: StoredClaim, kind: RelationKind, other: StoredClaim) -> ClaimR
     return ClaimRelation(one, "contradicts" if is_overreach else kind, other)
 
 
-class Store(PageQueries):
+class Store(SubjectQueries):
     @property
     def decisions(self) -> list[Decision]:
         return self.db.get("decisions", list[Decision], [])
@@ -147,12 +145,25 @@ class Store(PageQueries):
     def claim(self, claim_ref: str) -> StoredClaim | None:
         return next(iter(self._claims("ref = ?", claim_ref)), None)
 
+    def key_claim(self, source_id: str, choose: Callable[[], StoredClaim | None]) -> StoredClaim | None:
+        """Choosing reads all of a source's claims, so the choice is kept until the source changes."""
+        if known := self.db.value("SELECT key_claim FROM sources WHERE id = ?", source_id):
+            return self.claim(known)
+        if chosen := choose():
+            self.db.run("UPDATE sources SET key_claim = ? WHERE id = ?", chosen.ref, source_id)
+        return chosen
+
     def claims_with_id(self, claim_id: str) -> list[StoredClaim]:
         """In any source."""
         return self._claims("ref IN (SELECT id || '/' || ? FROM sources)", claim_id)
 
     def claims_from(self, source_id: str) -> list[StoredClaim]:
         return self._claims("source = ?", source_id)
+
+    def opposed_claims_from(self, source_id: str) -> list[StoredClaim]:
+        """Those that may do anything but agree with another. `relations` says whether they do."""
+        query = "SELECT {0} FROM relations WHERE {0} > ?1 || '/' AND {0} < ?1 || '0' AND kind != 'same'"
+        return self._claims(f"ref IN ({query.format('ref')} UNION {query.format('other')})", source_id)
 
     def claims_about(self, page: str, source_ids: Collection[str] | None = None) -> list[StoredClaim]:
         """Of all sources, or of these."""
@@ -174,12 +185,12 @@ class Store(PageQueries):
     def claims_with(self, words: str, limit: int, *, phrase: bool = False) -> list[StoredClaim]:
         """The claims that best match any of the words, or all of them in order."""
         quoted = [f'"{word}"' for word in tokens(words)]
-        return self._claims(_BEST_MATCHES, (" + " if phrase else " OR ").join(quoted), limit) if quoted else []
+        return self._claims(BEST_MATCHES, (" + " if phrase else " OR ").join(quoted), limit) if quoted else []
 
     def claims_with_all(self, alternatives: Iterable[Sequence[str]], limit: int) -> list[StoredClaim]:
         """The claims that best match all the tokens of any of the alternatives."""
         match = " OR ".join("(" + " ".join(f'"{word}"' for word in each) + ")" for each in alternatives if each)
-        return self._claims(_BEST_MATCHES, match, limit) if match else []
+        return self._claims(BEST_MATCHES, match, limit) if match else []
 
     def refs_with(self, words: str) -> list[str]:
         """Of all the claims that have any of the words, the best match first."""
@@ -211,60 +222,6 @@ class Store(PageQueries):
         """The notes of a claim's subjects."""
         query = "SELECT DISTINCT page FROM mentions JOIN subjects USING (source, name) WHERE ref = ? AND page NOT NULL"
         return sorted(self.db.column(query, claim_ref))
-
-    def subjects(self, source_id: str) -> list[tuple[Subject, str | None]]:
-        """Each with its note, if it has one."""
-        rows = self.db.run("SELECT subject, page FROM subjects WHERE source = ? ORDER BY name", source_id)
-        return [(_decode_subject(blob), page) for blob, page in rows]
-
-    def subjects_with_notes(self, source_id: str) -> list[tuple[Subject, str]]:
-        query = "SELECT subject, page FROM subjects WHERE source = ? AND +page NOT NULL ORDER BY name"
-        return [(_decode_subject(blob), page) for blob, page in self.db.run(query, source_id)]
-
-    def subjects_on(self, page: str) -> list[tuple[str, Subject]]:
-        """(source id, subject) of every subject whose note this is."""
-        rows = self.db.run("SELECT source, subject FROM subjects WHERE page = ? ORDER BY source, name", page)
-        return [(source, _decode_subject(blob)) for source, blob in rows]
-
-    def spellings_on(self, page: str) -> list[Subject]:
-        """Each way in which sources name the page's subject, once."""
-        query = "SELECT DISTINCT subject FROM subjects WHERE page = ? ORDER BY name, subject"
-        return list(map(_decode_subject, self.db.column(query, page)))
-
-    def subjects_without_a_note(self, least_sources: int) -> list[tuple[str, Subject]]:
-        """(source id, subject) of those that so many sources call by one name."""
-        query = """SELECT source, subject FROM subjects WHERE page IS NULL AND name IN (
-            SELECT name FROM subjects WHERE page IS NULL GROUP BY name HAVING COUNT(*) >= ?
-        ) ORDER BY name, source"""
-        return [(source, _decode_subject(blob)) for source, blob in self.db.run(query, least_sources)]
-
-    def names_ending(self, word: str, page: str) -> list[tuple[str, str]]:
-        """(source id, name) of the subjects that end in this word, in the sources that feed the page."""
-        query = """SELECT source, name FROM subjects WHERE source IN (SELECT source FROM subjects WHERE page = ?2)
-            AND substr(name, -length(?1)) = ?1 ORDER BY source, name"""
-        return list(self.db.run(query, f" {word}", page))
-
-    def subjects_keyed(
-        self, keys: Iterable[str], *, without_a_note: bool = False
-    ) -> list[tuple[str, Subject, str | None]]:
-        """(source id, subject, note) of every subject that has one of these keys."""
-        query = f"""SELECT source, subject, page FROM subjects WHERE (source, name) IN ({_KEYED})
-            AND (+page IS NULL OR NOT ?)"""
-        rows = sorted(self.db.run(query, as_json(set(keys)), without_a_note), key=lambda row: row[:2])
-        return [(source, _decode_subject(blob), page) for source, blob, page in rows]
-
-    def sources_sharing(self, keys: Collection[str], limit: int) -> list[str]:
-        """The ids of those that have the most subjects with these keys."""
-        query = f"SELECT source FROM ({_KEYED}) GROUP BY source ORDER BY COUNT(DISTINCT name) DESC, source LIMIT ?"
-        return self.db.column(query, as_json(keys), limit)
-
-    def subjects_near(self, words: str, limit: int) -> list[tuple[str, Subject, str | None]]:
-        """(source id, subject, note) of the subjects of the claims that best match any of the words."""
-        query = f"""SELECT subjects.source, subject, page FROM (SELECT ref, position FROM claims WHERE {_BEST_MATCHES})
-            CROSS JOIN mentions USING (ref) CROSS JOIN subjects USING (source, name) ORDER BY source, position, name"""
-        match = " OR ".join(f'"{word}"' for word in tokens(words))
-        rows = dict.fromkeys(self.db.run(query, match, limit)) if match else {}
-        return [(source, _decode_subject(blob), page) for source, blob, page in rows]
 
     def resolve(self, subject: Subject, merges: Sequence[Decision] | None = None) -> str | None:
         merges = self.decided("merge") if merges is None else merges

@@ -7,7 +7,7 @@ import msgspec
 
 from wikid.claims import Claim, Decision, Origin, Subject, ref
 from wikid.knowledge import identity, splits
-from wikid.knowledge.page_queries import Listed
+from wikid.knowledge.page_queries import Listed, Particulars
 from wikid.knowledge.stale import SUMMARY, line_of
 from wikid.knowledge.store import Source, Store
 from wikid.state import claim_rows
@@ -45,12 +45,16 @@ class Update:
             self._db.run_many("INSERT INTO names VALUES (?, ?, ?, ?, ?, ?)", names)
             self._changed_keys |= {name.key for name in names | known}
 
-    def listing(self, path: str, listed: Listed | None) -> None:
-        if listed:
-            self._db.run("INSERT OR REPLACE INTO listed VALUES (?, ?, ?, ?)", *listed)
-        else:
+    def listing(self, path: str, listed: Listed | None, particulars: Particulars) -> None:
+        self._stale.mark(*self._stale.dependents(SUMMARY + path))
+        if listed is None:
             self._db.run("DELETE FROM listed WHERE path = ?", path)
-        self._stale.mark(*self._stale.dependents(line_of(path)), *self._stale.dependents(SUMMARY + path))
+        elif listed == self._store.listing(path) and particulars == self._store.particulars(path):
+            self._db.run("UPDATE listed SET citing = NULL WHERE path = ? AND citing NOT NULL", path)
+            return
+        else:
+            self._db.run("INSERT OR REPLACE INTO listed VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", *listed, *particulars)
+        self._stale.mark(*self._stale.dependents(line_of(path)))
 
     def decisions(self, now: list[Decision]) -> set[str]:
         """Returns the ids of the sources whose claims are now filed differently."""
@@ -91,7 +95,7 @@ class Update:
         ):
             return
         self.no_source(source_id)
-        self._db.run("INSERT INTO sources VALUES (?, ?, ?)", source_id, page, _encode(origin))
+        self._db.run("INSERT INTO sources VALUES (?, ?, ?, NULL)", source_id, page, _encode(origin))
         self._insert_claims(source_id, claims)
         self._insert_subjects(source_id, subjects, named)
         self._stale.mark(page)

@@ -57,10 +57,9 @@ def _write(context: PageContext, op: Operation, listed: list[Listed]) -> None:
             continue
         parts |= (own := _parts(kind, pages))
         for path, part in own.items():
-            # With a count for each part, every new page would have the contents written again.
-            span = markup.link(path, f"{shorten(part[0].title, 24)} … {shorten(part[-1].title, 24)}")
-            whole = f"{markup.link(path, title)} — {context.labels('index_pages', n=len(part))}"
-            blocks.append(Block(path, f"- {span if len(own) > 1 else whole}"))
+            # With a count of its pages, every new one would have the contents written again.
+            span = " … ".join(dict.fromkeys(shorten(page.title, 24) for page in (part[0], part[-1])))
+            blocks.append(Block(path, f"- {markup.link(path, span)}"))
     # Rendering 10,000 lines to learn that none changed would cost more than the ingest did.
     known = context.store.db.get(_PARTS_KEY, dict[str, str], {})
     digests = {path: digest(*map("\0".join, part)) for path, part in parts.items()}

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from wikid.claims import EXTRACTIVE, NO_WITNESSES
+from wikid.claims import NO_WITNESSES
 from wikid.knowledge import credit
 from wikid.knowledge.store import ClaimRelation, Source, Store, StoredClaim
-from wikid.pages import citations, prose_text
+from wikid.pages import citations
 from wikid.pages.claim_items import speaker_label
 from wikid.pages.context import PageContext
 from wikid.pages.managed_note import Block, heading
@@ -27,14 +27,14 @@ def section(title: str, blocks: Iterable[Block]) -> list[Block]:
 
 
 def page_item(context: PageContext, path: str, *, look_inside: bool = True) -> Block:
-    """With the page's first sentence. The index has that already unless it is long, and then the page must be read."""
-    listed = context.store.listing(path)
+    """With the page's first sentence. One that is too long for the index is shown only with `look_inside`."""
+    listed, particulars = context.store.listing(path), context.store.particulars(path)
     title, line = (listed.title, listed.summary) if listed else (path.rsplit("/", 1)[-1].removesuffix(".md"), "")
     if line.endswith(_CUT) and look_inside:
-        line = prose_text.first_words(context.managed(path)) or line
+        line = particulars.opening or line
     first = next(iter(sentences(line)), "")
     is_worth_showing = first not in ("", title) and not first.endswith(_CUT) and not leans_on_context(first)
-    if is_worth_showing and (note := context.catalog.note(path)) and note.properties.get("compiler") == EXTRACTIVE:
+    if is_worth_showing and particulars.is_extractive:
         is_worth_showing = defines_anything(first)  # any other excerpt says little of its page
     return Block(path, f"- {markup.link(path, title)}" + (f" — {markup.text(first)}" if is_worth_showing else ""))
 
@@ -57,7 +57,8 @@ def source_item(context: PageContext, source: Source, hidden: Collection[str]) -
     """Its date, its title and its key sentence."""
     day = source.origin.published[:10]
     start = f"- **{markup.text(day)}** {source_link(source)}" if day else f"- {source_link(source)}"
-    best = next((each for each in key_claims(context.store, source) if each.claim.text), None)
+    store = context.store
+    best = store.key_claim(source.id, lambda: next((c for c in key_claims(store, source) if c.claim.text), None))
     if best is None or best.ref in hidden:
         return Block(f"from {source.id}", start)
     return Block(f"from {source.id}", f"{start} — {_said(context.labels, best)}", (best.ref,))

@@ -19,8 +19,9 @@ from wikid.pages.recognition import Found, Recogniser
 from wikid.text import header
 
 BEGIN, END = "<!-- wikid:begin -->", "<!-- wikid:end -->"
-_BEGIN = re.compile(r"(?<!`)<!-- wikid:begin\b.*?-->\n?")
-_END = re.compile(r"(?<!`)<!-- wikid:end -->\n?")
+# Not in code. Each pattern starts with plain text, which lets the engine skip to it.
+_BEGIN = re.compile(r"<(?<!`<)!-- wikid:begin\b.*?-->\n?")
+_END = re.compile(r"<(?<!`<)!-- wikid:end -->\n?")
 # A formatter may have wrapped the item.
 _TICKED = re.compile(
     r"^([> \t]*[-*+] +\[)[^ \]](\](?:.|\n(?=>?[ \t]{2,}(?![-*+] )\S))*? \^do-(\w+)[ \t\r]*)$", re.MULTILINE

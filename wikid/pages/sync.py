@@ -6,10 +6,10 @@ This is the only way that state is made, so a rebuilt state equals one that was 
 import msgspec
 from msgspec.structs import replace
 
-from wikid.claims import split_qualifier
+from wikid.claims import EXTRACTIVE, split_qualifier
 from wikid.knowledge import splits
 from wikid.knowledge.identity import Name
-from wikid.knowledge.page_queries import Listed
+from wikid.knowledge.page_queries import Listed, Particulars
 from wikid.knowledge.update import Update
 from wikid.pages import compiled, conflict_copies, copies, decisions, prose_text, schema_place
 from wikid.pages.article import SubjectRecord, record_of
@@ -164,7 +164,9 @@ class _Sync:
         if layout.is_page(path):
             own = managed if ledger and ledger.kind != "answer" and not is_guest else None
             is_listed = not is_sync_conflict(path) and path not in self._schema_notes
-            self._update.listing(path, _listed(note, own) if note and is_listed else None)
+            particulars = _particulars(note, own) if note else Particulars()
+            listed = _listed(note, particulars.opening if own else None) if note and is_listed else None
+            self._update.listing(path, listed, particulars)
         if note is None and path not in self._catalog:
             self._store.stale.mark(*self._catalog.may_link_to(path))
 
@@ -218,11 +220,16 @@ def _source_id(ledger: Ledger | None) -> str:
     return ledger.id.partition("-")[0] if ledger and ledger.kind in ("source", "part") else ""
 
 
-def _listed(note: Note, managed: ManagedNote | None) -> Listed:
+def _particulars(note: Note, managed: ManagedNote | None) -> Particulars:
+    opening, properties = prose_text.first_words(managed) if managed else "", note.properties
+    return Particulars(opening, properties.get("compiler") == EXTRACTIVE, header.string(properties.get("focus")))
+
+
+def _listed(note: Note, opening: str | None) -> Listed:
     kind = header.string(note.properties.get("type")).casefold()
-    if managed is None or "description" in note.properties:
+    if opening is None or "description" in note.properties:
         return Listed(note.path, kind, shorten(note.title, 120), markup.plain(note.summary))
-    return Listed(note.path, kind, shorten(note.title, 120), shorten(prose_text.first_words(managed), 140))
+    return Listed(note.path, kind, shorten(note.title, 120), shorten(opening, 140))
 
 
 def _names_of(note: Note, record: SubjectRecord | None) -> set[Name]:

@@ -65,7 +65,8 @@ def preview(context: PageContext, plan: Plan, labels: Labels) -> tuple[list[str]
 def _surveyed(context: PageContext, plan: Plan) -> _Survey:
     """It reads every page, so it is kept until a page or a source changes."""
     pages, unread = context.store.foreign_pages(), plan.in_state("queued", "indexed")
-    inputs = digest([(path, context.catalog.digest(path)) for path in pages], [each.path for each in unread])
+    digests = context.catalog.digests()
+    inputs = digest([(path, digests.get(path)) for path in pages], [each.path for each in unread])
     survey = context.store.db.get(_SURVEY, _Survey, _Survey())
     if survey.inputs != inputs:
         cited = CitedSources(context)

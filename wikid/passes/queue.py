@@ -24,7 +24,6 @@ from wikid.passes.refusals import Refusals
 from wikid.passes.versions import Versions
 from wikid.sources.cache import Entry, SourceCache
 from wikid.sources.media import medium
-from wikid.text import header
 from wikid.text.addresses import address
 from wikid.vault import layout, markup
 from wikid.walk import within
@@ -98,6 +97,7 @@ class _Planner:
         self._refusals = Refusals(store, self._versions)
         self._links = Links(context, listing.entries.values())
         self._waiting = first_look.left_waiting(context)
+        self._foci = store.foci()
         sources = store.sources()
         known = {source.origin.digest for source in sources}
         usable = [entry for entry in listing.entries.values() if self._is_usable(entry, known)]
@@ -224,10 +224,8 @@ class _Planner:
         origin = source.origin if source and source.origin.digest else None
         note, proposal = self.plan.proposals.get(entry.path, ("", None))
         asked = attempt.focus or (proposal.asked_focus if proposal else "")
-        page = self._context.catalog.note(source.page) if source else None
-        focus = markup.property_text(
-            asked or (header.string(page.properties.get("focus")) if page else "") or entry.focus
-        )
+        focus = asked or (self._foci.get(source.page) if source else "") or entry.focus
+        focus = focus and markup.property_text(focus)
         is_eager = settings.compile == "eager"
         is_extractive = origin is not None and origin.compiler == EXTRACTIVE
         # A model's work is never redone without one.

@@ -40,10 +40,14 @@ class Refusals:
 
     def verb_for(self, origin: Origin) -> str:
         """Of a source that was compiled. Empty if it is not refused."""
+        if not self._decisions:
+            return ""
         covering = (each for each in self._decisions if covers(each, origin.path, origin.digest))
         return next((each.verb for each in covering if not each.detail.page or _has(each, origin.digest)), "")
 
     def of(self, entry: Entry) -> Refusal | None:
+        if not self._decisions:
+            return None
         covering = [each for each in self._decisions if covers(each, entry.path, entry.digest)]
         for each in covering:
             if _has(each, entry.digest) or self._versions.share_of(each.detail.sketch, entry):

@@ -110,6 +110,18 @@ STATE: list[Migration] = [
     CREATE TABLE named_places (path TEXT PRIMARY KEY, digest TEXT, places BLOB);
     DELETE FROM kv WHERE key = 'lint mentions 1';
     """,
+    """
+    -- knowledge: what plans and lists would otherwise read from each page, or work out from each source
+    ALTER TABLE listed ADD COLUMN opening TEXT DEFAULT '';
+    ALTER TABLE listed ADD COLUMN is_extractive INT DEFAULT 0;
+    ALTER TABLE listed ADD COLUMN focus TEXT DEFAULT '';
+    ALTER TABLE listed ADD COLUMN citing TEXT;
+    ALTER TABLE sources ADD COLUMN key_claim TEXT;
+    INSERT OR IGNORE INTO changed_notes SELECT path FROM listed;
+    DELETE FROM kv WHERE key = 'read before';
+    -- vault.catalog: so that a look reads no parsed note
+    CREATE INDEX notes_by_signature ON notes (path, size, mtime);
+    """,
 ]
 
 CALLS: list[Migration] = [

@@ -1,6 +1,7 @@
 """Web addresses, apart from how they are spelt."""
 
 import re
+from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from wikid.digests import digest
@@ -9,6 +10,7 @@ _TRACKING = re.compile(r"utm_.*|fbclid|gclid|mc_[ce]id|ref|ref_src|si")
 _IN_TEXT = re.compile(r"https?://(?:[^\s<>\"`|()\[\]，。；、（）“”]|\([^\s()]*\))+", re.IGNORECASE)
 
 
+@lru_cache(maxsize=1 << 14)  # each look at the vault asks for every source's
 def address(url: str) -> object:
     """The same for two spellings of one web address."""
     try:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import PurePosixPath
 from typing import NamedTuple, Protocol
 from urllib.parse import unquote, urlsplit
@@ -28,6 +28,8 @@ _MAY_HOLD_A_PATH = re.compile(r"[\[/]|\.\w\w")
 _LEADING_DOTS = re.compile(r"^(\.\.?/)+")
 _SEPARATOR = re.compile(r"\s*[,;]\s*")
 _ANCHOR_OR_LABEL = re.compile(r"[#|].*", re.DOTALL)
+_WORD = re.compile(r"[^\W_]+")
+_CODE_WITH_A_SLASH = re.compile(r"`([^`\n]*/[^`\n]+)`")
 # As code, where it may have spaces, or bare.
 _PATH_IN_TEXT = re.compile(r"`([^`\n]*/[^`\n]+)`|(?<![\w./:%-])((?:[\w.-]+/)+[\w.%-]*\w)", re.ASCII)
 
@@ -125,27 +127,31 @@ def _signs_of(source: Citable) -> Iterator[str]:
     with suppress(ValueError):
         names += [urlsplit(source.url).hostname or ""] if source.url else []
     for name in names:
-        yield max(re.findall(r"[^\W_]+", fold(name.removeprefix("www."))), key=len, default="")
+        yield max(_WORD.findall(fold(name.removeprefix("www."))), key=len, default="")
 
 
-def _may_hold(catalog: Catalog, path: str, signs: set[str]) -> bool:
+def _citing_words(catalog: Catalog, path: str) -> str | None:
+    """The words of all that may name a source: the page's own path, its properties, links, paths and addresses."""
     try:
-        text = f"{path} {unquote(catalog.read(path) or '')}"
+        note, text = catalog.note(path), legible(catalog.read(path) or "")
     except OSError:
-        return True
-    folded = text.lower() if text.isascii() else fold(text)
-    return "\\u" in text or any(sign in folded for sign in signs)  # YAML may write a letter as an escape
+        return None
+    named = [path, *_values(note.properties), *(link.target for link in note.links)] if note else []
+    named += [*_CODE_WITH_A_SLASH.findall(text), *(word for word in text.split() if "/" in word)]
+    written = " ".join(named)
+    return " ".join(dict.fromkeys(_WORD.findall(fold(f"{written} {unquote(written)}"))))
 
 
 class CitedSources:
     def __init__(self, context: PageContext, only: Sequence[Citable] = ()) -> None:
-        """`only` are the sources that will be asked about. If they are few, most pages need not be parsed."""
+        """`only` are the sources that will be asked about. If they are few, most pages need not be read."""
         self._context = context
         self._catalog = context.catalog
-        pages = context.store.foreign_pages()
         if 0 < len(only) <= _A_FEW:
             signs = {sign for source in only for sign in _signs_of(source)}
-            pages = [path for path in pages if _may_hold(context.catalog, path, signs)]
+            pages = context.store.foreign_pages_with(signs, partial(_citing_words, context.catalog))
+        else:
+            pages = context.store.foreign_pages()
         self._notes = list(filter(None, map(context.catalog.note, pages)))
 
     @cached_property

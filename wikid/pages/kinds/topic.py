@@ -120,7 +120,9 @@ def _listed(context: PageContext, page: Synthesis, content: Content, pages: list
         yield Block("intro", labels("topic_linked", n=len(pages)))
     yield from lists.section(labels("topic_start"), (lists.page_item(context, p) for p in pages[:_STARTING_POINTS]))
     yield from lists.section(labels("topic_timeline"), _timeline(context, page, sources))
-    found = (each for source in sources[-_MAX_SOURCES:] for each in store.relations(store.claims_from(source.id)))
+    found = (
+        each for source in sources[-_MAX_SOURCES:] for each in store.relations(store.opposed_claims_from(source.id))
+    )
     yield from page.disputes(
         (each for each in found if each.kind in ("contradicts", "opposes")), labels("page_disagree")
     )
