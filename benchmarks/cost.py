@@ -1,48 +1,75 @@
-"""Calls and prompt size for each source, with the scripted model: cost.py [PAGES ...]
+"""What a further clip costs with a model, beside its cost in an empty vault: cost.py CLIPS [--keep FOLDER]
 
-Twenty articles of 9 KB are added one at a time. Each is about six of thirty shared subjects. The scripted model makes
-a claim of every sentence, uses every claim that it is shown, and sees no disagreement. The other pages are one-line
-notes, so this shows only that cost does not follow their number.
+CLIPS is a folder of real clips in Markdown. Eight are held out, and dropped into a daemon's vault of the others.
+The model is scripted: it makes a claim of every sentence, writes every claim that it is shown into its page, and finds
+a conflict in every comparison. A real one selects, so it sends less, but its replies are not modelled. The longest
+tenth of the clips is left out, since this model would make thousands of claims of each.
 """
 
+import argparse
 import os
-import random
-import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
-import corpus
-from desk import Desk
-from fake_compiler import HANDLERS
+import corpus  # noqa: F401
+import library
+from dropping import Daemon, Vault, spread
+from fake_compiler import HANDLERS, numbered
 from scripted_model import ScriptedModel
 
-ARTICLES, SIZE = 20, 9000
+OF_ALL_SIZES, ON_HUBS = 6, 2
 
 
-def measure(pages: int, folder: Path) -> None:
-    rng = random.Random(1)
-    shared = [corpus.name(number) for number in range(30)]
-    with ScriptedModel(HANDLERS) as model:
-        desk = Desk(folder / str(pages), model)
-        for number in range(pages):
-            desk.write(f"wiki/concepts/Topic {number}.md", f"Topic {number} leads to [[Topic {(number + 1) % pages}]].")
-        desk.run()
-        size = 0
-        for number in range(ARTICLES):
-            text = corpus.article(number, rng.sample(shared, 6), SIZE)
-            size += len(text.encode())
-            desk.clip(f"Article {number}", text).run()
-        sent: Counter[str] = Counter()
-        for call in model.requests:
-            sent[call.task] += len((call.system + call.prompt).encode())
-        calls = len(model.requests) / ARTICLES
-        parts = ", ".join(f"{task} {count / size:.2f}" for task, count in sent.items())
-        print(f"{pages} pages: {calls:.2f} calls a source, prompts {sent.total() / size:.2f}x ({parts})")
+class Spent(NamedTuple):
+    calls: int
+    prompts: float  # times the clip's size
+    cpu: float  # seconds, without the worker's start-up
+    kilobytes: float  # rewritten
+
+
+def always_a_conflict(prompt: str) -> dict[str, object]:
+    """Earlier claims are shown first, and new ones last."""
+    numbers = [number for number, _ in numbered(prompt)]
+    return {"disagreements": [{"why": "scripted", "first": numbers[-1], "second": numbers[0], "kind": "conflict"}]}
+
+
+def spent_on(name: str, text: str, daemon: Daemon, model: ScriptedModel) -> Spent:
+    daemon.restart_worker(is_warm=True)
+    model.requests.clear()
+    cost = daemon.drop(name, text)
+    sent = sum(len((call.system + call.prompt).encode()) for call in model.requests)
+    return Spent(len(model.requests), sent / len(text.encode()), cost.cpu, cost.rewritten / 1000)
+
+
+def measure(clips: library.Clips, folder: Path, model: ScriptedModel) -> None:
+    os.environ["WIKID_STATE_DIR"] = str(folder / "state")
+    clips = library.without_the_longest(clips)
+    further = library.held_out(clips, OF_ALL_SIZES, ON_HUBS)
+    vault = Vault(folder / "with a model", model.settings())
+    if not vault.is_saved:
+        seconds = vault.compile((name, text) for name, text in clips.items() if name not in further)
+        print(f"first compile: {len(model.requests)} calls, {seconds:.0f} s of CPU, the scripted model's included")
+        vault.save()
+    vault.restore()
+    print(f"{len(vault.files('raw'))} sources, {len(vault.files())} notes in wiki/")
+    empty, full = [], []
+    with Daemon(vault) as daemon:
+        for name, text in further.items():
+            with Daemon(Vault(Path(tempfile.mkdtemp(dir=folder)), model.settings())) as alone:
+                empty.append(spent_on(name, text, alone, model))
+            full.append(spent_on(name, text, daemon, model))
+            cells = (" ".join(f"{figure:6.1f}" for figure in each[-1]) for each in (empty, full))
+            print(f"{len(text.encode()) / 1000:4.0f} KB {name[:30]:30} | {' | '.join(cells)}", flush=True)
+    for at, figure in enumerate(Spent._fields):
+        alone_it_is, here_it_is = (spread([row[at] for row in rows], ".1f") for rows in (empty, full))
+        print(f"{figure}: empty vault {alone_it_is}; full vault {here_it_is}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["WIKID_STATE_DIR"] = f"{scratch}/state"
-        for count in map(int, sys.argv[1:] or ["100", "10000"]):
-            measure(count, Path(scratch))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clips", type=Path)
+    parser.add_argument("--keep", type=Path)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, ScriptedModel(HANDLERS | {"relate": always_a_conflict}) as scripted:
+        measure(library.read(options.clips), (options.keep or Path(scratch)).resolve(), scripted)

@@ -1,79 +1,101 @@
-"""What one clip and one idle pass cost in a large vault: scale.py VAULT [--grow N]
+"""What a further clip costs as the vault grows, with no model: scale.py CLIPS [--times 1 10] [--keep FOLDER]
 
-VAULT is changed, so give it a copy. `--grow` first compiles N clips into it in one process, and reports that
-process's memory on the way. Each figure after that is from a fresh process, start-up included.
+CLIPS is a folder of real clips in Markdown. Sixteen are held out. The others are compiled, and retold in other words
+until the vault has so many times as many sources as the folder. Each held-out clip is then dropped into a running
+daemon's vault, and at the same time into an empty one. `--keep` keeps the built vaults for another run.
 """
 
 import argparse
 import os
-import resource
-import statistics
-import subprocess
-import sys
+import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
-import corpus
-from desk import Desk
+import library
+from dropping import Cost, Daemon, Vault, spread
+from library import Clips
 
 from wikid import Wiki
+from wikid.config import Lint
+
+OF_ALL_SIZES, ON_HUBS = 12, 4
 
 
-def resident_mib() -> float:
-    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())])) / 1024
+def build(vault: Vault, real: Clips, sources: int) -> None:
+    seconds = vault.compile(real.items())
+    print(f"first compile of {len(real)} clips, {vault.size('raw'):,} bytes: {seconds:.0f} s of CPU", flush=True)
+    subjects = [file.stem for folder in ("wiki/entities", "wiki/concepts") for file in vault.files(folder)]
+    seconds = vault.compile(islice(library.retold(real, subjects), sources - len(real)))
+    print(f"{sources - len(real)} more, retold, as one batch: {seconds:.0f} s of CPU", flush=True)
+    lint(vault)
+    vault.save()
 
 
-def cpu_of(*arguments: str) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, "-m", "wikid", *arguments], check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def grow(desk: Desk, clips: int) -> None:
-    with Wiki(desk.root) as wiki:
-        wiki.lint()  # beside pages that it did not make, wikid waits to be asked for something
+def lint(vault: Vault) -> Cost:
+    before, started = vault.files(), time.process_time()
+    with Wiki(vault.root) as wiki:
+        wiki.lint()
         wiki.run()
-        for number in range(1, clips + 1):
-            subjects = [corpus.name(5 * number + n) for n in range(6)]
-            desk.clip(f"Grown {number}", corpus.article(number, subjects, 3000))
-            if number % 100 == 0:
-                wiki.run()
-                print(f"{number} clips: {resident_mib():.0f} MiB", flush=True)
+    return Cost(time.process_time() - started, vault.rewritten_since(before))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("vault", type=Path)
-    parser.add_argument("--grow", type=int, default=0)
-    options = parser.parse_args()
-    desk = Desk(options.vault)
-    desk.edit("wikid.toml", "[lint]", "[lint]\nafter_changes = 0")
-    grow(desk, options.grow)
-    print(f"{len(list(desk.root.glob('wiki/**/*.md')))} pages, {len(list(desk.root.glob('raw/*')))} sources")
-    once = ("run", "--once", "--vault", str(desk.root))
-    figures: dict[str, list[float]] = {
-        "--version, CPU": [],
-        "idle pass, CPU": [],
-        "searchable, wall": [],
-        "9 KB clip, CPU": [],
-    }
-    for number in range(5):
-        mark = f"marker{time.time_ns()}"
-        figures["--version, CPU"].append(cpu_of("--version"))
-        figures["idle pass, CPU"].append(cpu_of(*once))
-        desk.clip(
-            mark, corpus.article(-number, [corpus.name(7 * number + n) for n in range(6)], 9000) + f" It is {mark}."
-        )
-        figures["9 KB clip, CPU"].append(cpu_of(*once))
-        started = time.monotonic()
-        found = desk.clip(f"{mark} note", f"This note is about {mark}b.").cli("search", f"{mark}b").stdout
-        assert f"{mark} note" in found
-        figures["searchable, wall"].append(time.monotonic() - started)
-        cpu_of(*once)
-    for name, seconds in figures.items():
-        print(f"{name}: {statistics.median(seconds):.2f} s")
+def cost_of(name: str, text: str, daemon: Daemon, *, is_warm: bool) -> Cost:
+    daemon.restart_worker(is_warm=is_warm)
+    return daemon.drop(name, text)
+
+
+def drop_all(folder: Path, vaults: list[Vault], clips: Clips, *, is_warm: bool) -> None:
+    print(
+        f"\n{'Without' if is_warm else 'With'} the worker's start-up: seconds of CPU, times the empty vault's, and KB"
+    )
+    rows = []
+    with ExitStack() as stack, ThreadPoolExecutor() as at_once:
+        daemons = [stack.enter_context(Daemon(vault)) for vault in vaults]
+        for name, text in clips.items():
+            with Daemon(Vault(Path(tempfile.mkdtemp(dir=folder)))) as alone:
+                row = list(at_once.map(partial(cost_of, name, text, is_warm=is_warm), [alone, *daemons]))
+            rows.append(row)
+            empty = row[0]
+            cells = (f"{each.cpu:5.2f} {each.cpu / empty.cpu:4.1f}x {each.rewritten / 1000:4.0f}" for each in row)
+            print(f"{len(text.encode()) / 1000:4.0f} KB {name[:30]:30} | {' | '.join(cells)}", flush=True)
+    for at, name in enumerate(["empty", *(vault.root.name for vault in vaults)]):
+        seconds = spread([row[at].cpu for row in rows], ".2f")
+        times = spread([row[at].cpu / row[0].cpu for row in rows], ".1f")
+        print(f"{name}: seconds {seconds}; times {times}; KB {spread([r[at].rewritten / 1000 for r in rows], '.0f')}")
+
+
+def measure(clips: Clips, times: list[int], folder: Path) -> None:
+    os.environ["WIKID_STATE_DIR"] = str(folder / "state")
+    further = library.held_out(clips, OF_ALL_SIZES, ON_HUBS)
+    vaults = [Vault(folder / f"{factor * len(clips)} sources") for factor in times]
+    for factor, vault in zip(times, vaults, strict=True):
+        if not vault.is_saved:
+            build(vault, {name: text for name, text in clips.items() if name not in further}, factor * len(clips))
+        vault.restore()
+        wiki, raw = vault.size("wiki"), vault.size("raw")
+        print(f"{vault.root.name}: {len(vault.files())} notes in wiki/, {wiki:,} bytes, {wiki / raw:.2f} times raw/")
+    drop_all(folder, vaults, further, is_warm=True)
+    for vault in vaults:
+        vault.restore()
+    before = [vault.files() for vault in vaults]
+    drop_all(folder, vaults, further, is_warm=False)
+    print(f"\nLint after them all. By default it is due each time that {Lint().after_changes} pages have changed")
+    for vault, earlier in zip(vaults, before, strict=True):
+        changed = [file for file, _ in vault.files().items() - earlier.items()]
+        pages = sum(file.parent.name in ("sources", "entities", "concepts") for file in changed)
+        cost = lint(vault)
+        print(f"{vault.root.name}: {pages} changed; {cost.cpu:.1f} s of CPU, {cost.rewritten / 1000:.0f} KB")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clips", type=Path)
+    parser.add_argument("--times", type=int, nargs="+", default=[1, 10])
+    parser.add_argument("--keep", type=Path)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(library.read(options.clips), options.times, (options.keep or Path(scratch)).resolve())
