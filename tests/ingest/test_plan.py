@@ -44,15 +44,15 @@ def test_the_planned_pages_are_full_and_the_others_brief(online):
     assert '"length"' not in online.read(MILLS) + online.read(WORKS)
 
 
-@pytest.mark.parametrize(("clips", "prompts"), [(3, 1), (9, 2)])
-def test_the_main_articles_of_a_large_batch_get_a_prompt_to_themselves(online, clips, prompts):
+@pytest.mark.parametrize(("clips", "asked"), [(3, [(3, 3)]), (9, [(5, 0), (4, 0), (0, 9)])])
+def test_the_main_articles_of_a_large_batch_are_written_a_few_at_a_time(online, clips, asked):
     names = [f"{letter}ton Mills" for letter in "BDFGKLMNP"[:clips]]
     online.model.handlers["relate"] = planning(*({"title": name} for name in names))
     for name in names:
         online.clip(name[0], f"{name} grinds corn. {name} hired {name[0] * 3}.")
-    first, *others = online.run().calls("compose")[:prompts]
-    assert first.prompt.count("A full page") == clips and "Think on paper" in first.prompt
-    assert [call.prompt.count("A summary of") for call in (first, *others)] == [0] * len(others) + [clips]
+    prompts = [call.prompt for call in online.run().calls("compose")[: len(asked)]]
+    assert [(each.count("A full page"), each.count("A summary of")) for each in prompts] == asked
+    assert "Think on paper" in prompts[0]
 
 
 def test_a_twin_folds_into_the_planned_page_before_either_is_written(online):

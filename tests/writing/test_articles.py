@@ -101,15 +101,15 @@ def test_with_no_plan_a_page_is_full_if_much_is_said_of_it_and_notes_before_the_
     assert not any(b"Must tell" in content for content in online.snapshot().values())
 
 
-@pytest.mark.parametrize(("reply_tokens", "is_one_prompt"), [(20_000, True), (4000, False)])
+@pytest.mark.parametrize(("reply_tokens", "is_one_prompt"), [(20_000, True), (3000, False)])
 def test_a_batchs_pages_share_one_prompt_if_the_model_can_reply_at_that_length(online, reply_tokens, is_one_prompt):
     online.edit("wikid.toml", "[model]\n", f"[model]\nreply_tokens = {reply_tokens}\n")
-    for number in range(8):
+    for number in range(5):
         online.clip(f"Mill {number}", many_facts(0, 40).replace("Acme Works", f"{word(number).title()}ton Mills"))
     online.run()
     prompts = [call for call in online.calls("compose") if "An article on" in call.prompt]
     assert (len(prompts) == 1) is is_one_prompt
-    assert all("indeed" in body(online, f"wiki/entities/{word(n).title()}ton Mills.md") for n in range(8))
+    assert all("indeed" in body(online, f"wiki/entities/{word(n).title()}ton Mills.md") for n in range(5))
 
 
 def test_a_mark_that_all_rows_share_is_shown_once_and_still_covers_them(online):

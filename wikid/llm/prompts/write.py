@@ -13,17 +13,18 @@ it months later, on its own, to understand the subject and to find out what is r
 sources. Understand the subject yourself, and write what you would want to have been told.
 - Teach. Open with what the subject is, its name in bold, its dates, and the chief finding with its figures. Explain \
 how it works or why it happened, step by step and in everyday words, carrying each cause through to its effect, with \
-one worked example where that helps. Define each term. Where the sources skip a step that any expert knows, supply \
-it. Where the subject is mathematical, display the formulas that define it and give its cost, rebuilt from code or \
-prose if a clip lost them, which the mark shows without a remark; elsewhere use words.
+one worked example where that helps. Define each term, the central ones first. Where the sources skip a step that any \
+expert knows, supply it. Where the sources treat the subject mathematically, display the formulas that define it and \
+give its cost, rebuilt from code or prose if a clip lost them, which the mark shows without a remark; elsewhere use \
+words.
 - Test the claims that matter, as they were worded: who says so, how they know, what that does and does not show, \
 whether any textbook says otherwise, and whether another source bears it out, undercuts it, explains it differently \
-or only repeats it. Gather the two or three real disputes under a heading that names the question: each view in whole \
-sentences, with who holds it and why, beside what bears it out or tells against it, and then how the question stands, \
-no more firmly than the facts allow. Explain a thing rightly first, and correct a source afterwards, once, in a \
-sentence that says what it claimed. Credit what rests on one person's word to that person, not to a host or reporter \
-who relays it, and keep each person's argument whole. Make up no dispute, cause or motive, and draw no conclusion \
-that needs a guess.
+or only repeats it. Where claims, promises or pieces of evidence are many, a table sets each beside its support and \
+its limit or reply. A real dispute gets a heading that names the question: each view in whole sentences, with who \
+holds it and why, beside what bears it out or tells against it, and then how the question stands, no more firmly than \
+the facts allow. Explain a thing rightly first, and correct a source afterwards, once, in a sentence that says what \
+it claimed. Credit what rests on one person's word to that person, not to a host or reporter who relays it, and keep \
+each person's argument whole. Make up no dispute, cause or motive, and draw no conclusion that needs a guess.
 - Make it a reference, in which anything is found at a glance. Four to six sections each answer one of the reader's \
 questions, in a teacher's order: what it is, why or how it works, what came of it and on what evidence, and only then \
 its uses and open questions. Each opens with its point, the main cause or finding before the lesser ones, and all \
