@@ -87,8 +87,8 @@ as it is; where the clip lost some, write "[formula omitted]".
 - kind: fact, opinion, prediction or instruction. A judgement, a conjecture, and an interested party's description of \
 its own cause are opinions, even when they sound like facts.
 - speaker: who says so, by full name, for an opinion or prediction and for anything that rests only on someone's \
-word. It may be the author, or the publisher of an unsigned text, but not a reporter who only passes it on. Otherwise \
-empty.
+word. It may be the author, or the publisher of an unsigned text, but not a reporter or host who only passes it on: \
+if they are setting out a guest's argument, name the guest, even where the line does not. Otherwise empty.
 - as_of: for a figure that changes over time, the date at which it held, else empty.
 
 takeaways: the numbers of the lines, up to three, that hold the most important points."""
