@@ -1,5 +1,6 @@
 """A batch's new pages are planned as a whole: twins fold, a shared theme gets a page, and the main ones are full."""
 
+import fake_compiler
 import pytest
 from desk import LONG
 from fake_compiler import numbered, tasks
@@ -67,6 +68,18 @@ def test_twins_may_both_give_way_to_a_better_name(online):
     page = online.shown("wiki/entities/Acme Company.md")
     assert "pumps" in page and "valves" in page and not (online.exists(WORKS) or online.exists(PLANT))
     assert "Acme Company" in online.notices[0].body and "Acme Plant" not in online.notices[0].body
+
+
+def test_a_page_may_be_renamed_to_its_alias(online):
+    def extract(prompt):
+        reply = fake_compiler.extract(prompt)
+        reply["subjects"][0]["aliases"] = ["Pumphouse"]
+        return reply
+
+    online.model.handlers["extract"] = extract
+    online.clip("Pumps", "Acme Works is known as Pumphouse. Acme Works is old.")
+    planned(online, {"title": "Pumphouse", "type": "entity", "replaces": ["Acme Works"]})
+    assert "is old, indeed" in online.shown("wiki/entities/Pumphouse.md") and not online.exists(WORKS)
 
 
 def test_a_theme_that_no_source_names_gets_a_page_that_follows_its_sources(online):

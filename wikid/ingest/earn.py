@@ -8,6 +8,7 @@ from wikid.claims import EXTRACTIVE, Claim, CompiledSource, Subject, split_quali
 from wikid.ingest.subjects.mentions import Mentions
 from wikid.ingest.subjects.standing import Account, Standing, claims_naming, deserves_a_page, earlier_accounts
 from wikid.knowledge import identity
+from wikid.knowledge.store import Store
 from wikid.pages import compiled
 from wikid.pages.article import record_of
 from wikid.pages.context import PageContext
@@ -29,7 +30,7 @@ def create_pages(editor: Editor, op: Operation, whole: CompiledSource) -> list[s
     may_wait = whole.origin.compiler == EXTRACTIVE and editor.store.count_sources() > _LINKED_AT_ONCE
     for standing in sorted(earned(editor, whole, whole.subjects), key=lambda each: each.rank, reverse=True):
         # A page that was made a moment ago may be this subject's too.
-        if len(created) < MAX_NEW_PAGES and is_homeless(editor, *standing.own):
+        if len(created) < MAX_NEW_PAGES and _is_homeless(editor, *standing.own):
             created.append(create_page(editor, op, standing.own.subject, whole.id, link_later=may_wait))
     return created
 
@@ -40,7 +41,7 @@ def earned(context: PageContext, whole: CompiledSource, among: Iterable[Subject]
     standings = [
         Standing(own, earlier_accounts(context.store, own.subject, whole.id))
         for own in accounts
-        if is_homeless(context, own.subject, own.claims)
+        if _is_homeless(context, own.subject, own.claims)
     ]
     return [each for each in standings if deserves_a_page(context.store, each, whole.origin, whole.subjects)]
 
@@ -80,11 +81,17 @@ def link_new_pages(editor: Editor) -> None:
                 _gain_earlier_claims(editor, op, Subject(record.name, record.type, record.category, others), "")
 
 
-def is_homeless(context: PageContext, subject: Subject, own: list[Claim]) -> bool:
-    store = context.store
+def was_deleted(store: Store, subject: Subject) -> bool:
+    """Whether the owner deleted its page."""
     merged = identity.after_merges(subject, store.decisions)
-    if any(identity.is_named_in(merged, decision) for decision in store.decided("deleted")):
+    return any(identity.is_named_in(merged, decision) for decision in store.decided("deleted"))
+
+
+def _is_homeless(context: PageContext, subject: Subject, own: list[Claim]) -> bool:
+    store = context.store
+    if was_deleted(store, subject):
         return False
+    merged = identity.after_merges(subject, store.decisions)
     page = store.resolve(subject)
     return page is None or (subject.central and merged is subject and _is_a_namesake(context, subject, own, page))
 

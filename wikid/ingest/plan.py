@@ -122,14 +122,19 @@ def carry_out(editor: Editor, op: Operation, plan: Plan) -> None:
 
 def _page_for(editor: Editor, op: Operation, full: FullPage, replaced: list[str]) -> str:
     """Empty for a note of the owner's, a page that they deleted, or a theme that only one source bears on."""
-    if page := editor.store.page_titled(full.subject.name) or editor.store.resolve(full.subject):
+    store = editor.store
+    titled = store.page_titled(full.subject.name)
+    page = titled or store.resolve(full.subject)
+    is_renamed = not titled and page in replaced  # to what was one of its aliases
+    if page and not is_renamed:
         record = record_of(editor.ledger(page))
         return page if record and not record.guest else ""
     is_shared = len({cited.source.id for cited in full.claims}) > 1
-    if (is_shared or replaced) and earn.is_homeless(editor, full.subject, []):
-        page = subject_page.create(editor, op, full.subject)
-        editor.sync()
-    return page or ""
+    if not (is_shared or replaced) or earn.was_deleted(store, full.subject):
+        return ""
+    page = subject_page.create(editor, op, full.subject)
+    editor.sync()
+    return page
 
 
 def _kept_off(store: Store, page: str) -> set[str]:
