@@ -32,6 +32,19 @@ def test_old_entries_move_out_of_the_log_with_what_was_written_among_them(offlin
     assert not any("Zorblax" in text for text in texts_in(offline, "wiki/log").values())
 
 
+def test_an_entry_that_is_linked_to_stays_in_the_log(offline, monkeypatch):
+    monkeypatch.setattr(log, "_MAX_CHARACTERS", 300)
+    monkeypatch.setattr(log, "_KEPT_ENTRIES", 2)
+    for town in ("Bath", "Cork", "Derby", "Ely", "Fife", "Goole"):
+        offline.clip(town, f"The fair at {town} drew a crowd.").run()
+        if town == "Cork":
+            offline.edit("wiki/log.md", "- Source:", "A good day. ^good\n\n- Source:")
+            offline.write("wiki/log.md", offline.read("wiki/log.md") + "\n### To do\nVisit.\n")
+            offline.write("Mine.md", "[[log#^good]] and [[wiki/log#To do]]")
+    assert re.findall(r"ingest \| (\w+)", offline.read("wiki/log.md")) == ["Bath", "Cork", "Fife", "Goole"]
+    assert log.count_entries(offline.read("wiki/log.md")) == 6 and offline.broken() == []
+
+
 def test_a_new_page_changes_one_part_of_the_index_and_a_removed_line_stays_removed(offline, monkeypatch):
     for name, pages in (("_ONE_NOTE", 8), ("_ONE_TYPE", 8), ("_PART", 4)):
         monkeypatch.setattr(index, name, pages)
@@ -50,3 +63,12 @@ def test_a_new_page_changes_one_part_of_the_index_and_a_removed_line_stays_remov
     listed = re.findall(r"\|Idea (\d+)\]\]", "".join(after.values()))
     assert sorted(map(int, listed)) == [number for number in range(40) if number != 35]
     assert offline.broken() == []
+
+    # A part goes with its first page. That page's line stays removed when both return.
+    part = next(path for path in after if "from" in path)
+    page = f"wiki/concepts/{part.partition('from ')[2]}"
+    offline.edit(part, offline.line(part, page.removesuffix(".md")) + "\n", "")
+    offline.move(page, "Away.md")
+    assert part not in add([])
+    offline.move("Away.md", page)
+    assert page.removesuffix(".md") not in add([])[part]

@@ -66,9 +66,12 @@ def _write(context: PageContext, op: Operation, listed: list[Listed]) -> None:
     there = set(context.catalog.paths(layout.INDEXES))
     changed = [path for path in parts if known.get(path) != digests[path] or path not in there]
     notes = {ours: blocks} | {path: list(_lines(parts[path])) for path in changed}
-    removed = _removed_lines(context, [*notes, *(there - parts.keys())])
+    homeless = _removed_lines(context, sorted(there - parts.keys()))
+    removed = homeless | _removed_lines(context, list(notes))
     for path, lines in notes.items():
-        dropped = removed.intersection(key_of(line.key) for line in lines) if removed else ()
+        dropped = removed.intersection(key_of(line.key) for line in lines) if removed else set()
+        if path == ours:  # a part goes when its first page does, and both may return
+            dropped |= homeless
         publish(context, op, path, lines, respect_removals=True, dropped=dropped)
     for path in sorted(there - parts.keys()):
         withdraw(context, op, path)

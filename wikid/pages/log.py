@@ -2,10 +2,12 @@
 
 import re
 from datetime import date
+from itertools import pairwise
 
 from wikid.pages.context import PageContext
 from wikid.pages.housekeeping import own_path
-from wikid.vault import layout, markup
+from wikid.vault import layout, links, markup
+from wikid.vault.resolver import heading_key
 from wikid.vault.writer import Operation
 
 ENTRY = re.compile(r"^## \\?\[(\d{4}-\d\d-\d\d)\\?\] (\w+) \| (.*)$", re.MULTILINE)
@@ -34,22 +36,40 @@ def append(context: PageContext, op: Operation) -> None:
             lines.append(f"- {labels(verb)} {' · '.join(names[:_MAX_NAMED])}{more}")
     path = own_path(context.catalog, "log")
     text = (op.read(path) or blank(context)) + "\n" + "\n".join(lines) + "\n"
-    op.write(path, _shortened(context, op, text) if len(text) > _MAX_CHARACTERS else text)
+    op.write(path, _shortened(context, op, path, text) if len(text) > _MAX_CHARACTERS else text)
 
 
-def _shortened(context: PageContext, op: Operation, text: str) -> str:
-    """All but the latest entries go to a note of their own, with whatever a person wrote among them."""
-    entries = list(ENTRY.finditer(text))
-    if len(entries) < 2 * _KEPT_ENTRIES:
+def _shortened(context: PageContext, op: Operation, path: str, text: str) -> str:
+    """Old entries go to a note of their own, with whatever a person wrote among them. One that is linked to stays."""
+    headings = list(ENTRY.finditer(text))
+    if len(headings) < 2 * _KEPT_ENTRIES:
         return text
-    start, end = entries[0].start(), entries[-_KEPT_ENTRIES].start()
+    old = [text[one.start() : after.start()] for one, after in pairwise(headings[: len(headings) - _KEPT_ENTRIES + 1])]
+    anchors = _linked_anchors(context, path)
+    staying = [entry for entry in old if anchors and not anchors.isdisjoint(_anchors_in(entry))]
+    moving = [entry for entry in old if entry not in staying]
+    if len(moving) < _KEPT_ENTRIES:
+        return text
     earlier = _count_moved_out(text)
-    older = f"{layout.LOGS}/Log {entries[0][1]} ({earlier + 1}).md"
-    op.write(older, (op.read(older) or f"{_MARKER}\n") + "\n" + text[start:end].rstrip("\n") + "\n")
-    top = text[:start]
+    older = f"{layout.LOGS}/Log {ENTRY.findall(moving[0])[0][0]} ({earlier + 1}).md"
+    op.write(older, (op.read(older) or f"{_MARKER}\n") + "\n" + "".join(moving).rstrip("\n") + "\n")
+    top, latest = text[: headings[0].start()], text[headings[-_KEPT_ENTRIES].start() :]
     if not _MOVED_OUT.search(top):
         top += f"{context.labels('log_older', folder=markup.code_span(f'{layout.LOGS}/'))} <!-- wikid:older 0 -->\n\n"
-    return _MOVED_OUT.sub(str(earlier + len(entries) - _KEPT_ENTRIES), top) + text[end:]
+    return _MOVED_OUT.sub(str(earlier + len(moving)), top) + "".join(staying) + latest
+
+
+def _linked_anchors(context: PageContext, path: str) -> set[str]:
+    catalog = context.catalog
+    notes = filter(None, map(catalog.note, {path, *catalog.may_link_to(path)}))
+    found = ((link, note.path) for note in notes for link in note.links if link.subpath)
+    here = (link for link, origin in found if catalog.resolver.resolve(link.target, origin) == path)
+    return {heading_key(link.subpath.rpartition("#")[2]) for link in here}
+
+
+def _anchors_in(entry: str) -> set[str]:
+    visible = links.masked(entry)
+    return set(map(heading_key, (*links.headings(entry, visible), *links.block_ids(visible))))
 
 
 def _count_moved_out(text: str) -> int:
