@@ -1,5 +1,7 @@
 """With no model, a page that many sources feed shows a few of them, and only those make it be written again."""
 
+import re
+
 import pytest
 from desk import ADA_PAGE
 
@@ -56,6 +58,26 @@ def test_a_source_stays_for_a_remark_and_a_dispute_shows_from_any_source(hub):
     page = hub.run().shown(ADA_PAGE)
     assert page.index("harp at Kew") < page.index("I have seen that harp.") < page.index("at Leeds")
     assert "at Neath" in page and "status: disputed" in page and "3 dozen" in page and "4 dozen" in page
+
+
+def test_what_a_person_remarked_on_moved_or_pointed_elsewhere_is_not_crowded_out(hub):
+    first, moved, pointed = (hub.line(ADA_PAGE, words) for words in ("|Kew]].", "harp at Leeds", "|Marlow]]."))
+    hub.write("Mine.md", "My own.")
+    hub.edit(ADA_PAGE, first, f"This one is a forgery.\n\n{first}")
+    hub.edit(ADA_PAGE, f"{moved}\n", "")
+    hub.edit(ADA_PAGE, pointed, pointed.replace("wiki/entities/Marlow", "Mine"))
+    horse, harp = hub.line(ADA_PAGE, "horse at Bath"), hub.line(ADA_PAGE, "harp at Cork")
+    hub.edit(ADA_PAGE, horse, f"{horse}\n\nI rode that horse.")
+    hub.edit(ADA_PAGE, harp, f"{harp}\n{moved}")
+    for year, town in enumerate(("Neath", "Oban", "Perth"), 2020):
+        about_ada(hub, town, year, sentences=3)
+    page = hub.run().shown(ADA_PAGE)
+    assert re.search(r"forgery.\s+- Ada Lovelace gave a lecture at Kew", page)
+    assert re.search(r"horse at Bath\S+\s+I rode", page) and re.search(r"harp at Cork\S+\n.*harp at Leeds", page)
+    assert "[[Mine|Marlow]]" in hub.read(ADA_PAGE) and "1 more on the source page" in page
+    settled = hub.snapshot("wiki/status.md")
+    hub.drop_state()
+    assert hub.run().snapshot("wiki/status.md") == settled
 
 
 def test_in_a_large_wiki_earlier_pages_link_to_a_new_one_at_the_next_lint(offline, monkeypatch):

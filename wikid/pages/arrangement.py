@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from wikid.digests import digest
 from wikid.pages.ledger import Ledger, Mark, row
-from wikid.pages.pieces import shape_of
+from wikid.pages.pieces import is_heading, shape_of
 from wikid.pages.placement import Piece
 from wikid.vault import links
 from wikid.vault.links import Link
@@ -31,16 +31,48 @@ def _words(ledger: Ledger, tag: str) -> set[str]:
 
 def in_their_order(ledger: Ledger, old: Sequence[Piece], new: list[Piece]) -> tuple[list[Piece], list[str]]:
     """The new pieces, with each block that was moved after what it followed, and the rows that remember those."""
+    keys = {mark.key for _, mark in new if mark}
+    moved = [key for key in _moved(ledger, old) if key in keys]
+    for key in moved:
+        new = _after_its_predecessor(key, old, new)
+    return new, _rows(_MOVED, moved)
+
+
+def _moved(ledger: Ledger, pieces: Sequence[Piece]) -> list[str]:
+    """The keys of the blocks that a person has moved, in their order."""
     written = list(dict.fromkeys(mark.key for mark in ledger.marks))
-    standing = list(dict.fromkeys(mark.key for _, mark in old if mark))
+    standing = list(dict.fromkeys(mark.key for _, mark in pieces if mark))
     moved = _words(ledger, _MOVED)
     if standing != written:
         runs = SequenceMatcher(None, written, standing, autojunk=False).get_matching_blocks()
         moved |= set(standing).difference(*(standing[run.b : run.b + run.size] for run in runs))
-    moved &= {mark.key for _, mark in new if mark}
-    for key in (key for key in standing if key in moved):
-        new = _after_its_predecessor(key, old, new)
-    return new, _rows(_MOVED, moved)
+    return [key for key in standing if key in moved]
+
+
+def worked_on(ledger: Ledger, pieces: Sequence[Piece]) -> set[str]:
+    """The refs of the claims that a person has arranged, or written under, or above if they come first in a section."""
+    arranged = _arranged(ledger, pieces)
+    refs: set[str] = set()
+    above: tuple[str, ...] = ()
+    is_due = is_under_a_heading = False
+    for piece, mark in pieces:
+        if mark and mark.claims:
+            above, is_under_a_heading = mark.claims[:1], False
+        elif mark and is_heading(piece):
+            is_due, is_under_a_heading = False, True
+        is_due |= mark is None or mark.key in arranged
+        if is_due and not is_under_a_heading:
+            refs.update(above)
+            is_due = False
+    return refs
+
+
+def _arranged(ledger: Ledger, pieces: Sequence[Piece]) -> set[str]:
+    """The keys of the blocks that a person has moved, or in which they have pointed a link elsewhere."""
+    given = _words(ledger, _LINKS)
+    marked = ((mark.key, piece) for piece, mark in pieces if mark and given)
+    pointed = {key for key, piece in marked if not given.issuperset(map(_pairing, _named_links(piece)))}
+    return pointed.union(_moved(ledger, pieces))
 
 
 def _name(piece: Piece) -> str:

@@ -11,7 +11,7 @@ from wikid.digests import digest
 from wikid.knowledge import hubs
 from wikid.knowledge.evidence import SubjectEvidence
 from wikid.knowledge.store import Source, StoredClaim
-from wikid.pages import citations, format1, prose, prose_text, schema_properties
+from wikid.pages import arrangement, citations, format1, prose, prose_text, schema_properties
 from wikid.pages.context import PageContext
 from wikid.pages.ledger import Ledger, from_json
 from wikid.pages.managed_note import ManagedNote
@@ -58,9 +58,7 @@ class Article:
         self.unlinked = ledger.ids(UNLINKED_ROW)  # ids of earlier sources whose mentions do not link here yet
         self.prose = [] if ledger.format == 1 else prose_text.read(managed)
         self.hub = None if self.prose or managed.passages else hubs.at(self._store, path)
-        claims = (
-            hubs.claims_of(self._store, self.hub, self._written_under(self.hub)) if self.hub else self._claims(path)
-        )
+        claims = hubs.claims_of(self._store, self.hub, self._staying(self.hub)) if self.hub else self._claims(path)
         self.shown = SubjectEvidence(self._store, path, self._hidden, claims)  # what the page is rendered from
         if ledger.format == 1:
             self._take_prose(self._from_format1(ledger))
@@ -75,17 +73,16 @@ class Article:
         """All of it."""
         return SubjectEvidence(self._store, self.path, self._hidden) if self.hub else self.shown
 
-    def _written_under(self, hub: hubs.Hub) -> set[str]:
-        """The sources that would leave the page, and under whose excerpts a person has written."""
+    @cached_property
+    def worked_on(self) -> set[str]:
+        """The refs of the claims that stay on the page for the sake of what a person did there."""
+        return arrangement.worked_on(self.managed.ledger, self.managed.pieces) if self.managed.ledger else set()
+
+    def _staying(self, hub: hubs.Hub) -> set[str]:
+        """The sources that would leave the page but for that."""
         marks = self.managed.ledger.marks if self.managed.ledger else ()
         leaving = {mark.claims[0].partition("/")[0] for mark in marks if mark.claims} - hub.chosen
-        written_in, above = set(), ""
-        for _, mark in self.managed.pieces if leaving else ():
-            if mark is None:
-                written_in.add(above)
-            else:
-                above = "".join(mark.claims[:1]).partition("/")[0]
-        return leaving & written_in
+        return leaving and leaving & {ref.partition("/")[0] for ref in self.worked_on}
 
     def _hidden(self) -> set[str]:
         """What a person removed, or cites in their own words, is not wikid's to show."""

@@ -31,7 +31,7 @@ class ArticleText:
 
     def blocks(self) -> list[Block]:
         labels = self._context.labels
-        excerpts = Excerpts(self._context, self._evidence, self.numbering)
+        excerpts = Excerpts(self._context, self._evidence, self.numbering, self._article.worked_on)
         body = list(self._written(excerpts) if self._article.prose else excerpts.with_definition())
         article = self._article
         lists = {} if article.record.guest else article.kind.lists

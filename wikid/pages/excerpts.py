@@ -2,7 +2,7 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from wikid.claims import NO_WITNESSES
 from wikid.knowledge import credit
@@ -27,7 +27,11 @@ _MAX_EXHIBIT_LINES = 40
 
 
 class Excerpts:
-    def __init__(self, context: PageContext, evidence: SubjectEvidence, numbering: Numbering) -> None:
+    def __init__(
+        self, context: PageContext, evidence: SubjectEvidence, numbering: Numbering, kept: Collection[str] = ()
+    ) -> None:
+        """`kept` are the refs of claims to show even where better ones would take their room."""
+        self._kept = kept
         self._context = context
         self._labels = context.labels
         self._evidence = evidence
@@ -52,11 +56,13 @@ class Excerpts:
         main = self._evidence.main_sources
         chosen = sorted(said, key=lambda each: (each.id not in main, -len(said[each]), each.id))[:_MAX_SOURCES]
         share = _fair_share([len(said[source]) for source in chosen])
+        best = {cited.ref for source in chosen for cited in said[source][:share]}.union(self._kept)
+        chosen = [source for source in said if any(cited.ref in best for cited in said[source])]
         for source in sorted(chosen, key=lambda each: (each.origin.published[:10] or "~", each.origin.title, each.id)):
             origin = source.origin
             title = " · ".join(filter(None, (origin.published[:10], shorten(credit.short_title(origin), 90))))
             yield Block(f"from {source.id}", f"## {markup.text(title)}")
-            shown = _with_antecedents(said[source][:share], said[source])
+            shown = _with_antecedents([cited for cited in said[source] if cited.ref in best], said[source])
             for cited in shown:
                 yield self._item(cited, "- ")
                 yield from self._exhibits(cited)
