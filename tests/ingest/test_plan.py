@@ -45,8 +45,8 @@ def test_the_planned_pages_are_full_and_the_others_brief(online):
     assert '"length"' not in online.read(MILLS) + online.read(WORKS)
 
 
-@pytest.mark.parametrize(("clips", "asked"), [(3, [(3, 3)]), (9, [(5, 0), (4, 0), (0, 9)])])
-def test_the_main_articles_of_a_large_batch_are_written_a_few_at_a_time(online, clips, asked):
+@pytest.mark.parametrize(("clips", "asked"), [(3, [(3, 3)]), (9, [(9, 0), (0, 9)])])
+def test_the_main_articles_of_a_large_batch_get_a_prompt_to_themselves(online, clips, asked):
     names = [f"{letter}ton Mills" for letter in "BDFGKLMNP"[:clips]]
     online.model.handlers["relate"] = planning(*({"title": name} for name in names))
     for name in names:

@@ -16,7 +16,7 @@ from wikid.writing.forms import Form
 FULL_PAGE_WORDS, SHORT_PAGE_WORDS = 600, 400
 _TOKENS_A_WORD = 1.5  # of its limit, with marks and markup. A writer seldom uses all of it
 _PLAN_TOKENS, _MAX_PLAN_TOKENS = 200, 1500  # for a full page, and for a prompt
-_MAX_LONG_PAGES = 5  # in one prompt
+_MAX_FULL_PAGES = 10  # in one prompt
 _USUAL_REPLY_TOKENS = 7000  # what a prompt full of evidence leaves room for
 _COUNTING_MARGIN = 0.9  # tokens are only estimated
 _MAX_EVIDENCE_TOKENS = 40_000
@@ -99,7 +99,7 @@ class Room:
 
 def first_group(assignments: Sequence[Assignment], room: Room) -> list[Assignment]:
     """The first, and those that fit beside it. Pages from the same sources go first, as they share their evidence."""
-    assignments = _a_few_long_pages(assignments) or assignments
+    assignments = _main_articles(assignments) or assignments
     group, sources = [assignments[0]], assignments[0].sources
     unrelated = []
     # More pages must not crowd out the claims of their neighbours, which explain them too.
@@ -117,9 +117,8 @@ def first_group(assignments: Sequence[Assignment], room: Room) -> list[Assignmen
     return group
 
 
-def _a_few_long_pages(assignments: Sequence[Assignment]) -> list[Assignment]:
-    """If much is due, these get a prompt to themselves. The more pages in a reply, the less thought each one gets."""
-    if sum(each.words for each in assignments) <= _MAX_LONG_PAGES * FULL_PAGE_WORDS:
+def _main_articles(assignments: Sequence[Assignment]) -> list[Assignment]:
+    """If much is due, these get a prompt to themselves. Among dozens of pages, a writer thinks too little of each."""
+    if sum(each.words for each in assignments) <= _MAX_FULL_PAGES * FULL_PAGE_WORDS:
         return []
-    long = [each for each in assignments if each.words > SHORT_PAGE_WORDS and not each.is_growth]
-    return sorted(long, key=lambda each: not each.is_article)[:_MAX_LONG_PAGES]
+    return [each for each in assignments if each.is_article and each.is_full_page][:_MAX_FULL_PAGES]
