@@ -40,13 +40,14 @@ class Brief:
         self.evidence = Evidence(list(self._items(refs, language)), unlisted=unlisted)
 
     def _items(self, listed: set[str], language: str) -> Iterator[Item]:
-        """A summary follows its source's own divisions, so it is shown their headings."""
+        """A summary follows its source's own divisions, and a heading may say which version or case a claim is of."""
         sources = {cited.source.id for cited in self.claims}
         partly = {each for each in sources if any(c.ref not in listed for c in self._store.claims_from(each))}
         written = {each.path for each in self._group}
         for cited in self.claims:
             item = item_of(cited, language, prompts.IN_PART if cited.source.id in partly else "")
-            yield replace(item, heading=cited.claim.heading) if cited.source.page in written else item
+            has_headings = self.has_full_pages or cited.source.page in written
+            yield replace(item, heading=cited.claim.heading) if has_headings else item
 
     def _choose(self, budget: int) -> list[StoredClaim]:
         essential = within(_in_turn([each.essential for each in self._group]), budget)

@@ -58,6 +58,7 @@ Sentences, list items and the last cell of a table's rows end with a mark, which
 - [a 12, 40]: your own assessment, resting on those few claims: weighing them, an inference, a figure or date that \
 you worked out, a worked example, a formula rebuilt from code, a correction from textbook knowledge, or what the \
 sources do not cover. It brings no outside event or figure.
+A mark stands only at the end of a sentence, so background with a figure needs a sentence of its own. \
 A mark covers the text since the last one in its paragraph or item. So sentences in a row share one mark if they rest \
 on the very same claims, or are all background, or are all one assessment. Headings, a table's head and a lead-in \
 that ends in a colon need none. A source's title, author and date may be told under the mark of any of its claims. \
