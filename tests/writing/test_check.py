@@ -208,3 +208,13 @@ def test_a_list_that_the_model_passes_over_is_no_claim_unless_it_took_the_line_b
     online.model.handlers["extract"] = lambda _: {"claims": [{"evidence": [1], "subjects": ["Acme Works"]}]}
     page = online.clip("One", text).run().read("wiki/sources/One (source).md")
     assert "valves" in page and "beaches" not in page
+
+
+@pytest.mark.parametrize(
+    ("figure", "is_faulted"),
+    [("644 million", False), ("644.2 million", False), ("$2.91", False), ("645 million", True)],
+)
+def test_a_rounded_figure_is_left_to_the_checker_and_a_wrong_one_is_not(figure, is_faulted):
+    evidence = Evidence([Item("Source: “Token”", "The supply is 644,245,094, and each costs $2.905.")])
+    fault = Doubts(evidence, "en").certain_fault(Statement(f"It is about {figure}.", "sourced", (1,)))
+    assert bool(fault) is is_faulted

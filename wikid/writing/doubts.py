@@ -25,6 +25,14 @@ def _bare(number: str) -> str:
     return re.sub(r"\D", "", number).strip("0")
 
 
+def _is_rounded_from(figure: str, exact: str) -> bool:
+    """As 644 million is from 644,245,094, or 2.91 from 2.905."""
+    short, long = _bare(figure), _bare(exact)
+    if len(long) <= len(short):
+        return False
+    return _bare(str(int(long[: len(short)]) + (long[len(short)] >= "5"))) == short
+
+
 def _days_around(iso_date: str) -> set[str]:
     """A report says "on Friday" for a day within a week of its own date."""
     try:
@@ -91,7 +99,10 @@ class Doubts:
             return ""
         for figure in _DIGITS.findall(_MONTH_IN_DIGITS.sub("", prose)):
             # A single digit also counts steps and stands in definitions.
-            if len(_bare(figure)) > 1 and _bare(figure) not in self._figures and figure not in _DIGITS.findall(context):
+            if len(_bare(figure)) <= 1 or _bare(figure) in self._figures or figure in _DIGITS.findall(context):
+                continue
+            cited = (exact for item in self._evidence.cited(statement.evidence) for exact in _DIGITS.findall(item.text))
+            if not any(_is_rounded_from(figure, exact) for exact in cited):
                 return str(figure)
         return ""
 
