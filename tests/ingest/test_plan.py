@@ -50,10 +50,10 @@ def test_the_main_articles_of_a_large_batch_get_a_prompt_to_themselves(online, c
     names = [f"{letter}ton Mills" for letter in "BDFGKLMNP"[:clips]]
     online.model.handlers["relate"] = planning(*({"title": name} for name in names))
     for name in names:
-        online.clip(name[0], f"{name} grinds corn. {name} hired {name[0] * 3}.")
+        online.clip(name[0], f"## Before the fire\n\n{name} grinds corn. {name} hired {name[0] * 3}.")
     prompts = [call.prompt for call in online.run().calls("compose")[: len(asked)]]
     assert [(each.count("A full page"), each.count("A summary of")) for each in prompts] == asked
-    assert "Think on paper" in prompts[0]
+    assert "Think on paper" in prompts[0] and prompts[0].count("## Before the fire") == clips
 
 
 def test_a_twin_folds_into_the_planned_page_before_either_is_written(online):

@@ -389,13 +389,6 @@ def test_the_writer_of_a_summary_sees_the_sources_own_headings(online):
     assert re.search(r"## The selling\n\[\d+\] Acme Works sold 40", online.calls("compose")[0].prompt)
 
 
-def test_the_writer_of_a_full_page_sees_the_headings_of_earlier_sources_too(online):
-    online.clip("Sales", f"## Under the old owners\n\n{SALES}").run()
-    online.clip("Valves", many_facts(0, 45).replace("Acme Works", "Zenith Mills") + " Zenith Mills bought Acme Works.")
-    prompt = online.run().calls("compose")[-1].prompt
-    assert re.search(r"## Under the old owners\n\[\d+\] Acme Works sold 40", prompt)
-
-
 def test_a_revision_is_told_what_the_page_may_gain_and_a_long_page_gains_little(online):
     def may_gain(*clip):
         prompt = online.clip(*clip).run().calls("compose")[-1].prompt
