@@ -230,6 +230,7 @@ class Origin(Record, frozen=True):
         return super().__repr__().replace(", file='', read_as=''", "").replace(", readings=()", "")
 
 
+@lru_cache(maxsize=1 << 14)  # each look at the vault asks for every source's
 def naming_digest(title: str, url: str) -> str:
     return digest(title, url, length=6)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
 import msgspec
@@ -14,7 +15,7 @@ from wikid.state import claim_rows
 from wikid.state.database import as_json
 from wikid.text.words import fold, name_key, tokens
 
-_decode_origin = lru_cache(maxsize=4096)(msgspec.json.Decoder(Origin).decode)  # a pass lists them several times
+_decode_origin = msgspec.json.Decoder(Origin).decode
 _WITH_RELATIONS = """SELECT value FROM json_each(?)
     WHERE EXISTS (SELECT 1 FROM relations WHERE ref = value) OR EXISTS (SELECT 1 FROM relations WHERE other = value)"""
 _DIFFERENCES = "FROM relations WHERE kind NOT IN ('same', 'opposes')"  # word for word as their index has it
@@ -34,6 +35,11 @@ class Source:
 
     def __hash__(self) -> int:
         return hash(self.id)
+
+
+@lru_cache(maxsize=4096)  # a pass lists them several times
+def _source_from(source_id: str, page: str, origin: bytes) -> Source:
+    return Source(source_id, page, _decode_origin(origin))
 
 
 @dataclass(frozen=True)
@@ -109,12 +115,11 @@ class Store(SubjectQueries):
 
     def sources(self) -> list[Source]:
         """Also those that were withdrawn, whose pages stay for what a person wrote there. Their digest is empty."""
-        rows = self.db.run("SELECT id, page, origin FROM sources ORDER BY id")
-        return [Source(source_id, page, _decode_origin(origin)) for source_id, page, origin in rows]
+        return list(starmap(_source_from, self.db.run("SELECT id, page, origin FROM sources ORDER BY id")))
 
     def source(self, source_id: str) -> Source | None:
         rows = self.db.run("SELECT page, origin FROM sources WHERE id = ?", source_id).fetchall()
-        return Source(source_id, rows[0][0], _decode_origin(rows[0][1])) if rows else None
+        return _source_from(source_id, *rows[0]) if rows else None
 
     def is_standing(self, source_id: str) -> bool:
         """Whether the source's claims are in the wiki."""

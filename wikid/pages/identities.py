@@ -12,6 +12,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from wikid.claims import CompiledSource, Origin
+from wikid.knowledge.store import Source
 from wikid.pages import earlier_answers, withdrawal
 from wikid.pages.context import PageContext
 from wikid.pages.guest.cited import CitedSources
@@ -52,12 +53,15 @@ class _Filed(Struct):
     content: earlier_answers.EarlierContent
 
 
-def listing(context: PageContext, source_cache: SourceCache) -> SourceListing:
-    """The source files, each with the digest that the vault knows it by. The caller has refreshed the notes."""
+def listing(context: PageContext, source_cache: SourceCache, sources: list[Source] | None = None) -> SourceListing:
+    """The source files, each with the digest that the vault knows it by. The caller has refreshed the notes.
+
+    A caller that has just listed the store's `sources` gives them.
+    """
     db, status = context.store.db, _status(context)
     source_cache.identify(_pairs_in(status))
     found = source_cache.refresh()
-    matching = _Matching(context, source_cache, found)
+    matching = _Matching(context, source_cache, found, context.store.sources() if sources is None else sources)
     doubts = before = db.get(_KEY, _Doubts, _Doubts())
     if doubts.edition != formats.EDITION:
         digests = status.ids("doubt") if are_of_these_readers(context) else matching.known
@@ -99,11 +103,13 @@ def rows(context: PageContext) -> list[str]:
 class _Matching:
     """Where an edit cannot be told from a new reading, it is taken for a new reading, which costs nothing unasked."""
 
-    def __init__(self, context: PageContext, source_cache: SourceCache, found: SourceListing) -> None:
+    def __init__(
+        self, context: PageContext, source_cache: SourceCache, found: SourceListing, sources: list[Source]
+    ) -> None:
         self._context = context
         self._source_cache = source_cache
         self._listing = found
-        self._origins = [each.origin for each in context.store.sources() if each.origin.digest]
+        self._origins = [each.origin for each in sources if each.origin.digest]
         self._taken = {entry.digest[:_SHORT] for entry in found.entries.values()}
         self._pairs: dict[str, str] = {}
         self._doubts = _Doubts()

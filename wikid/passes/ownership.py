@@ -29,8 +29,10 @@ def assign(usable: Iterable[Entry], sources: list[Source], listing: SourceListin
     _match(result, entries, by_digest, sources, listing, versions)
     by_address = defaultdict(list)
     for copies in by_digest.values():
-        first = max(copies, key=lambda entry: _standing(result, entry))
-        _replace(result, first, [entry for entry in copies if entry is not first], "The same text as")
+        first = copies[0]
+        if len(copies) > 1:
+            first = max(copies, key=lambda entry: _standing(result, entry))
+            _replace(result, first, [entry for entry in copies if entry is not first], "The same text as")
         by_address[address(first.url)].append(first)
     for source in list(result.missing):
         # It was renamed and edited, or clipped again and deleted.

@@ -86,9 +86,10 @@ class _Planner:
         self._context = context
         self._settings = context.config.settings
         self._attempts = SourceAttempts(context.store.db)
-        listing = identities.listing(context, source_cache)
-        self._now = time.time()
         store = context.store
+        sources = store.sources()
+        listing = identities.listing(context, source_cache, sources)
+        self._now = time.time()
         self.plan = plan = Plan(listing.entries, proposals=self._proposals())
         self._versions = Versions(source_cache, store.db)
         self._tenure = context.standby.tenure
@@ -98,7 +99,6 @@ class _Planner:
         self._links = Links(context, listing.entries.values())
         self._waiting = first_look.left_waiting(context)
         self._foci = store.foci()
-        sources = store.sources()
         known = {source.origin.digest for source in sources}
         usable = [entry for entry in listing.entries.values() if self._is_usable(entry, known)]
         forgotten = [

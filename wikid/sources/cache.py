@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 
 import msgspec
 from msgspec.structs import replace
@@ -32,6 +32,7 @@ _log = logging.getLogger(__name__)
 _NOT_FOLLOWED = (-1, 0, 0)
 _IDENTITIES = "identities"
 _UNREADABLE_SECONDS = 50
+_decode_entry = lru_cache(maxsize=4096)(msgspec.msgpack.Decoder(Entry).decode)  # each look reads them all
 
 
 class SourceCache:
@@ -126,8 +127,8 @@ class SourceCache:
         return described | read
 
     def _stored_entries(self) -> dict[str, Entry]:
-        decode = msgspec.msgpack.Decoder(Entry).decode
-        return {path: self._identified(decode(blob)) for path, blob in self._db.run("SELECT path, entry FROM shelf")}
+        rows = self._db.run("SELECT path, entry FROM shelf")
+        return {path: self._identified(_decode_entry(blob)) for path, blob in rows}
 
     def document(self, path: str) -> Document | None:
         """With what models have read in its pictures, pages or sound."""

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from wikid.config import VaultConfig
@@ -38,13 +39,13 @@ def scan_sources(config: VaultConfig) -> SourceScan:
     }
     # A source folder that is itself under git is still a folder of sources.
     repositories = (listing.repositories | repository.unpacked(listing.files)) - set(config.source_folders)
-    pages = (path[: match.start()] for path in listing.files if (match := _PAGE.search(path)))
+    pages = (path[: match.start()] for path in listing.files if (match := _PAGE.match(path, path.rfind("."))))
     page_folders = {page + ending for page in pages for ending in languages.words_of_all("saved_page_folders")}
     containers = repositories | page_folders
     is_excluded = exclusion(config)
     contents: dict[str, list[str]] = {}
     for path, stat in listing.files.items():
-        if is_temporary(path.rpartition("/")[2]) or is_sync_conflict(path):
+        if _is_a_stray(path):
             continue
         container = outermost(path, containers) if containers else None
         if container in page_folders:
@@ -64,6 +65,11 @@ def scan_sources(config: VaultConfig) -> SourceScan:
             documents = repository.documentation(names)
             found.repositories[folder] = {name: listing.files[f"{folder}/{name}"] for name in documents}
     return found
+
+
+@lru_cache(maxsize=1 << 14)  # each look at the vault asks for every file
+def _is_a_stray(path: str) -> bool:
+    return is_temporary(path.rpartition("/")[2]) or is_sync_conflict(path)
 
 
 def outermost(path: str, folders: Container[str]) -> str | None:

@@ -122,6 +122,11 @@ STATE: list[Migration] = [
     -- vault.catalog: so that a look reads no parsed note
     CREATE INDEX notes_by_signature ON notes (path, size, mtime);
     """,
+    """
+    -- So that listing the pages of a kind, or the digests of the notes, reads no ledger and no parsed note.
+    CREATE INDEX ledgers_by_kind ON ledgers (kind, path);
+    CREATE INDEX note_digests ON notes (path, digest) WHERE note IS NOT NULL;
+    """,
 ]
 
 CALLS: list[Migration] = [

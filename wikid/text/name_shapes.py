@@ -1,5 +1,7 @@
 """What the spelling of a name suggests. Evidence has to come from the text that uses it."""
 
+from functools import lru_cache
+
 from wikid.text import languages
 from wikid.text.words import name_key, stop_words
 
@@ -50,6 +52,7 @@ def acronym_letters(name: str) -> str:
     return letters.lower() if letters.isupper() and letters.isalpha() and 1 < len(letters) <= MAX_ACRONYM else ""
 
 
+@lru_cache(maxsize=4096)
 def is_acronym(word: str) -> bool:
     return bool(acronym_letters(word))
 

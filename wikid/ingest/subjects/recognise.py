@@ -64,7 +64,7 @@ def _is_short_for(word: str, other: Subject) -> bool:
     if " " not in other.name:
         return False
     # Two initials fit many names by chance.
-    spells_it = len(name_key(word)) > 2 and short_names.is_acronym_of(word, other.name)
+    spells_it = short_names.is_acronym_of(word, other.name) and len(name_key(word)) > 2
     return word in other.forms or word in other.aliases or spells_it
 
 
@@ -79,8 +79,8 @@ def _under_known_spelling(store: Store, subject: Subject, related: list[Subject]
         if goes_by_last_word(subject)
         else related
     )
-    for other in near:
-        if other.name != subject.name and _is_spelling_of(subject, other) and identity.could_be_one(subject, other):
+    for other in (each for each in near if each.name.endswith(surname) and each.name != subject.name):
+        if _is_spelling_of(subject, other) and identity.could_be_one(subject, other):
             # A name with a title before it is no alias.
             forms = (subject.name,) if subject.name.endswith(other.name) else ()
             return joined(Subject(other.name, other.type, other.category, forms=forms), subject)
@@ -97,9 +97,8 @@ def goes_by_last_word(subject: Subject) -> bool:
 
 
 def _is_spelling_of(subject: Subject, other: Subject) -> bool:
-    if not other.name.endswith(subject.name.split()[-1]) or not (
-        goes_by_last_word(subject) or goes_by_last_word(other)
-    ):
+    """The other ends in the subject's last word."""
+    if not (goes_by_last_word(subject) or goes_by_last_word(other)):
         return False
     has_unknown_title = goes_by_last_word(other) and " " in other.name and subject.name.endswith(f" {other.name}")
     return has_unknown_title or short_names.are_one_persons_names(subject.name, other.name)
