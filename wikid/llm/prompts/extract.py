@@ -74,7 +74,8 @@ Varna harbour strike", not one delayed ship.
 
 claims: every point of substance, in order: definitions, origins, each step of a mechanism or argument, causes, \
 figures, dates, results, instances, conditions and exceptions, views and their reasons, verdicts, caveats, open \
-questions, and who each speaker is. Skip navigation, adverts, greetings, references, jokes and repeats.
+questions, who each speaker is, and what the source offers as proof, such as data, logs or a paper that it links \
+to. Skip navigation, adverts, greetings, bibliographies, jokes and repeats.
 - evidence: the numbers of the one to three lines that make the point. A line that leans on the one before belongs in \
 the same claim, unless it is another's voice, and no line need be in two. Add the number of any code, equation, table \
 or list that it introduces, and do not retype that.
