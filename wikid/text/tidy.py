@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from wikid.text.words import CJK
 
@@ -21,6 +22,7 @@ def tidy(text: str) -> str:
     return text if text.isascii() else _CJK_GAP.sub("", unicodedata.normalize("NFC", text))
 
 
+@lru_cache(maxsize=256)  # each highlight is compared with its neighbours
 def letters(text: str) -> str:
     """What two copies of a text share, whatever their case, spacing and punctuation."""
     return "".join(filter(str.isalnum, text.casefold()))

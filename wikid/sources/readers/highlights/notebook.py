@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
@@ -119,7 +118,6 @@ def _once(highlights: Sequence[Highlight]) -> Iterator[Highlight]:
     yield from order
 
 
-@lru_cache(maxsize=256)
 def _overlap(one: Highlight, other: Highlight) -> bool:
     return bool(one.span and other.span and one.span[0] <= other.span[1] and other.span[0] <= one.span[1])
 
