@@ -109,6 +109,10 @@ class Wiki:
         """A plan that is good only for its statuses, and so parses few sources. The caller has refreshed the notes."""
         return make_plan(self._editor, SourceCache(self._config, self._db, partial(vouchers.of, self._editor)))
 
+    def _may_be_new(self) -> bool:
+        """Whether wikid has neither begun here nor is waiting to. The caller has refreshed the notes."""
+        return backlog.is_first_run(self._editor) and not first_look.recall(self._editor)
+
     @contextmanager
     def _writing(self, *, only_states: bool = False) -> Iterator[Plan]:
         check_vault(self._editor)
@@ -383,8 +387,7 @@ class Wiki:
 
         def look() -> LintResult:
             self._editor.catalog.refresh()
-            may_be_new = not self._config.outbox and backlog.is_first_run(self._editor)
-            if may_be_new and not first_look.recall(self._editor) and (result := run_on_notes(self._editor.catalog)):
+            if not self._config.outbox and self._may_be_new() and (result := run_on_notes(self._editor.catalog)):
                 return result
             self._editor.sync()
             return work(self._states())

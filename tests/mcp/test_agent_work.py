@@ -1,5 +1,7 @@
 """What an agent writes and changes. The tools are called in this process; test_mcp.py serves them."""
 
+import os
+
 import pytest
 from desk import ADA, ADA_PAGE, BABBAGE, ENGINE, ENGINE_PAGE, LONG
 from fake_compiler import checking
@@ -251,3 +253,22 @@ def test_with_no_model_one_word_of_the_agents_own_stops_a_sentence(offline):
     assert problem.detail == "its claims do not have: shredded" and not offline.exists(ESSAY)
     with pytest.raises(WikidError, match="do not have: shredded"):
         call(offline, "correct", cards, false)
+
+
+def test_lint_agrees_with_the_command_while_wikid_waits_to_move_in(tmp_path):
+    vault = tmp_path / "theirs"
+    files = {
+        "wiki/index.md": "- [[Ada]]\n",
+        "wiki/log.md": "## [2026-01-01] ingest | Ada\n",
+        "wiki/Ada.md": "She wrote on [[Gone]]. See raw/Ada.md",
+        "raw/Ada.md": ADA,
+    }
+    for path, text in files.items():
+        (vault / path).parent.mkdir(parents=True, exist_ok=True)
+        (vault / path).write_text(text, encoding="utf-8")
+        os.utime(vault / path, (1e9, 1e9))
+    with Wiki(vault) as wiki:
+        wiki.run()
+        expected = {(each.rule, each.path) for each in wiki.lint(no_report=True).findings}
+        assert ("broken-link", "wiki/Ada.md") in expected
+        assert {(each.rule, each.path) for each in Tools(wiki).lint().findings} == expected

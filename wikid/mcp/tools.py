@@ -13,7 +13,6 @@ from wikid.lint.context import LintContext
 from wikid.mcp import claims, findings, results
 from wikid.mcp.results import MAX_ITEMS, page_of
 from wikid.pages.editor import Editor
-from wikid.passes import backlog
 from wikid.search import Scope, is_inside, passages
 from wikid.text.words import fold
 from wikid.vault import layout
@@ -136,7 +135,7 @@ class Tools:
     def _look(self) -> tuple[LintContext, list[Finding]]:
         editor = self._editor
         editor.catalog.refresh()
-        if backlog.is_first_run(editor) and (context := LintContext.of_notes(editor.catalog)):
+        if self._wiki._may_be_new() and (context := LintContext.of_notes(editor.catalog)):
             return context, registry.check(context)
         return actions.look(editor, self._wiki.status().sources)
 
