@@ -137,7 +137,8 @@ class Tools:
         editor.catalog.refresh()
         if self._wiki._may_be_new() and (context := LintContext.of_notes(editor.catalog)):
             return context, registry.check(context)
-        return actions.look(editor, self._wiki.status().sources)
+        editor.sync()
+        return actions.look(editor, list(self._wiki._states().statuses.values()))
 
     def status(self, state: SourceState | Literal[""] = "", offset: int = 0, limit: int = MAX_ITEMS) -> results.Sources:
         """Each source's state, those that need attention first, and the tokens spent. `state` keeps one state.
