@@ -23,6 +23,7 @@ from wikid.llm.calls import Calls
 from wikid.pages import housekeeping, log_erasure, losses, readings, withdrawal
 from wikid.pages.editor import Editor
 from wikid.pages.guest import their_log
+from wikid.pages.index import PARTS_KEY
 from wikid.pages.kinds import source as source_page
 from wikid.pages.managed_note import ManagedNote
 from wikid.search import Index
@@ -36,7 +37,7 @@ from wikid.vault.writer import Operation
 
 _CLEARED = "purges cleared"
 _LISTS_OF_NAMES = (
-    "index parts",
+    PARTS_KEY,
     "pages counted",
     "moving in",
     "own deletions",

@@ -21,7 +21,7 @@ from wikid.vault.writer import Operation
 _ONE_NOTE = 150  # pages
 _ONE_TYPE = 80
 _PART = 20  # at least, and twice that on average
-_PARTS_KEY = "index parts"
+PARTS_KEY = "index parts"
 _LAST = ("answer", "comparison", "synthesis", "source", "other")
 
 
@@ -61,22 +61,23 @@ def _write(context: PageContext, op: Operation, listed: list[Listed]) -> None:
             span = " … ".join(dict.fromkeys(shorten(page.title, 24) for page in (part[0], part[-1])))
             blocks.append(Block(path, f"- {markup.link(path, span)}"))
     # Rendering 10,000 lines to learn that none changed would cost more than the ingest did.
-    known = context.store.db.get(_PARTS_KEY, dict[str, str], {})
+    known = context.store.db.get(PARTS_KEY, dict[str, str], {})
     digests = {path: digest(*map("\0".join, part)) for path, part in parts.items()}
     there = set(context.catalog.paths(layout.INDEXES))
     changed = [path for path in parts if known.get(path) != digests[path] or path not in there]
     notes = {ours: blocks} | {path: list(_lines(parts[path])) for path in changed}
-    homeless = _removed_lines(context, sorted(there - parts.keys()))
+    gone = sorted(there - parts.keys())
+    homeless = _removed_lines(context, gone)
     removed = homeless | _removed_lines(context, list(notes))
     for path, lines in notes.items():
         dropped = removed.intersection(key_of(line.key) for line in lines) if removed else set()
         if path == ours:  # a part goes when its first page does, and both may return
             dropped |= homeless
         publish(context, op, path, lines, respect_removals=True, dropped=dropped)
-    for path in sorted(there - parts.keys()):
+    for path in gone:
         withdraw(context, op, path)
     if digests != known:
-        context.store.db.put(_PARTS_KEY, digests)
+        context.store.db.put(PARTS_KEY, digests)
 
 
 def _removed_lines(context: PageContext, notes: list[str]) -> set[str]:
