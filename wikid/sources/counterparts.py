@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from rapidfuzz import fuzz, process
 
 from wikid.claims import Quote, Unit
+from wikid.text.tidy import letters
 
 _ALIKE, _WITHIN = 70, 90  # of 100
 _SHORTEST_PART = 20  # letters
@@ -24,13 +25,13 @@ def flattened(text: str) -> str:
 
 def nearest(text: str, candidates: Iterable[Quote]) -> Quote | None:
     """The one that has nearly the same letters, or else that is a part of the text or has it as a part."""
-    wanted, letters = _letters(text), {quote: _letters(quote.text) for quote in candidates}
-    best = process.extractOne(wanted, letters, scorer=fuzz.ratio, score_cutoff=_ALIKE) if wanted else None
+    wanted, spelt = _letters(text), {quote: _letters(quote.text) for quote in candidates}
+    best = process.extractOne(wanted, spelt, scorer=fuzz.ratio, score_cutoff=_ALIKE) if wanted else None
     if best is None and len(wanted) >= _SHORTEST_PART:
-        long = {quote: each for quote, each in letters.items() if len(each) >= _SHORTEST_PART}
+        long = {quote: each for quote, each in spelt.items() if len(each) >= _SHORTEST_PART}
         best = process.extractOne(wanted, long, scorer=fuzz.partial_ratio, score_cutoff=_WITHIN)
     return best[2] if best else None
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, flattened(text).casefold()))
+    return letters(flattened(text))
