@@ -51,6 +51,12 @@ class Unit(Record, frozen=True):
     links: tuple[tuple[str, str], ...] = ()  # (words in the text, the name of what they link to)
     bold: tuple[str, ...] = ()
     data: bool = False  # rows of a data file: searchable, never compiled
+    above: str = ""  # a heading that has only subheadings under it. No part of any digest
+
+    @property
+    def full_heading(self) -> str:
+        """The one above may say which version or case all of its sections are about."""
+        return f"{self.above} › {self.heading}" if self.above and self.heading else self.heading
 
     @property
     def is_seen(self) -> bool:
@@ -88,6 +94,7 @@ class Document(Record, frozen=True):
     unread: tuple[Region, ...] = ()  # no part of the digest
     identity: str = ""  # the digest that earlier readers gave it, if the vault knows it by that
     hidden: tuple[str, ...] = ()  # those of its attachments that only a comment embeds
+    remark: str = ""  # the owner's, on what the clip is
 
     @property
     def digest(self) -> str:

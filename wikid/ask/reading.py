@@ -180,7 +180,9 @@ def _filled(
 
 def _stands_for(cited: StoredClaim, exhibit: Unit, corrected: set[str]) -> bool:
     is_alike = any(quote.kind == exhibit.kind for quote in cited.claim.exhibits)
-    return is_alike and cited.claim.id in corrected and cited.claim.heading in (exhibit.heading, "")
+    return (
+        is_alike and cited.claim.id in corrected and cited.claim.heading in (exhibit.heading, exhibit.full_heading, "")
+    )
 
 
 def _rows(exhibit: Unit) -> Iterator[Unit]:

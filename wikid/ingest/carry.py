@@ -89,7 +89,7 @@ class Carrying:
             claim,
             quotes=quotes,
             chunk=self._chunks[unit],
-            heading=unit.heading,
+            heading=unit.full_heading,
             locator=locator_of([self._units[each] for each in quotes]),
             paragraph=unit.paragraph,
             speaker=unit.speaker if unit.speaker in NO_WITNESSES else claim.speaker or unit.speaker,

@@ -35,18 +35,18 @@ def content_of(document: Document) -> list[Unit]:
 def _without_furniture_sections(units: Sequence[Unit], language: Language) -> Iterator[Unit]:
     """A box of teasers interrupts an article, which then goes on under the heading that it had before."""
     furniture = language.pattern("furniture_headings", _HEADING)
-    heading = own_heading = ""
+    heading = own_heading = above = ""
     is_in_box = False
     for unit in units:
         if unit.heading != heading:
             heading = unit.heading
             is_in_box = furniture.fullmatch(heading) is not None
-            own_heading = own_heading if is_in_box else heading
+            own_heading, above = (own_heading, above) if is_in_box else (heading, unit.above)
         if unit.kind == "sentence" and furniture.fullmatch(unit.text):
             is_in_box = True
         elif not is_in_box or _resumes_the_article(unit):
             is_in_box = False
-            yield replace(unit, heading=own_heading)
+            yield replace(unit, heading=own_heading, above=above)
 
 
 def _resumes_the_article(unit: Unit) -> bool:

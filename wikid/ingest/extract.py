@@ -2,6 +2,7 @@
 
 import dataclasses
 import logging
+import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
@@ -93,7 +94,7 @@ class Extraction:
             claims = self._carried(claims, self._old, self._former)
             named = {name for claim in claims for name in claim.subjects} - {each.name for each in subjects}
             subjects += [each for each in self._old.subjects if each.name in named]
-        origin = self._origin(_first_said([each.about for each in found.values()]))
+        origin = self._origin([each.about for each in found.values()])
         if self._model is None:
             subjects += names.find_subjects(credit.short_title(origin), self._units, origin.language)
         elif self._units and not claims:
@@ -196,7 +197,8 @@ class Extraction:
         key = self._kept[name].takeaways if name in self._kept else ()
         takeaways = [claim.text for claim_id in key for claim in claims if claim.id == claim_id]
         old = self._old.origin
-        about = prompts.About(old.description, old.author, old.publisher, old.published)
+        published = "" if self._document.published else old.published
+        about = prompts.About(old.description, old.author, old.publisher, published)
         return ChunkClaims(claims, [each for each in self._old.subjects if each.name in named], takeaways, about)
 
     @cached_property
@@ -253,7 +255,8 @@ class Extraction:
                     precious |= {ref.partition("/")[2] for mark in managed.ledger.marks for ref in mark.claims}
         return precious
 
-    def _origin(self, about: prompts.About) -> Origin:
+    def _origin(self, abouts: Sequence[prompts.About]) -> Origin:
+        about = _first_said(abouts)
         document, settings = self._document, self._context.config.settings.model
         compiler = settings.name_for("extract") if settings else EXTRACTIVE
         is_partial = self._old is not None and len(self.due) < len(self._chunks)
@@ -268,7 +271,7 @@ class Extraction:
             naming=naming_digest(document.title, document.url),
             language=document.language,
             uncompared=settings is not None,
-            published=document.published or about.published,
+            published=_date_of(document, abouts) or about.published,
             created=document.created,
             tags=document.tags,
             compiler=compiler,
@@ -299,3 +302,11 @@ def _first_said(abouts: Sequence[prompts.About]) -> prompts.About:
     """An author or a date may stand only at the end of a long source."""
     fields = zip(*map(astuple, abouts), strict=True)
     return prompts.About(*(next(filter(None, values), "") for values in fields))
+
+
+def _date_of(document: Document, abouts: Sequence[prompts.About]) -> str:
+    """A clipper that finds no date puts the day of clipping or of the last change, so an earlier one in the text wins."""
+    given = document.published
+    is_comparable = re.match(r"\d{4}-\d\d-\d\d", given)
+    days = [each.published for each in abouts if is_comparable and len(each.published) == len("YYYY-MM-DD")]
+    return min((day for day in days if day < given[:10]), default=given)

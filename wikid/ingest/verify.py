@@ -52,7 +52,7 @@ def verbatim(units: Units, kind: ClaimKind = "fact") -> Claim:
         quotes=tuple(map(quote_of, units)),
         kind=kind,
         speaker=units[-1].speaker,  # who answers, where the first only asks
-        heading=first.heading,
+        heading=first.full_heading,
         locator=locator_of(units),
         paragraph=first.paragraph,
     )
@@ -109,10 +109,10 @@ class Verification:
         self._document = document
         self._units = units
         head = extract.head(document, before)
-        headings = dict.fromkeys(unit.heading for unit in units)
+        headings = dict.fromkeys(unit.full_heading for unit in units)
         self._whole = "\n".join([head, *headings, *(f"{unit.speaker} {unit.text}" for unit in units)])
         items = [
-            Item(head, extract.shown(unit), quotes=(unit.text,), language=document.language, heading=unit.heading)
+            Item(head, extract.shown(unit), quotes=(unit.text,), language=document.language, heading=unit.full_heading)
             for unit in units
         ]
         self._checker = checker_for(Evidence(items))
@@ -217,7 +217,7 @@ class Verification:
     def _context(self, at: int) -> str:
         units = self._units
         before = (unit.text for unit in units[max(0, at - 8) : at])
-        return " ".join([self._document.title, units[at].heading, *before, units[0].text])
+        return " ".join([self._document.title, units[at].full_heading, *before, units[0].text])
 
     def _as_of(self, said: str, claim: Claim, context: str) -> str:
         """A date from the text around can only date a figure. Small models give one for everything."""

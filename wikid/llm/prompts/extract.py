@@ -53,8 +53,9 @@ sponsor's press release, only an abstract, a radio transcript, a method describe
 its formulas. Not a summary. You are not shown its notes, references or pictures, so say nothing of those. Empty for \
 a later part.
 - author: the people who wrote it, as they are usually named, with "; " between them, or "none" if the given Author \
-is no writer's name. publisher: the outlet's name, not its address. published: YYYY-MM-DD, YYYY-MM or YYYY. Leave \
-empty what the source does not show.
+is no writer's name. publisher: the outlet's name, not its address. published: YYYY-MM-DD, YYYY-MM or YYYY. The \
+given date may be only the day of clipping, so prefer a date of publication that the lines give. Leave empty what the \
+source does not show.
 
 subjects: what a reader would look up, each of which may get a page: the people, bodies, events and laws that it is \
 about; whoever is behind its main idea or work, be that its author; and above all the ideas, methods and issues that \
@@ -126,6 +127,8 @@ def head(document: Document, before: Sequence[Unit] = ()) -> str:
     """`before` are the lines that precede a later part, whose first `she` may be named there."""
     known = {"Author": document.author, "Address": document.url, "Published": document.published[:10]}
     lines = [f"{label}: {shorten(value, 160)}" for label, value in known.items() if value]
+    if document.remark:
+        lines.append(f"Noted when it was saved: {shorten(document.remark, 400)}")
     if document.is_transcribed:
         lines.append("A machine transcribed it from a recording, so words may be misheard. Never guess at one.")
     if any(unit.is_seen for unit in document.units):
@@ -156,8 +159,8 @@ def prompt(
         lines.append(f"Its first part had these subjects. Keep their names where they recur: {'; '.join(named)}")
     is_seen = False
     for number, unit in enumerate(units, 1):
-        if unit.heading != heading:
-            heading = unit.heading
+        if unit.full_heading != heading:
+            heading = unit.full_heading
             lines.append(f"## {shorten(heading, 120)}")
         if unit.is_seen != is_seen:
             is_seen = unit.is_seen

@@ -47,6 +47,7 @@ class Builder:
         self.back_matter = BackMatter()
         self._blocks: list[_Heading | Paragraph | Unit] = []
         self._heading = ""
+        self._above: list[_Heading] = []  # those around the current heading that have no text of their own
         self._paragraph = 0
         self._latest = ""  # the last text that is no figure's
 
@@ -75,6 +76,7 @@ class Builder:
         self.back_matter = BackMatter()
         self._blocks.append(_Heading("", 0))
         self._heading = _seen(heading)
+        self._above = []
 
     def heading(self, text: str, level: int = 2) -> None:
         text = _seen(text)
@@ -82,6 +84,9 @@ class Builder:
             self.first_heading = text
         else:
             self.back_matter.see_heading(text, level)
+            bare = [last for last in self._blocks[-1:] if isinstance(last, _Heading) and last.text]
+            # The first level is most often the title again.
+            self._above = [each for each in (*self._above, *bare) if 1 < each.level < level]
             self._blocks.append(_Heading(text, level))
         self._heading = text or self._heading
 
@@ -129,7 +134,8 @@ class Builder:
             self._blocks.append(self.units[-1])
 
     def _unit(self, text: str, kind: UnitKind = "sentence", info: str = "") -> Unit:
-        return Unit(text, kind, self._heading, self._paragraph, self.locator, info, self.speaker)
+        above = self._above[-1].text if self._above else ""
+        return Unit(text, kind, self._heading, self._paragraph, self.locator, info, self.speaker, above=above)
 
     def _add_paragraph(self, paragraph: Paragraph) -> None:
         self._blocks.append(paragraph)

@@ -57,6 +57,7 @@ def read(file: Path, text: str) -> Document:
         published=first("published", "date"),
         created=properties.created,
         focus=properties.focus,
+        remark=first("note", "notes", "comment"),
         tags=tuple(tag for tag in tags if tag.casefold() not in _CLIPPER_TAGS),
         warning=f"Its properties are not valid ({problem}); the text was read all the same." if problem else "",
     )
