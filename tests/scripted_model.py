@@ -2,8 +2,9 @@
 
 `handlers[task](prompt)` returns a dict to send as JSON, or a `Reply` for anything less well-behaved. A request with
 no schema, and so no task name, goes to the task last seen with that system message, else to `handlers["*"]`.
-The writer's requests go to `compose`, but those for the overview, a topic or a briefing to `synthesise`, if
-there is such a handler. One with a picture goes to `look`, and a recording is for `intercept` to answer.
+The writer's requests go to `compose`. If there is such a handler, those for the overview, a topic or a briefing go to
+`synthesise`, a second draft to `rival`, and two drafts to `edit`. One with a picture goes to `look`, and a recording
+is for `intercept` to answer.
 `handlers["embed"](text)` may replace the built-in bag-of-words vectors.
 """
 
@@ -18,6 +19,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 # For a request whose reply's shape is only in its system message.
+_WRITING = {"sees across the sources": "synthesise", "favourite pages": "rival", "two drafts": "edit"}
 _TASK_BY_FIELD = {"takeaways": "extract", "faults": "check", "disagreements": "relate", "verdicts": "identify"}
 
 
@@ -99,7 +101,7 @@ class ScriptedModel:
         return request, reply if isinstance(reply, Reply) else Reply(reply)
 
     def scripted(self, request):
-        task = "compose" if request.task == "synthesise" and "synthesise" not in self.handlers else request.task
+        task = "compose" if request.task in _WRITING.values() and request.task not in self.handlers else request.task
         reply = (self.handlers.get(task) or self.handlers["*"])(request.prompt)
         return reply if isinstance(reply, Reply) else Reply(reply)
 
@@ -118,7 +120,7 @@ class ScriptedModel:
             elif name := next((task for field, task in _TASK_BY_FIELD.items() if f'"{field}": [' in system), None):
                 self.tasks.setdefault(system, name)
             elif "# Pages to write" in said["user"]:
-                self.tasks[system] = "synthesise" if "sees across the sources" in system else "compose"
+                self.tasks[system] = next((task for words, task in _WRITING.items() if words in system), "compose")
             elif "# Question" in said["user"]:
                 self.tasks[system] = "ask"
             request = Request(self.tasks.get(system, "*"), system, said["user"], body, headers)

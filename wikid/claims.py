@@ -52,6 +52,7 @@ class Unit(Record, frozen=True):
     bold: tuple[str, ...] = ()
     data: bool = False  # rows of a data file: searchable, never compiled
     above: str = ""  # a heading that has only subheadings under it. No part of any digest
+    sites: tuple[tuple[str, str], ...] = ()  # (words in the text, the host that they link to)
 
     @property
     def full_heading(self) -> str:

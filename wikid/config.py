@@ -161,6 +161,7 @@ class Settings(_Table, frozen=True):
     notify: Notify = Notify()
     git: Git = Git()
     types: dict[str, PageType] = field(default_factory=dict)
+    second_draft: bool = True
 
     @property
     def endpoints(self) -> dict[str, Endpoint]:

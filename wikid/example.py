@@ -35,6 +35,7 @@ _SETTINGS_THAT_SHAPE_PAGES = (
     "language",
     "background",
     "background_facts",
+    "second_draft",
     "sources",
     "exclude",
     "types",

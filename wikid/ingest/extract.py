@@ -305,7 +305,7 @@ def _first_said(abouts: Sequence[prompts.About]) -> prompts.About:
 
 
 def _date_of(document: Document, abouts: Sequence[prompts.About]) -> str:
-    """A clipper that finds no date puts the day of clipping or of the last change, so an earlier one in the text wins."""
+    """A clipper may put the day of clipping or of the last change, so an earlier day in the text wins."""
     given = document.published
     is_comparable = re.match(r"\d{4}-\d\d-\d\d", given)
     days = [each.published for each in abouts if is_comparable and len(each.published) == len("YYYY-MM-DD")]

@@ -51,6 +51,7 @@ class Planning:
         store = context.store
         self._schema = Schema.read(context)
         self._language = context.labels.language
+        self._background = context.config.settings.background
         self._shown = shown
         self._numbers = {cited.ref: number for number, cited in enumerate(shown, 1)}
         pages = dict.fromkeys(page for cited in new for page in store.pages_of(cited.ref))
@@ -69,7 +70,8 @@ class Planning:
 
     def system(self, context_tokens: int) -> str:
         types = extract.listed_types({name: kind.description for name, kind in self._schema.rules.types.items()})
-        return prompts.system(self._language, types, self._schema.guidance_within(context_tokens))
+        guidance = self._schema.guidance_within(context_tokens)
+        return prompts.system(self._language, types, guidance, background=self._background)
 
     def prompt(self, evidence: str) -> str:
         started = [

@@ -44,9 +44,9 @@ class ModelWork:
         only: Collection[str] | None,
     ) -> None:
         self._library = library
-        self._editor, source_cache, _ = library
+        self._editor, self._source_cache, _ = library
         self._model = model
-        self._compiler = Compiler(self._editor, source_cache, model)
+        self._compiler = Compiler(self._editor, self._source_cache, model)
         self._tell = tell
         self._before_long_work = before_long_work
         self._once = once
@@ -115,7 +115,7 @@ class ModelWork:
             due.add_compared(self._compiler.compare(uncompared))
         elif DuePages(self._editor).waiting:
             self._before_long_work(plan)
-            PageWriter(self._editor, self._model).write_some()
+            PageWriter(self._editor, self._source_cache, self._model).write_some()
         else:
             self._batch.end()
             return False
@@ -134,7 +134,7 @@ class ModelWork:
             lint.arrange_topics(self._editor)
             self._has_arranged_topics = True
         self._before_long_work(plan)
-        PageWriter(self._editor, self._model).write_some()
+        PageWriter(self._editor, self._source_cache, self._model).write_some()
         return True
 
     def _keep_answers_current(self, plan: Plan) -> None:

@@ -91,6 +91,9 @@ class Room:
         reply = _reply_tokens(group)
         return reply <= self.reply and _essential_tokens(group) <= self._for_evidence(group, reply)
 
+    def has_space(self, prompt: int, reply: float) -> bool:
+        return reply <= self.reply and prompt <= (self.both - reply) * _COUNTING_MARGIN
+
     def beside(self, evidence_tokens: int) -> "Room":
         """With the reply held to what leaves room for this much evidence, as far as a prompt ever has it."""
         left = self.both - int(min(evidence_tokens, self.prompt) / _COUNTING_MARGIN)

@@ -1,6 +1,6 @@
 """One prompt for the writer: wide evidence, numbered, and the pages that are to be written from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
 
@@ -11,6 +11,7 @@ from wikid.pages.prose import Pins, ProseBlock, Sentence
 from wikid.writing import templates
 from wikid.writing.assignment import Assignment, Room
 from wikid.writing.evidence import Evidence, Item, in_reading_order, item_of, ranges, tokens_of, within
+from wikid.writing.linked_sites import LinkedSites
 from wikid.writing.marks import Statement
 
 # Wide evidence may be this many times the essential, and a little more, so that a small change stays cheap.
@@ -25,10 +26,13 @@ _TOLD_AS = {
 
 
 class Brief:
-    def __init__(self, store: Store, group: Sequence[Assignment], room: Room, language: str) -> None:
+    def __init__(
+        self, store: Store, sites: LinkedSites, group: Sequence[Assignment], room: Room, language: str
+    ) -> None:
         self._store = store
+        self._sites = sites
         self._group = group
-        self.has_full_pages = any(each.is_full_page for each in group)
+        self.full_pages = [number for number, each in enumerate(group, 1) if each.is_full_page]
         listed = self._choose(room.for_evidence(group))
         # What the standing text cites needs a number even where there is no room to show it.
         pins, refs = Pins(store), {cited.ref for cited in listed}
@@ -46,8 +50,10 @@ class Brief:
         written = {each.path for each in self._group}
         for cited in self.claims:
             item = item_of(cited, language, prompts.IN_PART if cited.source.id in partly else "")
-            has_headings = self.has_full_pages or cited.source.page in written
-            yield replace(item, heading=cited.claim.heading) if has_headings else item
+            if self.full_pages or cited.source.page in written:
+                note = "; ".join(filter(None, [item.note, prompts.links_to(self._sites.of(cited))]))
+                item = replace(item, heading=cited.claim.heading, note=note)
+            yield item
 
     def _choose(self, budget: int) -> list[StoredClaim]:
         essential = within(_in_turn([each.essential for each in self._group]), budget)
@@ -55,7 +61,7 @@ class Brief:
         wide = [cited for ring in rings for cited in _in_turn(ring)]
         budget = min(budget, _WIDENING * tokens_of(essential) + _WIDE_TOKENS)
         chosen = within([*essential, *self._with_other_sides(within([*essential, *wide], budget))], budget)
-        if not self.has_full_pages:
+        if not self.full_pages:
             return chosen
         # A source that came in as one side of a dispute is misread from that line alone.
         whole = sorted(map(self._store.claims_from, dict.fromkeys(cited.source.id for cited in chosen)), key=len)
@@ -69,13 +75,19 @@ class Brief:
 
     @property
     def prompt(self) -> str:
+        revising = [prompts.REVISING] if any(each.shown for each in self._group) else []
+        planning = [prompts.PLANNING] if self.full_pages else []
+        return self._prompt([*revising, *planning, *(self._page(*each) for each in enumerate(self._group, 1))])
+
+    def prompt_for(self, instruction: str, pages: Mapping[int, str]) -> str:
+        """For only the pages with these numbers, each followed by its text."""
+        asked = (f"{self._page(number, self._group[number - 1])}\n\n{text}".strip() for number, text in pages.items())
+        return self._prompt([instruction, *asked])
+
+    def _prompt(self, work: Sequence[str]) -> str:
         own = {each.path for each in self._group}
         related = dict.fromkeys(path for each in self._group for path in each.related if path not in own)
         others = [path.rsplit("/", 1)[-1].removesuffix(".md") for path in related][:_MAX_OTHER_PAGES]
-        pages = [self._page(number, each) for number, each in enumerate(self._group, 1)]
-        revising = [prompts.REVISING] if any(each.shown for each in self._group) else []
-        planning = [prompts.PLANNING] if self.has_full_pages else []
-        work = [*revising, *planning, *pages]
         return prompts.prompt(self.evidence.show(self._listed), self._disagreements(), others, work)
 
     def _disagreements(self) -> list[str]:

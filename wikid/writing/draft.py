@@ -1,7 +1,7 @@
 """The writer's Markdown, parsed into typed blocks. Nothing else of it reaches a page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from wikid.pages.prose import BlockKind
@@ -31,6 +31,18 @@ def pages(reply: str) -> dict[int, str]:
     """By number. Text before the first page's line has the number 0."""
     first, *rest = _PAGE.split(fenced[1] if (fenced := _FENCED.match(reply)) else reply)
     return {0: first} | dict(zip(map(int, rest[::2]), rest[1::2], strict=True))
+
+
+def wanted(numbers: Sequence[int], reply: str) -> dict[int, str]:
+    """The pages with these numbers. A model that is asked for one may not number it."""
+    found = pages(reply)
+    if len(numbers) == 1 and len(found) == 1:
+        return {numbers[0]: found[0]}
+    return {number: found[number] for number in numbers if number in found}
+
+
+def cites_anything(markdown: str) -> bool:
+    return any(statement.evidence for block in parse(markdown) for line in block.lines for statement in line)
 
 
 def without_last_page(reply: str) -> str:

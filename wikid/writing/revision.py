@@ -33,10 +33,6 @@ class Revision:
     def cases(self) -> list[Case]:
         return self._checked.cases
 
-    @property
-    def cites_anything(self) -> bool:
-        return any(case.statement.evidence for case in self.cases)
-
     def finish(self, pins: Pins) -> None:
         blocks = self._checked.prose(self._ref_of, self._has_exhibit, background=self._background)
         self._prose = list(map(pins.pinned, blocks))

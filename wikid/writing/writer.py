@@ -16,6 +16,7 @@ from wikid.pages.editor import Editor
 from wikid.pages.guest.layout import is_their_ledger
 from wikid.pages.kinds import subject
 from wikid.pages.prose import Pins, Prose
+from wikid.sources.cache import SourceCache
 from wikid.text.words import shorten
 from wikid.vault import markup
 from wikid.writing import articles, draft, forms, outline, passages, plain, summaries, syntheses
@@ -23,7 +24,9 @@ from wikid.writing.assignment import Assignment, Room, first_group
 from wikid.writing.backlog import DuePages
 from wikid.writing.brief import Brief
 from wikid.writing.check import Checker, is_able
+from wikid.writing.linked_sites import LinkedSites
 from wikid.writing.revision import Revision
+from wikid.writing.rivals import Rivals
 from wikid.writing.schema import Schema
 from wikid.writing.syntheses import Syntheses
 
@@ -36,8 +39,9 @@ _Written = dict[str, tuple[Assignment, Callable[[Prose], Prose]]]  # by path
 
 
 class PageWriter:
-    def __init__(self, editor: Editor, model: Model) -> None:
+    def __init__(self, editor: Editor, source_cache: SourceCache, model: Model) -> None:
         self._editor = editor
+        self._sites = LinkedSites(source_cache)
         self._model = model
         self._due = DuePages(editor)
         self._schema = Schema.read(editor)
@@ -50,8 +54,13 @@ class PageWriter:
         # A synthesis says what the library holds, so it takes no facts from elsewhere.
         facts = settings.background and settings.background_facts and not self._is_synthesis
         self._rule = PageRule(settings.background, facts)
-        craft = synthesise.system if self._is_synthesis else partial(prompts.system, facts=facts)
-        self._system = craft(editor.labels.language, guidance, background=settings.background)
+        language = editor.labels.language
+        system = partial(prompts.system, guidance=guidance, background=settings.background, facts=facts)
+        if self._is_synthesis:
+            self._system = synthesise.system(language, guidance, background=settings.background)
+        else:
+            self._system = system(prompts.craft(language))
+        self._rivals = Rivals(model, language, system) if settings.second_draft else None
         room = Room.of(model.context_tokens, model.reply_tokens, self._system)
         self._room = replace(room, prompt=min(room.prompt, syntheses.EVIDENCE_TOKENS.get(kind, room.prompt)))
 
@@ -126,19 +135,25 @@ class PageWriter:
         group = [each for each in group if each.essential]
         if not group:
             return []
-        brief = Brief(self._editor.store, group, self._room, self._editor.labels.code)
+        brief = Brief(self._editor.store, self._sites, group, self._room, self._editor.labels.code)
         try:
-            revisions = self._model.write("compose", self._system, brief.prompt, partial(self._read, group, brief))
+            drafts = self._model.write("compose", self._system, brief.prompt, partial(_drafts_in, len(group)))
         except TooLongError as error:
             if len(group) == 1:
                 raise
             try:
                 # The pages that it finished are paid for. The others stay due.
-                revisions = self._read(group, brief, draft.without_last_page(error.text))
+                drafts = _drafts_in(len(group), draft.without_last_page(error.text))
             except ReplyError:
                 return self._draft(group[: len(group) // 2]) + self._draft(group[len(group) // 2 :])
+        if self._rivals:
+            drafts = self._rivals.bettered(brief, drafts)
+        revisions = [
+            Revision(group[number - 1], brief, draft.parse(text), background=self._rule.background)
+            for number, text in drafts.items()
+        ]
         # Such pages say what their sources leave out, which only all of the evidence can bear out.
-        show_all = self._is_synthesis or brief.has_full_pages
+        show_all = self._is_synthesis or bool(brief.full_pages)
         checker = Checker(
             self._model,
             "compose",
@@ -151,19 +166,6 @@ class PageWriter:
         pins = Pins(self._editor.store)
         for revision in revisions:
             revision.finish(pins)
-        return revisions
-
-    def _read(self, group: list[Assignment], brief: Brief, reply: str) -> list[Revision]:
-        pages = draft.pages(reply)
-        if len(group) == 1 and len(pages) == 1:
-            pages = {1: pages[0]}
-        revisions = [
-            Revision(each, brief, draft.parse(pages[number]), background=self._rule.background)
-            for number, each in enumerate(group, 1)
-            if number in pages
-        ]
-        if not any(one.cites_anything or draft.KEEP in reply or draft.REMOVE in reply for one in revisions):
-            raise ReplyError("The model's reply was not the pages that it was asked for", _REMEDY)
         return revisions
 
     def _publish(self, written: _Written, failed: dict[str, str], *, is_partial: bool) -> None:
@@ -186,6 +188,13 @@ class PageWriter:
         failed |= dict.fromkeys(set(editor.store.due()).intersection(written), "What the model wrote did not hold.")
         if failed:
             self._due.fail(failed)
+
+
+def _drafts_in(pages: int, reply: str) -> dict[int, str]:
+    drafts = draft.wanted(range(1, pages + 1), reply)
+    if not any(draft.cites_anything(text) or draft.KEEP in reply or draft.REMOVE in reply for text in drafts.values()):
+        raise ReplyError("The model's reply was not the pages that it was asked for", _REMEDY)
+    return drafts
 
 
 def _instead(blocks: Prose, standing: Prose) -> Prose:

@@ -40,7 +40,7 @@ _ON_A_PAGE = """\
 These statements are a reference page's own words, and its reader sees the rest of the page but no evidence. Style and \
 brevity are no fault. An omission is one only if that reader would come away believing something false, as about a \
 figure's period, base or status, or an outcome's cause. A doubt or criticism is at fault if it trims or overlooks \
-anything in the evidence, so look there for what would answer it. You are not shown a source's notes, links or \
+anything in the evidence, so look there for what would answer it. You are not shown a source's notes, references or \
 pictures, so a remark that it lacks them is at fault, though one on what its text names is not."""
 _BY_THE_TEXTBOOK = """\
  One that does not name its source is also at fault if it is false or misleading by textbook knowledge, though the \

@@ -31,8 +31,8 @@ events, cases, methods and ideas that the sources are about, the people, bodies 
 theme or practice that several bear on, though none names it. Choose pages that last and that differ from each other. \
 A report, study, speech or announcement is told by its source's summary, and on the page of what it is about.
 
-pages: the most important of those, best first. Each gets a full article, so the sources must say enough of it. The \
-other started pages get a short entry.
+pages: the most important of those, best first. Each gets a full article, and the other started pages only a few \
+lines, so use the number that you are given unless the sources run out of subjects. {background}
 - title: what a person would call the thing itself, in a few words that "X is …" can define: "Varna harbour strike", \
 not "Impact of the 2019 strike on Varna". If a started page has a clumsier name, give yours and replace it.
 - type: {types}. category: person, organization, place or other.
@@ -40,10 +40,13 @@ not "Impact of the 2019 strike on Varna". If a started page has a clumsier name,
 - replaces: the titles of started pages whose claims it takes over, since they would only tell its story again: a \
 twin under another name, or a report, meeting or deal that it must tell in full anyway. An event, rule or idea that \
 the owner clipped a source to read about keeps a page of its own, even if it is a part or a case of this one."""
+_BACKGROUND = """ The writer adds what any encyclopedia has, so a thing or idea that one must understand to follow \
+the sources earns an article, even if they take it for granted."""
 
 
-def system(language: str, types: str, guidance: str) -> str:
-    task = f"{compare.SYSTEM}\n\n{_TASK.format(language=language, types=types)}"
+def system(language: str, types: str, guidance: str, *, background: bool) -> str:
+    planning = _TASK.format(language=language, types=types, background=_BACKGROUND if background else "")
+    task = f"{compare.SYSTEM}\n\n{planning}"
     return f"{task}\n\nThe wiki's owner describes it so:\n{guidance}" if guidance else task
 
 

@@ -47,9 +47,12 @@ dates, magnitudes, distinctions and verdicts. A doubtful figure or a claim that 
 caution that it needs. End with your assessment, in a few items: where it contradicts itself, what it passes over, \
 and where another source confirms or contradicts a main point.
 
-A page of under 200 words is just a paragraph or two. You are not shown a source's notes, links or pictures: you may \
-say that its text names no study, but not that it has no references. Say nothing of what one "shown in part" leaves \
-out. Add no list of links or sources, and never mention the numbered claims or these instructions.
+A page of under 200 words is just a paragraph or two."""
+
+_RULES = """\
+A claim may say which sites its source links to for it. You are not shown a source's footnotes, references or \
+pictures: you may say that its text names no study, but not that it has no references. Say nothing of what one "shown \
+in part" leaves out. Add no list of links or sources, and never mention the numbered claims or these instructions.
 
 Marks
 Sentences, list items and the last cell of a table's rows end with a mark, which the reader sees as a small sign:
@@ -101,10 +104,18 @@ that explains it, and which of those findings it must tell. Give it headings tha
 and each argument has just one place. Then write each as if it were the only one."""
 
 
-def system(language: str, guidance: str, *, background: bool, facts: bool) -> str:
+def craft(language: str) -> str:
+    return _CRAFT.format(language=language)
+
+
+def system(craft: str, guidance: str, *, background: bool, facts: bool) -> str:
     allowed = _BACKGROUND.format(_WITH_FACTS if facts else _WITHOUT_FACTS)
-    craft = _CRAFT.format(language=language, background=allowed if background else _NO_BACKGROUND)
-    return f"{craft}\n\nThe wiki's owner describes it so:\n{guidance}" if guidance else craft
+    task = f"{craft}\n\n{_RULES.format(background=allowed if background else _NO_BACKGROUND)}"
+    return f"{task}\n\nThe wiki's owner describes it so:\n{guidance}" if guidance else task
+
+
+def links_to(sites: Sequence[str]) -> str:
+    return f"links to {' and '.join(sites)}" if sites else ""
 
 
 def length(words: int, *, is_full_page: bool, is_growth: bool) -> str:

@@ -18,6 +18,8 @@ from wikid.text import languages
 from wikid.text.languages import Language
 from wikid.text.tidy import INVISIBLE, PAYLOAD, tidy
 
+_Links = Sequence[tuple[str, str]]
+
 
 class _Heading(NamedTuple):
     text: str
@@ -90,11 +92,12 @@ class Builder:
             self._blocks.append(_Heading(text, level))
         self._heading = text or self._heading
 
-    def prose(self, text: str, links: Sequence[tuple[str, str]] = (), bold: Sequence[str] = ()) -> None:
+    def prose(self, text: str, links: _Links = (), bold: Sequence[str] = (), sites: _Links = ()) -> None:
         self._paragraph += 1
         text = _seen(text)
         if not self.back_matter.drops(text):
-            self._add_paragraph(Paragraph(replace(self._unit(text), links=tuple(links), bold=tuple(bold))))
+            whole = replace(self._unit(text), links=tuple(links), bold=tuple(bold), sites=tuple(sites))
+            self._add_paragraph(Paragraph(whole))
 
     def passage(self, pieces: Sequence[tuple[str, str]]) -> None:
         """A paragraph in (locator, text) pieces, as lines or captions. A sentence is located where it starts."""
@@ -119,7 +122,7 @@ class Builder:
         else:
             self._exhibit("\n".join("\t".join(row) for row in cells), "table")
 
-    def items(self, lines: Sequence[str], links: Sequence[tuple[str, str]] = ()) -> None:
+    def items(self, lines: Sequence[str], links: _Links = ()) -> None:
         """A list that only makes sense whole. Each line has its indent and marker."""
         self._exhibit("\n".join(lines), "list", links=links)
 
@@ -145,7 +148,7 @@ class Builder:
                 self.units.append(unit)
                 self._latest = sentence
 
-    def _exhibit(self, text: str, kind: UnitKind, info: str = "", links: Sequence[tuple[str, str]] = ()) -> None:
+    def _exhibit(self, text: str, kind: UnitKind, info: str = "", links: _Links = ()) -> None:
         self._paragraph += 1
         if text:
             self.units.append(replace(self._unit(text, kind, info), links=links_in(text, links)))

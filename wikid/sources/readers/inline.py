@@ -19,6 +19,7 @@ _NOT_CONTENT = re.compile(
     rf"|(?<=[.,;!?\"”。，、；」{CJK}])( ?\[\d{{1,3}}\])+"
 )
 _ENCYCLOPEDIA = re.compile(r"https?://[^/]+/(?:wiki|zh-\w+)/([^#?:]+)$")
+HOST = re.compile(r"https?://(?:[^/?#]*@)?([^/?#]+)")
 _REMOTE = re.compile(r"[a-zA-Z][\w+.-]*:|//")
 _FORMATTING = re.compile(
     "a|abbr|b|big|cite|code|del|div|em|font|i|img|ins|kbd|mark|p|q|s|small|span|strike|strong|sub|sup|time|u|var|wbr"
@@ -45,6 +46,7 @@ def _is_an_emoji(caption: str) -> bool:
 class Line:
     text: str = ""
     links: list[tuple[str, str]] = field(default_factory=list)
+    sites: list[tuple[str, str]] = field(default_factory=list)  # (words, the host that they link to)
     bold: list[str] = field(default_factory=list)
     embeds: list[tuple[str, str]] = field(default_factory=list)  # (local target, caption)
     pictures: list[tuple[str, str]] = field(default_factory=list)  # (web address, caption)
@@ -121,6 +123,8 @@ class Line:
             if (article := _ENCYCLOPEDIA.match(address)) and _plain(words):
                 name = html.unescape(token["attrs"].get("title") or unquote(article[1]).replace("_", " "))
                 self.links.append((_plain(words), tidy(name)))
+            if (host := HOST.match(address)) and _plain(words):
+                self.sites.append((_plain(words), host[1]))
         return words
 
     def _embed(self, address: str, caption: str) -> str:

@@ -14,7 +14,7 @@ from wikid.sources.readers import papers, syntax
 from wikid.sources.readers.asides import without_asides, without_drawing_notices
 from wikid.sources.readers.builder import Builder
 from wikid.sources.readers.highlights import kindle, notes
-from wikid.sources.readers.inline import PICTURE, Line
+from wikid.sources.readers.inline import HOST, PICTURE, Line
 from wikid.sources.readers.margins import without_margins
 from wikid.sources.readers.properties import SourceProperties
 from wikid.sources.readers.suffixes import is_media, is_picture
@@ -184,7 +184,7 @@ def _add_prose(builder: Builder, line: Line) -> None:
     """A picture that is part of a sentence comes right after it."""
     inset = iter(line.inset)
     for text in sentences(line.text) if line.inset else [line.text]:
-        builder.prose(text, line.links, line.bold)
+        builder.prose(text, line.links, line.bold, line.sites)
         for target, caption in islice(inset, text.count(PICTURE)):
             _add_figure(builder, target, caption)
 
@@ -198,7 +198,7 @@ def _add_figures(builder: Builder, line: Line) -> None:
 
 def _add_figure(builder: Builder, target: str, caption: str) -> None:
     """One on the web is never fetched. Pages link to it, under a label that says where the link leads."""
-    if site := re.match(r"https?://(?:[^/?#]*@)?([^/?#]+)", target):
+    if site := HOST.match(target):
         caption = f"Picture at {site[1]}" + (f": {caption}" if caption else "")
     builder.figure(target, caption)
 

@@ -31,9 +31,8 @@ class Paragraph(NamedTuple):
         if not any(map(str.isalnum, sentence)) or _PAGE_MARK.fullmatch(sentence):
             return None
         bold = tuple(words for words in self.whole.bold if words in sentence)
-        return replace(
-            self.whole, text=sentence, locator=locator, links=links_in(sentence, self.whole.links), bold=bold
-        )
+        links, sites = links_in(sentence, self.whole.links), links_in(sentence, self.whole.sites)
+        return replace(self.whole, text=sentence, locator=locator, links=links, bold=bold, sites=sites)
 
 
 def links_in(text: str, links: Sequence[tuple[str, str]]) -> tuple[tuple[str, str], ...]:
