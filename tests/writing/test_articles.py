@@ -418,4 +418,4 @@ def test_a_full_page_is_shown_the_whole_of_a_source_that_disputes_it(online):
     online.clip("Rival", "Zenith Mills was never sold.\n\nZenith Mills has no iron.").run()
     online.clip("Valves", f"{many_facts(0, 60)}\n\nAcme Works bought Zenith Mills.").run()
     prompt = next(call.prompt for call in online.calls("compose") if "article on Acme Works" in call.prompt)
-    assert "opposing views" in prompt and "has no iron." in prompt and "shown in part" not in prompt
+    assert "opposing views" in prompt and "has no iron." in prompt and "not all of its" not in prompt

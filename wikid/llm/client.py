@@ -79,9 +79,9 @@ class Model:
         question = Question(purpose or task, system, prompt, schema)
         return self._answer(self._exchange(task), question, partial(parse, reply_type=reply_type), reuse)
 
-    def write(self, task: Task, system: str, prompt: str, read: Callable[[str], _T]) -> _T:
+    def write(self, task: Task, system: str, prompt: str, read: Callable[[str], _T], *, purpose: str = "") -> _T:
         """For a reply in free text. `read` raises ReplyError for one that is of no use, which is then not kept."""
-        question = Question(task, system, prompt)
+        question = Question(purpose or task, system, prompt)
         return self._answer(self._exchange(task), question, lambda reply: read(answer_in(reply)), True)
 
     def look(self, system: str, prompt: str, picture: str, read: Callable[[str], _T]) -> _T:

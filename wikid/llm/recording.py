@@ -25,7 +25,7 @@ _MATERIAL = {
     "extract": (_EVIDENCE,),
     "identify": (_PAIR,),
     "relate": (_EVIDENCE, _STARTED_PAGE),
-    "compose": (_EVIDENCE, _PAGE, _CLAIMS_OF_A_PAGE),
+    **dict.fromkeys(("compose", "rival", "edit"), (_EVIDENCE, _PAGE, _CLAIMS_OF_A_PAGE)),
     "check": (_EVIDENCE, _STATEMENT),
 }
 

@@ -10,6 +10,7 @@ from wikid.knowledge.store import StoredClaim
 from wikid.text.words import count_tokens, shorten
 
 _EXHIBIT_CHARACTERS = 3000
+_GOES_ON = "\n(In the source, it goes on.)"
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,10 @@ def source_line(origin: Origin) -> str:
 
 
 def _wording(cited: StoredClaim) -> str:
-    shown = (f"\n{quote.kind}:\n{quote.text[:_EXHIBIT_CHARACTERS]}" for quote in cited.claim.exhibits)
+    shown = (
+        f"\n{quote.kind}:\n{quote.text[:_EXHIBIT_CHARACTERS]}{_GOES_ON if quote.text[_EXHIBIT_CHARACTERS:] else ''}"
+        for quote in cited.claim.exhibits
+    )
     return cited.claim.text + "".join(shown).replace("\t", " | ")
 
 

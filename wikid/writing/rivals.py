@@ -15,7 +15,7 @@ from wikid.writing import draft
 from wikid.writing.assignment import Room
 from wikid.writing.brief import Brief
 
-_GROWTH, _PLAN_TOKENS = 1.2, 150  # of an edited page over its longer draft, and for the notes on it
+_GROWTH, _PLAN_TOKENS = 1.15, 200  # of an edited page over its longer draft, and for the notes on it
 _log = logging.getLogger(__name__)
 
 Drafts = dict[int, str]  # by the page's number in the brief
@@ -33,11 +33,11 @@ class Rivals:
         full = {number: "" for number in brief.full_pages if number in first}
         if not full:
             return first
-        second = self._ask(self._rival, brief, prompts.RIVAL_PLANNING, full)
+        second = self._ask("rival", self._rival, brief.prompt_for(prompts.RIVAL_PLANNING, full), list(full))
         edited: Drafts = {}
         for numbers in self._promptfuls(brief, first, second):
             both = {number: prompts.drafts(first[number], second[number]) for number in numbers}
-            edited |= self._ask(self._editor, brief, prompts.EDITOR_PLANNING, both)
+            edited |= self._ask("edit", self._editor, brief.prompt_for(prompts.EDITOR_PLANNING, both), numbers)
         _log.info("  edited %d of %d full pages from two drafts", len(edited), len(full))
         return first | edited
 
@@ -60,11 +60,11 @@ class Rivals:
         if numbers:
             yield numbers
 
-    def _ask(self, system: str, brief: Brief, planning: str, pages: Drafts) -> Drafts:
-        read = partial(_usable, list(pages))
+    def _ask(self, purpose: str, system: str, prompt: str, numbers: list[int]) -> Drafts:
+        read = partial(_usable, numbers)
         try:
             try:
-                return self._model.write("compose", system, brief.prompt_for(planning, pages), read)
+                return self._model.write("compose", system, prompt, read, purpose=purpose)
             except TooLongError as error:
                 return read(draft.without_last_page(error.text))
         except ReplyError as error:

@@ -46,7 +46,7 @@ _BY_THE_TEXTBOOK = """\
  One that does not name its source is also at fault if it is false or misleading by textbook knowledge, though the \
 evidence has it: a term defined by a mere belief about it, a missing condition, a miscount. Mend that, and add b to \
 its mark if the mending needs it. So is one that states flatly a figure or event that is no matter of common record, \
-and that only a commentator, blog or post gives at second hand, unless its section has said whose word it is."""
+and that only a commentator, blog or post gives at second hand, unless its page has said whose word it is."""
 
 
 class PageRule(NamedTuple):

@@ -32,7 +32,8 @@ theme or practice that several bear on, though none names it. Choose pages that 
 A report, study, speech or announcement is told by its source's summary, and on the page of what it is about.
 
 pages: the most important of those, best first. Each gets a full article, and the other started pages only a few \
-lines, so use the number that you are given unless the sources run out of subjects. {background}
+lines. What each source is mainly about comes first. Use the number that you are given, unless the rest would only \
+retell those.{background}
 - title: what a person would call the thing itself, in a few words that "X is …" can define: "Varna harbour strike", \
 not "Impact of the 2019 strike on Varna". If a started page has a clumsier name, give yours and replace it.
 - type: {types}. category: person, organization, place or other.

@@ -29,8 +29,8 @@ Sentences, list items and the last cell of a table's rows end with a mark, which
 - [12] or [12, 40]: it says what those claims say, and no more. Put the best claim first.
 {background}
 - [a 12, 40]: your own assessment, resting on those few claims: weighing or connecting them, a figure that you worked \
-out, what the sources lack, advice on what to read, or a question to ask. Of a source "shown in part" you can tell \
-what kind it is, but not what it leaves out.
+out, what the sources lack, advice on what to read, or a question to ask. Where not all of a source's claims fit, \
+the owner still has all of it: you can tell what kind it is, but not what it leaves out.
 A mark covers the text since the last one in its paragraph or item, so sentences in a row may share one. Headings, a \
 table's head and a lead-in that ends in a colon need none. A source's title, author, date and kind may be told under \
 the mark of any of its claims. Every statement is checked against its mark, so cite all that it uses.

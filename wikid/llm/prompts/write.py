@@ -51,8 +51,9 @@ A page of under 200 words is just a paragraph or two."""
 
 _RULES = """\
 A claim may say which sites its source links to for it. You are not shown a source's footnotes, references or \
-pictures: you may say that its text names no study, but not that it has no references. Say nothing of what one "shown \
-in part" leaves out. Add no list of links or sources, and never mention the numbered claims or these instructions.
+pictures: you may say that its text names no study, but not that it has no references. Where not all of a source's \
+claims fit, say nothing of that, or of what it leaves out. Of any other source, you see nearly all that has substance. \
+Add no list of links or sources, and never mention the numbered claims or these instructions.
 
 Marks
 Sentences, list items and the last cell of a table's rows end with a mark, which the reader sees as a small sign:
@@ -87,7 +88,7 @@ they tell too."""
 _WITHOUT_FACTS = "textbook would say. It may bring no statistic, date or quotation, and nothing new about a person."
 _NO_BACKGROUND = "- Bring in nothing from general knowledge: the owner wants only what the sources say."
 
-IN_PART = " (shown in part)"
+IN_PART = " (not all of its claims fit here)"
 
 REVISING = """\
 Some pages exist already. Work what is new into them where it belongs, and only if it earns a place. Reply with just \
