@@ -55,6 +55,13 @@ def test_with_no_second_draft_a_page_is_one_call(mills):
     assert not mills.calls("rival") and not mills.calls("edit")
 
 
+def test_an_estimate_allows_for_the_second_draft(mills):
+    twice = mills.do("estimate")
+    mills.configure("second_draft = false")
+    once = mills.do("estimate")
+    assert twice.calls == once.calls + 2 and 1.5 < twice.tokens / once.tokens < 1.7
+
+
 @pytest.mark.parametrize("task", ["rival", "edit"])
 @pytest.mark.parametrize("reply", ["Both drafts are fine.", "=== 1\n(keep)\n=== 2\nIt cites nothing.", ""])
 def test_a_useless_reply_leaves_the_first_draft(mills, task, reply):

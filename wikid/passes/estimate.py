@@ -20,6 +20,8 @@ from wikid.writing.schema import Schema
 # Fitted to the runs in docs/figures.md. Each token of a source is read, and its claims are checked, compared, written
 # from and checked again. However short it is, a batch also has pages written, from other sources' claims too.
 _A_TOKEN, _A_SOURCE, _A_BATCH, _CALLS_A_BATCH, _REPLY_SHARE = 13, 3000, 18_000, 3, 0.2
+# How many times as much a batch takes with second drafts, and rewriting, which is nothing but writing and checking.
+_RIVALS_IN_A_BATCH, _RIVALS_IN_REWRITING, _RIVAL_CALLS = 1.6, 2, 2
 _GUIDED_CALLS = 2  # for each source: extracting and writing are shown the schema
 # For distilling: learning which of the notes that a schema names belong to it, and the size of the reply.
 _CHOOSING_TOKENS, _DISTILLED_SHARE = 1500, 0.7
@@ -61,9 +63,11 @@ def estimate_batch(context: PageContext, entries: Sequence[Entry]) -> Estimate:
         return named
     chunk, schema = size_for(model.context_tokens), Schema.read(context)
     calls = sum(2 + 2 * math.ceil(entry.tokens / chunk * (1.5 if entry.tokens > chunk else 1)) for entry in entries)
-    tokens = sum(_A_SOURCE + _A_TOKEN * entry.tokens for entry in entries)
+    tokens: float = sum(_A_SOURCE + _A_TOKEN * entry.tokens for entry in entries)
     if entries:
         calls, tokens = calls + _CALLS_A_BATCH, tokens + _A_BATCH
+    if entries and context.config.settings.second_draft:
+        calls, tokens = calls + _RIVAL_CALLS, tokens * _RIVALS_IN_A_BATCH
     guidance = _GUIDED_CALLS * len(entries) * count_tokens(schema.guidance_within(model.context_tokens))
     return total(named, _priced(model, calls, tokens * (1 - _REPLY_SHARE) + guidance, tokens * _REPLY_SHARE))
 
@@ -85,10 +89,11 @@ def estimate_distilling(context: PageContext) -> Estimate:
     return _priced(model, parts + 1, prompt, schema.tokens * _DISTILLED_SHARE)
 
 
-def estimate_rewriting(model: ModelSettings, claims_by_page: Sequence[int]) -> Estimate:
+def estimate_rewriting(model: ModelSettings, claims_by_page: Sequence[int], *, second_draft: bool) -> Estimate:
     pages, claims = len(claims_by_page), sum(min(count, _MAX_CLAIMS) for count in claims_by_page)
     prompt, reply = pages * _PAGE_PROMPT + claims * _CLAIM_PROMPT, pages * _PAGE_REPLY + claims * _CLAIM_REPLY
-    return _priced(model, 2 * math.ceil(pages / _PAGES_A_CALL), prompt, reply)
+    times = _RIVALS_IN_REWRITING if second_draft else 1
+    return _priced(model, times * 2 * math.ceil(pages / _PAGES_A_CALL), times * prompt, times * reply)
 
 
 def estimate_passages(settings: Settings, page_lengths: Sequence[int]) -> Estimate:

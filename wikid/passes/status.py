@@ -162,7 +162,8 @@ def _offers(context: PageContext, plan: Plan) -> Iterator[Block]:
     if settings.model and (old := DuePages(context).outdated(Schema.read(context).recipe)):
         counts = zip(old, context.store.count_claims_about(old), strict=True)
         sizes = [_CLAIMS_A_SYNTHESIS if synthesis.is_one(context.ledger(path)) else count for path, count in counts]
-        guess = total(estimate_rewriting(settings.model, sizes), estimate_distilling(context))
+        rewriting = estimate_rewriting(settings.model, sizes, second_draft=settings.second_draft)
+        guess = total(rewriting, estimate_distilling(context))
         offers.append(box(f"{labels('status_rewrite', n=len(old))} {price(labels, guess)}", "rewrite"))
     if offers:
         yield heading(labels("status_offers"))

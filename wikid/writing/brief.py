@@ -18,7 +18,10 @@ from wikid.writing.marks import Statement
 _WIDENING, _WIDE_TOKENS = 2, 1500
 _MAX_OTHER_PAGES = 40
 _TOLD_AS = {
-    "contradicts": "[{}] and [{}] conflict in fact. A page must tell both if it cites one or has both filed under it.",
+    "contradicts": (
+        "[{}] and [{}] conflict in fact. A page must tell both if it cites one or has both filed under it. "
+        "Where that is not its own story, a clause will do."
+    ),
     "supersedes": "[{}] supersedes [{}].",
     "opposes": "[{}] and [{}] may be opposing views.",
     "corrects": "[{}] shows that [{}] is mistaken.",

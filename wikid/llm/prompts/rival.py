@@ -66,7 +66,8 @@ says how far to rely on it.
 
 Trust neither draft over the claims. Nothing may mislead: no hedge or condition dropped, no half of a statement \
 without the half that offsets it, no estimate told as a count or tendency as a majority, no table that changes its \
-base, no sum or contrast of figures that belong to different dates or things, and no guess put as a finding."""
+base, no sum or contrast of figures that belong to different dates or things, nothing from elsewhere set under a \
+person's name, and no guess put as a finding."""
 
 EDITOR_PLANNING = """\
 Think on paper first, ahead of the first page's line, where no reader will see it. Take each page in turn, read \
