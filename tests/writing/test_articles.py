@@ -6,6 +6,7 @@ import fake_compiler
 import pytest
 from desk import ADA
 from fake_compiler import mark, writing
+from markdown_it import MarkdownIt
 from scripted_model import Reply
 
 WORKS = "wiki/entities/Acme Works.md"
@@ -419,3 +420,24 @@ def test_a_full_page_is_shown_the_whole_of_a_source_that_disputes_it(online):
     online.clip("Valves", f"{many_facts(0, 60)}\n\nAcme Works bought Zenith Mills.").run()
     prompt = next(call.prompt for call in online.calls("compose") if "article on Acme Works" in call.prompt)
     assert "opposing views" in prompt and "has no iron." in prompt and "not all of its" not in prompt
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("*It rests on one report.* [a {}]", "<em>It rests on one report.</em>"),
+        ("**It is “old”.** [b]", "<strong>It is “old”.</strong>"),
+        ("*It rests on one report. [a {}]*", "It rests on one report."),
+        ("*It is **old**. [b] It rests on one report.* [a {}]", "It is <strong>old</strong>."),
+        ("It sold *many* pumps. [{}] They were *good*. [b]", "They were <em>good</em>."),
+    ],
+)
+def test_emphasis_beside_a_mark_leaves_no_star_for_the_reader(online, line, shown):
+    def text(prompt):
+        return f"It sold pumps. {mark(prompt, '1990')}\n\n{line.format(mark(prompt, '1990')[1:-1])}"
+
+    online.model.handlers["compose"] = writing("Acme Works", text)
+    page = online.clip("Sales", SALES).run().read(WORKS)
+    html = MarkdownIt().render(page.partition("wikid:begin -->")[2].partition("## Sources")[0])
+    assert shown in html and "*" not in html
+    assert online.run().read(WORKS) == page

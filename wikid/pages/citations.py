@@ -48,7 +48,10 @@ def raised(number: int) -> str:
 
 def attach(markdown: str, marks: str) -> str:
     """After `!`, a link would be an embed. After `)`, markdownlint would turn it round."""
-    return markdown + (GAP if marks and re.search(r"[\d⁰¹²³⁴-ⁿ₀-₉$!`)]\**$", markdown) else "") + marks
+    is_misread = re.search(r"[\d⁰¹²³⁴-ⁿ₀-₉$!`)]\**$", markdown)
+    # Stars between a full stop and the word joiner would stay stars.
+    ends_emphasis = marks.startswith((BACKGROUND, ASSESSMENT)) and re.search(r"[^\w*]\*+$", markdown)
+    return markdown + (GAP if marks and (is_misread or ends_emphasis) else "") + marks
 
 
 def link(cited: StoredClaim) -> str:

@@ -14,6 +14,7 @@ _MARKS = re.compile(
 )
 _ENDS = re.compile(r"[.!?:。！？：][\"”’)）*]*$")
 _LINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]|!?\[([^\[\]]*)\]\([^\s()]*\)")
+_ITALICS = re.compile(r"(?<![*\w])\*(?![*\s])(?:[^*]|\*\*)+?(?<![*\s])\*(?![*\w])")
 _LONGEST_RANGE = 30
 
 
@@ -53,9 +54,17 @@ def _normalised(markdown: str) -> str:
     return markup.plain(re.sub(r"<br ?/?>|[\ue000-\ue002]", " ", text))
 
 
+def _without_italics_around_marks(line: str) -> str:
+    """Each sentence is checked and set by itself, which would part the two stars."""
+    for span in reversed(list(_ITALICS.finditer(masked := markup.masked(line)))):
+        if _MARKS.search(masked, *span.span()):
+            line = line[: span.start()] + line[span.start() + 1 : span.end() - 1] + line[span.end() :]
+    return line
+
+
 def sentences(markdown: str) -> list[Statement]:
     """A mark covers the text since the last one. Marks within a sentence move to its end."""
-    line = _normalised(markdown)
+    line = _without_italics_around_marks(_normalised(markdown))
     found, text, marks, position = [], "", "", 0
     for match in _MARKS.finditer(markup.masked(line)):
         text += line[position : match.start()]
