@@ -232,10 +232,16 @@ class Origin(Record, frozen=True):
     file: str = ""  # a fingerprint of the file that was compiled
     read_as: str = ""  # the digest of the text that was compiled, if that is not its identity
     readings: tuple[str, ...] = ()  # marks of what models had read for it: see sources/media/medium.py
+    misdated: str = ""  # the date in its file's properties, if an earlier one in its text was taken instead
+
+    def stays_dated(self, document: Document) -> bool:
+        """Whether the file gives no date, or still the one that was set aside."""
+        return document.published in ("", self.misdated)
 
     def __repr__(self) -> str:
         """A page's `basis` is a digest of this, and must not change for fields that its source never had."""
-        return super().__repr__().replace(", file='', read_as=''", "").replace(", readings=()", "")
+        shown = super().__repr__().replace(", file='', read_as=''", "")
+        return shown.replace(", readings=()", "").replace(", misdated=''", "")
 
 
 @lru_cache(maxsize=1 << 14)  # each look at the vault asks for every source's

@@ -63,7 +63,9 @@ def test_an_estimate_allows_for_the_second_draft(mills):
 
 
 @pytest.mark.parametrize("task", ["rival", "edit"])
-@pytest.mark.parametrize("reply", ["Both drafts are fine.", "=== 1\n(keep)\n=== 2\nIt cites nothing.", ""])
+@pytest.mark.parametrize(
+    "reply", ["Both drafts are fine.", "=== 1\n(keep)\n=== 2\nIt cites nothing.", "=== 1\nIt grinds corn. [999]", ""]
+)
 def test_a_useless_reply_leaves_the_first_draft(mills, task, reply):
     mills.model.handlers[task] = lambda _: reply
     assert last_words(mills.run()) == ["indeed"] * 3
@@ -107,9 +109,13 @@ def test_drafts_that_do_not_fit_one_prompt_are_edited_apart_or_not_at_all(mills,
 
 
 def test_the_writers_and_the_checker_are_told_which_other_sites_a_claim_links_to(mills):
-    linked = "Bton Mills grinds corn. Bton Mills [hired 40](https://www.census.example/b), and [sold 9](https://mill.example/c)."
+    linked = (
+        "Bton Mills grinds corn. Bton Mills burnt, says a [report](https://fire.example/). A report denies it. "
+        "Bton Mills [hired 40](https://www.census.example/b), and [sold 9](https://mill.example/c)."
+    )
     mills.clip("B", linked, source="https://mill.example/b").run()
     for task in ("compose", "rival", "edit"):
         assert "] (links to census.example) Bton Mills hired 40, and sold 9." in mills.calls(task)[0].prompt
+        assert "fire.example" not in mills.calls(task)[0].prompt
         assert "] Bton Mills grinds corn." in mills.calls(task)[0].prompt
     assert any("(links to census.example)" in call.prompt for call in mills.calls("check"))

@@ -54,7 +54,8 @@ def follow_moves(editor: Editor, source_cache: SourceCache, moved: Iterable[tupl
             if whole and document:
                 origin = replace(whole.origin, path=entry.path, naming=naming_digest(document.title, document.url))
                 if origin.naming != whole.origin.naming:
-                    author, published = document.author or origin.author, document.published or origin.published
+                    author = document.author or origin.author
+                    published = origin.published if origin.stays_dated(document) else document.published
                     origin = replace(origin, title=document.title, url=document.url, author=author, published=published)
                 origin = replace(origin, readings=with_places(entry.media, origin.readings))
                 claims = _with_renamed_pictures(whole.claims, document)

@@ -38,10 +38,11 @@ def _without_furniture_sections(units: Sequence[Unit], language: Language) -> It
     heading = own_heading = above = ""
     is_in_box = False
     for unit in units:
-        if unit.heading != heading:
-            heading = unit.heading
-            is_in_box = furniture.fullmatch(heading) is not None
-            own_heading, above = (own_heading, above) if is_in_box else (heading, unit.above)
+        if unit.full_heading != heading:
+            heading = unit.full_heading
+            is_in_box = furniture.fullmatch(unit.heading) is not None
+            if not is_in_box:
+                own_heading, above = unit.heading, "" if furniture.fullmatch(unit.above) else unit.above
         if unit.kind == "sentence" and furniture.fullmatch(unit.text):
             is_in_box = True
         elif not is_in_box or _resumes_the_article(unit):

@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
@@ -23,7 +22,7 @@ from wikid.claims import (
 )
 from wikid.digests import digest
 from wikid.errors import ReplyError, TooLongError
-from wikid.ingest import extractive, verify
+from wikid.ingest import dating, extractive, verify
 from wikid.ingest.carry import Carrying
 from wikid.ingest.chunk import MAX_TOKENS, Units, chunk_digest, chunks, size_for
 from wikid.ingest.content import content_of
@@ -197,7 +196,7 @@ class Extraction:
         key = self._kept[name].takeaways if name in self._kept else ()
         takeaways = [claim.text for claim_id in key for claim in claims if claim.id == claim_id]
         old = self._old.origin
-        published = "" if self._document.published else old.published
+        published = old.published if old.stays_dated(self._document) else ""
         about = prompts.About(old.description, old.author, old.publisher, published)
         return ChunkClaims(claims, [each for each in self._old.subjects if each.name in named], takeaways, about)
 
@@ -257,6 +256,7 @@ class Extraction:
 
     def _origin(self, abouts: Sequence[prompts.About]) -> Origin:
         about = _first_said(abouts)
+        earlier = dating.earlier_day(self._document, (each.published for each in abouts))
         document, settings = self._document, self._context.config.settings.model
         compiler = settings.name_for("extract") if settings else EXTRACTIVE
         is_partial = self._old is not None and len(self.due) < len(self._chunks)
@@ -271,7 +271,8 @@ class Extraction:
             naming=naming_digest(document.title, document.url),
             language=document.language,
             uncompared=settings is not None,
-            published=_date_of(document, abouts) or about.published,
+            published=earlier or document.published or about.published,
+            misdated=document.published if earlier else "",
             created=document.created,
             tags=document.tags,
             compiler=compiler,
@@ -302,11 +303,3 @@ def _first_said(abouts: Sequence[prompts.About]) -> prompts.About:
     """An author or a date may stand only at the end of a long source."""
     fields = zip(*map(astuple, abouts), strict=True)
     return prompts.About(*(next(filter(None, values), "") for values in fields))
-
-
-def _date_of(document: Document, abouts: Sequence[prompts.About]) -> str:
-    """A clipper may put the day of clipping or of the last change, so an earlier day in the text wins."""
-    given = document.published
-    is_comparable = re.match(r"\d{4}-\d\d-\d\d", given)
-    days = [each.published for each in abouts if is_comparable and len(each.published) == len("YYYY-MM-DD")]
-    return min((day for day in days if day < given[:10]), default=given)

@@ -41,8 +41,9 @@ def wanted(numbers: Sequence[int], reply: str) -> dict[int, str]:
     return {number: found[number] for number in numbers if number in found}
 
 
-def cites_anything(markdown: str) -> bool:
-    return any(statement.evidence for block in parse(markdown) for line in block.lines for statement in line)
+def cited(markdown: str) -> set[int]:
+    statements = (statement for block in parse(markdown) for line in block.lines for statement in line)
+    return {number for statement in statements for number in statement.evidence}
 
 
 def without_last_page(reply: str) -> str:

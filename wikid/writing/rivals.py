@@ -25,25 +25,24 @@ class Rivals:
     def __init__(self, model: Model, language: str, system: Callable[[str], str]) -> None:
         """`system` makes a system prompt of a craft."""
         self._model = model
-        self._rival = system(prompts.rival_craft(language))
-        self._editor = system(prompts.editor_craft(language))
+        self._systems = {"rival": system(prompts.rival_craft(language)), "edit": system(prompts.editor_craft(language))}
 
     def bettered(self, brief: Brief, first: Drafts) -> Drafts:
         """Where a reply fails, the first draft stands. Raises OutageError if the model cannot be reached."""
         full = {number: "" for number in brief.full_pages if number in first}
         if not full:
             return first
-        second = self._ask("rival", self._rival, brief.prompt_for(prompts.RIVAL_PLANNING, full), list(full))
+        second = self._ask("rival", brief, prompts.RIVAL_PLANNING, full)
         edited: Drafts = {}
         for numbers in self._promptfuls(brief, first, second):
             both = {number: prompts.drafts(first[number], second[number]) for number in numbers}
-            edited |= self._ask("edit", self._editor, brief.prompt_for(prompts.EDITOR_PLANNING, both), numbers)
+            edited |= self._ask("edit", brief, prompts.EDITOR_PLANNING, both)
         _log.info("  edited %d of %d full pages from two drafts", len(edited), len(full))
         return first | edited
 
     def _promptfuls(self, brief: Brief, first: Drafts, second: Drafts) -> Iterator[list[int]]:
         """The evidence was chosen to leave room for one draft of each page, and now there are three."""
-        room = Room.of(self._model.context_tokens, self._model.reply_tokens, self._editor)
+        room = Room.of(self._model.context_tokens, self._model.reply_tokens, self._systems["edit"])
         evidence = count_tokens(brief.prompt_for(prompts.EDITOR_PLANNING, dict.fromkeys(second, "")))
 
         def fit(numbers: list[int]) -> bool:
@@ -60,8 +59,9 @@ class Rivals:
         if numbers:
             yield numbers
 
-    def _ask(self, purpose: str, system: str, prompt: str, numbers: list[int]) -> Drafts:
-        read = partial(_usable, numbers)
+    def _ask(self, purpose: str, brief: Brief, instruction: str, pages: Drafts) -> Drafts:
+        system, prompt = self._systems[purpose], brief.prompt_for(instruction, pages)
+        read = partial(_usable, list(pages), brief.evidence.listed)
         try:
             try:
                 return self._model.write("compose", system, prompt, read, purpose=purpose)
@@ -72,8 +72,8 @@ class Rivals:
             return {}
 
 
-def _usable(numbers: list[int], reply: str) -> Drafts:
-    found = {number: text for number, text in draft.wanted(numbers, reply).items() if draft.cites_anything(text)}
+def _usable(numbers: list[int], evidence: set[int], reply: str) -> Drafts:
+    found = {number: text for number, text in draft.wanted(numbers, reply).items() if draft.cited(text) & evidence}
     if not found:
         raise ReplyError("The model's reply was not the pages that it was asked for", "Choose a larger model.")
     return found

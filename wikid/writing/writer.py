@@ -192,7 +192,7 @@ class PageWriter:
 
 def _drafts_in(pages: int, reply: str) -> dict[int, str]:
     drafts = draft.wanted(range(1, pages + 1), reply)
-    if not any(draft.cites_anything(text) or draft.KEEP in reply or draft.REMOVE in reply for text in drafts.values()):
+    if not any(draft.cited(text) or draft.KEEP in reply or draft.REMOVE in reply for text in drafts.values()):
         raise ReplyError("The model's reply was not the pages that it was asked for", _REMEDY)
     return drafts
 

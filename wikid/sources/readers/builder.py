@@ -96,7 +96,9 @@ class Builder:
         self._paragraph += 1
         text = _seen(text)
         if not self.back_matter.drops(text):
-            whole = replace(self._unit(text), links=tuple(links), bold=tuple(bold), sites=tuple(sites))
+            # A link is placed by its words, and must not lend its site to another sentence that has them too.
+            placed = tuple(site for site in sites if text.count(site[0]) == 1)
+            whole = replace(self._unit(text), links=tuple(links), bold=tuple(bold), sites=placed)
             self._add_paragraph(Paragraph(whole))
 
     def passage(self, pieces: Sequence[tuple[str, str]]) -> None:
