@@ -73,7 +73,7 @@ def test_search_takes_several_vaults(offline, tmp_path):
 def test_a_dry_run_estimates_and_changes_nothing(online):
     before = online.clip("Ada", ADA).snapshot()
     assert re.match(
-        r"Queued: 1 source, about 7 calls and [\d,]+ tokens", wikid("run", "--dry-run", "--vault", online.root).stdout
+        r"Queued: 1 source, about 9 calls and [\d,]+ tokens", wikid("run", "--dry-run", "--vault", online.root).stdout
     )
     assert online.snapshot() == before and online.calls() == []
 

@@ -140,7 +140,7 @@ def test_doctor_foretells_the_first_run_and_writes_nothing(online):
     told = doctor.examine(VaultConfig.load(online.root))[-1]
     assert (told.name, told.ok) == ("moving in", True) and online.snapshot() == before
     assert "not summarised again: 3. With a summary of yours: 1." in told.detail
-    assert "not compiled yet: 22 (about 91 calls" in told.detail and "`wiki/index.md` gains a line" in told.detail
+    assert "not compiled yet: 22 (about 93 calls" in told.detail and "`wiki/index.md` gains a line" in told.detail
     online.model.requests.clear()
     status = online.run().read("wiki/status.md")
     assert all(line.strip() in status for line in told.detail.split("\n")[1:] if "first run" not in line)
