@@ -44,11 +44,11 @@ class Rivals:
         """The evidence was chosen to leave room for one draft of each page, and now there are three."""
         room = Room.of(self._model.context_tokens, self._model.reply_tokens, self._systems["edit"])
         evidence = count_tokens(brief.prompt_for(prompts.EDITOR_PLANNING, dict.fromkeys(second, "")))
+        sizes = {number: (count_tokens(first[number]), count_tokens(text)) for number, text in second.items()}
 
         def fit(numbers: list[int]) -> bool:
-            sizes = [(count_tokens(first[number]), count_tokens(second[number])) for number in numbers]
-            reply = sum(max(each) * _GROWTH + _PLAN_TOKENS for each in sizes)
-            return room.has_space(evidence + sum(map(sum, sizes)), reply)
+            reply = sum(max(sizes[number]) * _GROWTH + _PLAN_TOKENS for number in numbers)
+            return room.has_space(evidence + sum(sum(sizes[number]) for number in numbers), reply)
 
         numbers: list[int] = []
         for number in (number for number in second if fit([number])):
