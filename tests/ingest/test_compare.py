@@ -100,4 +100,4 @@ def test_an_outdated_claim_is_not_shown_to_another_pages_writer_without_what_rep
     online.clip("Three", "Jo Bloggs founded a choir. Jo Bloggs sings bass. Jo Bloggs plays the organ.").run()
     prompt = online.calls("compose")[-1].prompt
     assert "laid off" in prompt and "dismissed" in prompt and "supersedes" in prompt
-    assert "“Two” (not all of its" in prompt and "“Three” (not all of its" not in prompt
+    assert "“Two” (not all of its claims fit here)" in prompt and "“Three” (not all of its" not in prompt

@@ -77,7 +77,9 @@ def test_the_prompt_is_bounded_and_holds_no_generated_text(online, monkeypatch):
     clip(clip(online, "Light", *range(4, 10)), "Bee", *range(4, 10)).run()
     last = online.calls("synthesise")[-1]
     claims = last.prompt.partition("# Other pages")[0]
-    assert count_tokens(claims) < 1000 and all(words in claims for words in ("(not all of its", "hive", "lamp"))
+    assert count_tokens(claims) < 1000 and all(
+        words in claims for words in ("(not all of its claims fit here)", "hive", "lamp")
+    )
     assert "My own view of it all." in last.prompt
     assert not [call for call in online.calls("synthesise") + online.calls("compose") if "To sum up" in call.prompt]
     assert not [hit for hit in online.do("search", "sum early") if hit.path in (OVERVIEW, LIGHTS)]
